@@ -60,7 +60,12 @@ final class DorisClient implements Closeable {
 
         /** The load lacks a column that the table needs. */
         boolean isOfMissingColumns() {
-            return String.valueOf(getMessage()).matches("(?is).*(specify the sequence column|has no default value).*");
+            return isOfSequence() || String.valueOf(getMessage()).contains("has no default value");
+        }
+
+        /** Doris looks for this column before any other. */
+        boolean isOfSequence() {
+            return String.valueOf(getMessage()).contains("specify the sequence column");
         }
     }
 

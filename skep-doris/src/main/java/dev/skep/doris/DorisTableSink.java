@@ -42,9 +42,23 @@ final class DorisTableSink implements DynamicTableSink {
                     "The query changes its results, so %s needs a UNIQUE KEY, declared here as its PRIMARY KEY."
                             .formatted(destination));
         }
-        return destination.options().get(DorisOptions.IGNORE_UPDATE_BEFORE)
-                ? ChangelogMode.upsert()
-                : ChangelogMode.all();
+        if (!destination.options().get(DorisOptions.IGNORE_UPDATE_BEFORE)) {
+            return ChangelogMode.all();
+        }
+        LoadFormat format = format();
+        // A mapping gives the fields other names.
+        List<String> declared =
+                key().stream().map(format.fields().getFieldNames()::get).toList();
+        List<String> lacking = KeyDeletes.fieldsOf(stored().key(), format).stream()
+                .filter(field -> !declared.contains(field))
+                .toList();
+        if (!lacking.isEmpty()) {
+            throw new ValidationException(
+                    "The query changes its results, and %s finds a row by %s too, which an update or a delete may not have as it was. Add that to the PRIMARY KEY, or set %s to false, and start from the beginning."
+                            .formatted(
+                                    destination, String.join(", ", lacking), DorisOptions.IGNORE_UPDATE_BEFORE.key()));
+        }
+        return ChangelogMode.upsert();
     }
 
     @Override
@@ -61,20 +75,9 @@ final class DorisTableSink implements DynamicTableSink {
                                     CheckpointingOptions.CHECKPOINTING_INTERVAL.key(),
                                     DorisOptions.TWO_PHASES.key()));
         }
-        Map<String, String> headers = LoadFormat.givenHeaders(destination.options());
-        RowType row = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        LoadFormat format = format();
         DorisClient.Schema stored = stored();
-        // Doris would take another column for one that only a mapping uses, and drop it.
-        List<String> unknown = row.getFieldNames().stream()
-                .filter(name -> stored.columns().stream().noneMatch(name::equalsIgnoreCase))
-                .toList();
-        if (!unknown.isEmpty() && !headers.containsKey("columns")) {
-            throw new ValidationException("There is no column %s in %s. Its columns are %s."
-                    .formatted(unknown.get(0), destination, String.join(", ", stored.columns())));
-        }
-        LoadFormat format = LoadFormat.of(
-                row, stored.hasUniqueKey() && destination.options().get(DorisOptions.DELETES), headers);
-        List<Integer> key = Arrays.stream(schema.getPrimaryKeyIndexes()).boxed().toList();
+        List<Integer> key = key();
         boolean byKey =
                 format.hasSign() && !key.isEmpty() && destination.options().get(DorisOptions.IGNORE_UPDATE_BEFORE);
         return SinkV2Provider.of(
@@ -87,6 +90,25 @@ final class DorisTableSink implements DynamicTableSink {
                                 .filter(any -> job.get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH)
                                 .orElse(null)),
                 destination.options().get(FactoryUtil.SINK_PARALLELISM));
+    }
+
+    private List<Integer> key() {
+        return Arrays.stream(schema.getPrimaryKeyIndexes()).boxed().toList();
+    }
+
+    private LoadFormat format() {
+        Map<String, String> headers = LoadFormat.givenHeaders(destination.options());
+        RowType row = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        DorisClient.Schema stored = stored();
+        // Doris would take another column for one that only a mapping uses, and drop it.
+        List<String> unknown = row.getFieldNames().stream()
+                .filter(name -> stored.columns().stream().noneMatch(name::equalsIgnoreCase))
+                .toList();
+        if (!unknown.isEmpty() && !headers.containsKey("columns")) {
+            throw new ValidationException("There is no column %s in %s. Its columns are %s."
+                    .formatted(unknown.get(0), destination, String.join(", ", stored.columns())));
+        }
+        return LoadFormat.of(row, stored.hasUniqueKey() && destination.options().get(DorisOptions.DELETES), headers);
     }
 
     private DorisClient.Schema stored() {

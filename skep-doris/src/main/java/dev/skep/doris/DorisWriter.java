@@ -44,6 +44,14 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
     private static final String WHOLE_DELETES = " To have Flink remember each row, and send it with its delete, set "
             + DorisOptions.IGNORE_UPDATE_BEFORE.key() + " to false and start from the beginning.";
 
+    /** The ways to send deletes by key, of which the first that Doris takes is kept. */
+    private enum DeleteForm {
+        PARTIAL_UPDATE,
+        KEY_ALONE,
+        /** Only without a sequence column. The query may have made up the values, and Doris passes over an older one. */
+        WHOLE_ROW
+    }
+
     private final Destination destination;
     private final LoadFormat format;
     private final @Nullable KeyDeletes keyDeletes;
@@ -62,8 +70,7 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
     private final JoinedRowData signed = new JoinedRowData();
     private final List<Transactions.Waiting> transactions = new ArrayList<>();
     private boolean twoPhases;
-    private boolean partialUpdates = true;
-    private boolean hasBareDelete;
+    private DeleteForm deleteForm = DeleteForm.PARTIAL_UPDATE;
     private OutputStream out;
     private long rows;
     private long bytes;
@@ -124,7 +131,7 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
             return;
         }
         byte[] line = json.serialize(signed.replace(row, adds ? KEPT : DELETED));
-        if (goesByKey(row)) {
+        if (keyDeletes != null && row.getRowKind() == RowKind.DELETE) {
             deletes.put(keyOf(row), line);
             if (deletes.size() >= Math.min(maxRows, MOST_DELETES)) {
                 load();
@@ -141,19 +148,6 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
         if ((++rows >= maxRows || bytes >= maxBytes) && row.getRowKind() != RowKind.UPDATE_BEFORE) {
             load();
         }
-    }
-
-    private boolean goesByKey(RowData row) throws IOException {
-        if (keyDeletes == null || row.getRowKind() != RowKind.DELETE) {
-            return false;
-        }
-        if (keyDeletes.lacksKey(row)) {
-            throw new IOException("A delete may have only its PRIMARY KEY, and %s also needs %s to find the row.%s"
-                    .formatted(
-                            destination, String.join(", ", keyDeletes.lacking().values()), WHOLE_DELETES));
-        }
-        hasBareDelete |= keyDeletes.mayBeBare(row);
-        return keyDeletes.lacking().isEmpty();
     }
 
     private ByteBuffer keyOf(RowData row) {
@@ -181,19 +175,27 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
         rows = 0;
         bytes = 0;
         deletes.clear();
-        hasBareDelete = false;
     }
 
     private void sendDeletes(KeyDeletes byKey) throws IOException {
         try {
-            send(partialUpdates ? byKey.asPartialUpdate() : hasBareDelete ? byKey.headers() : format.headers());
+            send(
+                    switch (deleteForm) {
+                        case PARTIAL_UPDATE -> byKey.asPartialUpdate();
+                        case KEY_ALONE -> byKey.headers();
+                        case WHOLE_ROW -> format.headers();
+                    });
         } catch (DorisClient.Refusal refusal) {
-            if (!partialUpdates || !(refusal.isOfPartialUpdates() || refusal.isOfMissingColumns())) {
-                throw refusal.isOfMissingColumns()
-                        ? new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES)
-                        : refusal;
+            if (deleteForm == DeleteForm.PARTIAL_UPDATE
+                    && (refusal.isOfPartialUpdates() || refusal.isOfMissingColumns())) {
+                deleteForm = DeleteForm.KEY_ALONE;
+            } else if (deleteForm == DeleteForm.KEY_ALONE && refusal.isOfMissingColumns() && !refusal.isOfSequence()) {
+                deleteForm = DeleteForm.WHOLE_ROW;
+            } else if (deleteForm == DeleteForm.WHOLE_ROW || refusal.isOfSequence()) {
+                throw new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES);
+            } else {
+                throw refusal;
             }
-            partialUpdates = false;
             sendDeletes(byKey);
         }
     }

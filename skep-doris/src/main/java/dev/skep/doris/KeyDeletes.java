@@ -7,8 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.apache.flink.table.data.RowData;
 
 /**
  * How to send deletes that may have only their key, as a tombstone in Kafka has. Doris would refuse such a row for a
@@ -16,10 +14,8 @@ import org.apache.flink.table.data.RowData;
  * they go in a load that names only the key's columns.
  *
  * @param key the places of the declared key's fields
- * @param lacking by place, the fields that Doris needs for its key, and that the declared key does not have
  */
-record KeyDeletes(List<Integer> key, Map<Integer, String> lacking, Map<String, String> headers)
-        implements Serializable {
+record KeyDeletes(List<Integer> key, Map<String, String> headers) implements Serializable {
     /** They are about the other columns. */
     private static final Set<String> OF_VALUES = Set.of(
             "where",
@@ -29,29 +25,32 @@ record KeyDeletes(List<Integer> key, Map<Integer, String> lacking, Map<String, S
             "partial_update_new_key_behavior");
 
     static KeyDeletes of(LoadFormat format, List<Integer> key, List<String> storedKey) {
-        List<String> columns =
-                new ArrayList<>(LoadFormat.entries(format.headers().getOrDefault("columns", "")).stream()
-                        .filter(entry -> entry.contains("=") && isIn(storedKey, entry.substring(0, entry.indexOf('='))))
-                        .toList());
-        String expressions = String.join(",", columns).replaceAll("(^|,)[^,=]*+=", " ");
-        Map<Integer, String> lacking = new TreeMap<>();
-        List<String> fields = format.fields().getFieldNames();
-        for (int place = fields.size() - 1; place >= 0; place--) {
-            String field = fields.get(place);
-            Pattern use = Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(field) + "(?!\\w)");
-            if (isIn(storedKey, field) || use.matcher(expressions).find()) {
-                columns.add(0, "`" + field + "`");
-                if (!key.contains(place)) {
-                    lacking.put(place, field);
-                }
-            }
-        }
+        List<String> columns = new ArrayList<>();
+        fieldsOf(storedKey, format).forEach(field -> columns.add("`" + field + "`"));
+        columns.addAll(mappingsOf(storedKey, format));
         columns.add(LoadFormat.DELETE_SIGN);
         Map<String, String> headers = new TreeMap<>(format.headers());
         headers.keySet().removeAll(OF_VALUES);
         // In strict mode, a partial update would refuse a key that the table does not have.
         headers.putAll(Map.of("columns", String.join(",", columns), "strict_mode", "false"));
-        return new KeyDeletes(key, lacking, headers);
+        return new KeyDeletes(key, headers);
+    }
+
+    /** The fields that Doris makes its key from. */
+    static List<String> fieldsOf(List<String> storedKey, LoadFormat format) {
+        String expressions = String.join(",", mappingsOf(storedKey, format)).replaceAll("(^|,)[^,=]*+=", " ");
+        return format.fields().getFieldNames().stream()
+                .filter(field -> isIn(storedKey, field)
+                        || Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(field) + "(?!\\w)")
+                                .matcher(expressions)
+                                .find())
+                .toList();
+    }
+
+    private static List<String> mappingsOf(List<String> storedKey, LoadFormat format) {
+        return LoadFormat.entries(format.headers().getOrDefault("columns", "")).stream()
+                .filter(entry -> entry.contains("=") && isIn(storedKey, entry.substring(0, entry.indexOf('='))))
+                .toList();
     }
 
     private static boolean isIn(List<String> names, String name) {
@@ -63,15 +62,5 @@ record KeyDeletes(List<Integer> key, Map<Integer, String> lacking, Map<String, S
         Map<String, String> partial = new TreeMap<>(headers);
         partial.put("partial_columns", "true");
         return partial;
-    }
-
-    /** Whether a field that Doris needs for its key is NULL. */
-    boolean lacksKey(RowData row) {
-        return lacking.keySet().stream().anyMatch(row::isNullAt);
-    }
-
-    /** One NULL is enough to doubt that a delete is whole, since the query may have computed the other values. */
-    boolean mayBeBare(RowData row) {
-        return IntStream.range(0, row.getArity()).anyMatch(place -> row.isNullAt(place) && !key.contains(place));
     }
 }

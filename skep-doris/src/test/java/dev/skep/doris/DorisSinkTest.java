@@ -104,15 +104,41 @@ class DorisSinkTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"false, specify the sequence column", "true, also needs 名"})
-    void aTombstoneThatDorisCannotApplyStopsTheJob(boolean widerKey, String cause) {
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            id, s                | false | specify the sequence column
+            id, COALESCE(s, '0') | false | specify the sequence column
+            id, s                | true  | finds a row by 名 too
+            id, COALESCE(s, '0') | true  | finds a row by 名 too
+            """)
+    void aTombstoneThatDorisCannotApplyStopsTheJob(String items, boolean widerKey, String cause) {
         doris.mergesOnWrite = false;
         doris.sequenced = !widerKey;
         doris.keyHasBothColumns = widerKey;
+        selected = items;
 
         assertThatThrownBy(() -> runChanges("1=a 1"))
-                .rootCause()
-                .hasMessageContainingAll(cause, "sink.ignore.update-before");
+                .extracting(ExceptionUtils::getRootCause)
+                .asString()
+                .contains(cause, "sink.ignore.update-before");
+    }
+
+    @Test
+    void aDeleteTakesAnyValueForANotNullColumn() throws Exception {
+        doris.mergesOnWrite = false;
+        doris.nameIsRequired = true;
+        selected = "id, COALESCE(s, '0')";
+
+        runChanges("1=a 2=a 1");
+
+        assertThat(doris.rows()).containsExactly("2 a");
+    }
+
+    @Test
+    void aDeleteWithoutSuchAValueStopsTheJob() {
+        doris.mergesOnWrite = false;
+        doris.nameIsRequired = true;
+
+        assertThatThrownBy(() -> runChanges("1=a 1")).rootCause().hasMessageContaining("sink.ignore.update-before");
     }
 
     @Test
@@ -123,20 +149,6 @@ class DorisSinkTest {
         runChanges("1=a 2=a 1");
 
         assertThat(doris.rows()).containsExactly("2 a");
-    }
-
-    @ParameterizedTest
-    @CsvSource({"false, specify the sequence column", "true, also needs 名"})
-    void aComputedColumnDoesNotHideATombstone(boolean widerKey, String cause) {
-        doris.mergesOnWrite = false;
-        doris.sequenced = !widerKey;
-        doris.keyHasBothColumns = widerKey;
-        columns += ", origin STRING";
-        selected = "id, s, 'kafka'";
-
-        assertThatThrownBy(() -> runChanges("1=a 1", "sink.properties.columns=id,`名`,origin"))
-                .rootCause()
-                .hasMessageContainingAll(cause, "sink.ignore.update-before");
     }
 
     @Test

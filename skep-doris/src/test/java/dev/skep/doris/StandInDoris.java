@@ -71,6 +71,9 @@ final class StandInDoris implements AutoCloseable {
 
     volatile boolean keyHasBothColumns;
 
+    /** Whether 名 is NOT NULL, and has no default. */
+    volatile boolean nameIsRequired;
+
     private final HttpServer frontend = listen();
     private final HttpServer backend = listen();
     private final List<Transaction> transactions = new ArrayList<>();
@@ -196,6 +199,8 @@ final class StandInDoris implements AutoCloseable {
         } else if (sequenced && !partial && !hasName) {
             refusal =
                     "[ANALYSIS_ERROR]errCode = 2, detailMessage = Table t has sequence column, need to specify the sequence column";
+        } else if (nameIsRequired && !partial && !hasName) {
+            refusal = "[ANALYSIS_ERROR]errCode = 2, detailMessage = Column has no default value. column: 名";
         } else if (decoupled
                 && uniqueKey
                 && mergesOnWrite
@@ -208,7 +213,9 @@ final class StandInDoris implements AutoCloseable {
         loads.add(headers);
         List<JsonNode> rows =
                 JSON.readerFor(JsonNode.class).<JsonNode>readValues(body).readAll();
-        if (rows.stream().anyMatch(row -> row.path("名").asText().length() > 10)) {
+        if (rows.stream()
+                .anyMatch(row ->
+                        row.path("名").asText().length() > 10 || (nameIsRequired && hasName && !row.hasNonNull("名")))) {
             return Map.of(
                     "Status",
                     "Fail",
