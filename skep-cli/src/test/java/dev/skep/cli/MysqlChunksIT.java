@@ -162,4 +162,41 @@ class MysqlChunksIT {
             }
         }
     }
+
+    @ParameterizedTest
+    @Tag("long")
+    @CsvSource({"1, false", "2, false", "2, true"})
+    void itStopsBeforeItGivesAMovedRowAgain(int parallelism, boolean restored) {
+        try (MysqlJob job = table("id INT PRIMARY KEY, n INT, v INT", "n").inParallel(parallelism)) {
+            job.with("scan.startup.mode", "snapshot")
+                    .with("scan.incremental.snapshot.chunk.size", "5")
+                    .start("id INT, n INT, PRIMARY KEY (id) NOT ENFORCED");
+            job.waiting().until(() -> job.rows().contains("1\t1"));
+            if (restored) {
+                job.stop();
+            }
+            job.sql("DELETE FROM o WHERE id = 2000", "UPDATE o SET id = 2000 WHERE id = 1");
+            if (restored) {
+                job.resume();
+            }
+
+            assertThat(job.awaitStop()).contains("got another id during the snapshot");
+            assertThat(job.rows()).doesNotContain("2000\t1");
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aSnapshotWithoutTheBinlogResumesPastChangesThatMoveNoRow() {
+        try (MysqlJob job = table("id INT PRIMARY KEY, n INT, v INT", "n").inParallel(2)) {
+            job.with("scan.startup.mode", "snapshot")
+                    .with("scan.incremental.snapshot.chunk.size", "10")
+                    .start("id INT, n INT, PRIMARY KEY (id) NOT ENFORCED");
+            job.waiting().until(() -> !job.rows().isEmpty());
+            job.stop().sql("UPDATE o SET v = 1", "ALTER TABLE o ADD x TEXT FIRST", "UPDATE o SET v = 2");
+
+            assertThat(job.resume().awaitStop()).isEmpty();
+            assertThat(job.rows()).containsExactlyInAnyOrderElementsOf(job.sql("SELECT id, n FROM o"));
+        }
+    }
 }

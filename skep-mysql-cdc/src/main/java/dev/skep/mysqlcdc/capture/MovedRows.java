@@ -7,47 +7,54 @@ import dev.skep.mysqlcdc.binlog.Position;
 import dev.skep.mysqlcdc.schema.TableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
 
 /**
  * Checks a snapshot that no binlog follows. Each chunk is of its own moment, so a row that moves from one to another in
- * between is in both or in neither.
+ * between would be in both or in neither. A reader has one of these, and asks it before it gives a chunk's rows.
  */
 public final class MovedRows {
-    private MovedRows() {}
+    private final Subscription subscription;
+    private final Map<TableName, Start> checked = new HashMap<>();
 
-    public static void requireNone(Server server, Subscription subscription, List<Chunk.Finished> chunks) {
-        chunks.stream()
-                .collect(Collectors.groupingBy(one -> one.chunk().table(), LinkedHashMap::new, Collectors.toList()))
-                .forEach((table, own) -> check(server, subscription, table, own));
+    public MovedRows(Subscription subscription) {
+        this.subscription = subscription;
     }
 
-    private static void check(Server server, Subscription subscription, TableName table, List<Chunk.Finished> chunks) {
-        Position first = chunks.get(0).position();
-        Position last = first;
-        for (Chunk.Finished chunk : chunks) {
-            first = chunk.position().isBefore(first) ? chunk.position() : first;
-            last = last.isBefore(chunk.position()) ? chunk.position() : last;
+    /** A table's schema at a position that comes before all of its chunks. */
+    public record Outset(Position position, TableSchema schema) {
+        public static Outset now(Server server, TableName table) {
+            // From the first query to the commit, the table's metadata lock keeps DDL out.
+            server.execute("START TRANSACTION READ ONLY");
+            server.query("SELECT 1 FROM " + table.sql() + " LIMIT 0", row -> true);
+            Outset outset = new Outset(Position.end(server), server.exactSchema(table));
+            server.execute("COMMIT");
+            return outset;
         }
-        if (!first.isBefore(last)) {
+    }
+
+    public void requireNone(Server server, Outset outset, Position until) {
+        TableName table = outset.schema().name();
+        Start start = checked.getOrDefault(
+                table, new Start(outset.position(), Map.of(table, outset.schema()), Map.of(), List.of()));
+        if (!start.position().isBefore(until)) {
             return;
         }
-        TableSchema schema = new ChunkFilter(server, subscription, chunks).earliestSchema(table);
-        Start start = new Start(
-                first, Map.of(table, schema == null ? server.exactSchema(table) : schema), Map.of(), List.of());
         try (ChangeReader reader =
-                new ChangeReader(server, new ChunkReader.OneTable(subscription, table), start, last)) {
+                new ChangeReader(server, new ChunkReader.OneTable(subscription, table), start, until)) {
             do {
-                reader.poll().changes().forEach(change -> requireInPlace(change, subscription));
+                Batch batch = reader.poll();
+                batch.changes().forEach(this::requireInPlace);
+                start = start.after(batch);
             } while (!reader.isFinished());
         }
+        checked.put(table, start);
     }
 
-    private static void requireInPlace(Change change, Subscription subscription) {
+    private void requireInPlace(Change change) {
         if (change.origin() == null || change.after() == null) {
             return;
         }
@@ -57,7 +64,7 @@ public final class MovedRows {
         if (!Objects.deepEquals(change.origin()[place], change.after()[place])) {
             throw SOURCE_CHANGED.error(
                     "a row of MySQL's table " + schema.name() + " got another " + column + " during the snapshot",
-                    "With 'scan.startup.mode' = 'snapshot', the job may have read that row twice or not at all.",
+                    "With 'scan.startup.mode' = 'snapshot', the job could read that row twice or not at all.",
                     "Leave out that option, so that the binlog follows the snapshot, or run the job while no " + column
                             + " changes.",
                     START_OVER);

@@ -109,7 +109,8 @@ final class BatchReader extends MySqlSplitReader {
 
     private MySqlRecords read(MySqlSnapshotSplit split) {
         Batch batch = snapshot.read(
-                StoredForms.chunk(split.getTableId(), split.splitId(), split.getSplitStart(), split.getSplitEnd()));
+                StoredForms.chunk(split.getTableId(), split.splitId(), split.getSplitStart(), split.getSplitEnd()),
+                StoredForms.outset(split));
         chunks.remove();
         failingSince = null;
         return new MySqlRecords(split.splitId(), BatchEmitter.wrap(batch), Set.of(split.splitId()));

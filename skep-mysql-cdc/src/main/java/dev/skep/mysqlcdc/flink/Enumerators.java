@@ -3,7 +3,6 @@ package dev.skep.mysqlcdc.flink;
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.ChunkCutter;
 import dev.skep.mysqlcdc.capture.Layout;
-import dev.skep.mysqlcdc.capture.MovedRows;
 import dev.skep.mysqlcdc.schema.TableName;
 import dev.skep.mysqlcdc.server.Server;
 import dev.skep.mysqlcdc.server.Settings;
@@ -13,7 +12,6 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
-import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlChunkSplitter;
@@ -27,7 +25,6 @@ import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplit
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.SnapshotPendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.enumerator.MySqlSourceEnumerator;
-import org.apache.flink.cdc.connectors.mysql.source.events.FinishedSnapshotSplitsReportEvent;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
@@ -54,7 +51,7 @@ final class Enumerators {
             MySqlSplitAssigner assigner = startup.isStreamOnly()
                     ? new MySqlBinlogSplitAssigner(config)
                     : startup.isSnapshotOnly()
-                            ? new MySqlSnapshotSplitAssigner(config, parallelism, ids, server.ignoresCase(), context)
+                            ? new SnapshotOnlyAssigner(tables, ids, server.ignoresCase(), context)
                             : new MySqlHybridSplitAssigner(config, parallelism, ids, server.ignoresCase(), context);
             return around(assigner, context, tables, boundedness);
         } catch (SourceException e) {
@@ -72,7 +69,7 @@ final class Enumerators {
         MySqlSplitAssigner assigner = state instanceof HybridPendingSplitsState hybrid
                 ? new MySqlHybridSplitAssigner(config, parallelism, hybrid, context)
                 : state instanceof SnapshotPendingSplitsState snapshot
-                        ? new MySqlSnapshotSplitAssigner(config, parallelism, snapshot, context)
+                        ? new SnapshotOnlyAssigner(tables, snapshot, context)
                         : new MySqlBinlogSplitAssigner(config, (BinlogPendingSplitsState) state);
         return around(assigner, context, tables, boundedness);
     }
@@ -88,32 +85,17 @@ final class Enumerators {
         Object lock;
         try {
             Object snapshot = assigner instanceof MySqlHybridSplitAssigner
-                    ? field(assigner, "snapshotSplitAssigner").get(assigner)
+                    ? field(MySqlHybridSplitAssigner.class, "snapshotSplitAssigner")
+                            .get(assigner)
                     : assigner;
-            Field splitter = field(snapshot, "chunkSplitter");
+            Field splitter = field(MySqlSnapshotSplitAssigner.class, "chunkSplitter");
             splitter.set(
                     snapshot, new Splitter(tables, ((MySqlChunkSplitter) splitter.get(snapshot)).snapshotState(0)));
-            lock = field(snapshot, "lock").get(snapshot);
+            lock = field(MySqlSnapshotSplitAssigner.class, "lock").get(snapshot);
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This is not the Flink CDC that Skep was built with", e);
         }
         return new MySqlSourceEnumerator(context, tables.config(), assigner, boundedness) {
-            /** The reader of the last chunk ends only after this has returned, and so does the job. */
-            @Override
-            public void handleSourceEvent(int subtask, SourceEvent event) {
-                super.handleSourceEvent(subtask, event);
-                if (event instanceof FinishedSnapshotSplitsReportEvent
-                        && assigner instanceof MySqlSnapshotSplitAssigner
-                        && assigner.noMoreSplits()
-                        && !assigner.waitingForFinishedSplits()) {
-                    try (Server server = tables.connect()) {
-                        MovedRows.requireNone(server, tables, StoredForms.finished(assigner.getFinishedSplitInfos()));
-                    } catch (SourceException e) {
-                        throw Restarts.forFlink(e);
-                    }
-                }
-            }
-
             /** The state shares its lists with the thread that cuts chunks, and could lack a chunk or hold it twice. */
             @Override
             public PendingSplitsState snapshotState(long checkpointId) {
@@ -134,8 +116,8 @@ final class Enumerators {
         }
     }
 
-    private static Field field(Object owner, String name) throws NoSuchFieldException {
-        Field field = owner.getClass().getDeclaredField(name);
+    private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+        Field field = owner.getDeclaredField(name);
         field.setAccessible(true);
         return field;
     }

@@ -4,8 +4,10 @@ import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.Batch;
 import dev.skep.mysqlcdc.capture.Chunk;
 import dev.skep.mysqlcdc.capture.ChunkReader;
+import dev.skep.mysqlcdc.capture.MovedRows;
 import dev.skep.mysqlcdc.server.Server;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +20,17 @@ final class SnapshotSession implements AutoCloseable {
     private record Open(Server server, ChunkReader reader) {}
 
     private final DeclaredTables tables;
+    private final MovedRows movedRows;
     private volatile @Nullable Open open;
     private volatile long lastUse;
 
     SnapshotSession(DeclaredTables tables) {
         this.tables = tables;
+        this.movedRows = new MovedRows(tables);
     }
 
-    Batch read(Chunk chunk) {
+    /** @param outset empty if the binlog will follow the snapshot */
+    Batch read(Chunk chunk, Optional<MovedRows.Outset> outset) {
         Open current = open;
         if (current == null) {
             Server server = tables.connectChecked();
@@ -33,7 +38,11 @@ final class SnapshotSession implements AutoCloseable {
             open = current;
         }
         try {
-            return current.reader().read(chunk);
+            Batch batch = current.reader().read(chunk);
+            if (outset.isPresent()) {
+                movedRows.requireNone(current.server(), outset.get(), batch.position());
+            }
+            return batch;
         } catch (SourceException e) {
             close();
             throw e;

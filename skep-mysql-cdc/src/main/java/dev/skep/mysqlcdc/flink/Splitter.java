@@ -6,6 +6,7 @@ import dev.skep.mysqlcdc.capture.ChunkCutter;
 import dev.skep.mysqlcdc.server.Server;
 import io.debezium.connector.mysql.MySqlPartition;
 import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +57,11 @@ final class Splitter extends MySqlChunkSplitter {
                             ? StoredForms.bound(
                                     new Object[] {state.getNextChunkStart().getValue()})
                             : null);
+            // The assigner would store these over the outset that it has.
+            Map<TableId, TableChange> schemas =
+                    tables.config().getStartupOptions().isSnapshotOnly()
+                            ? Map.of()
+                            : Map.of(table, StoredForms.unknown(StoredForms.name(table)));
             List<MySqlSnapshotSplit> splits = new ArrayList<>();
             long start = System.nanoTime();
             Chunk chunk;
@@ -68,7 +74,7 @@ final class Splitter extends MySqlChunkSplitter {
                         StoredForms.stored(chunk.start()),
                         StoredForms.stored(chunk.end()),
                         null,
-                        Map.of(table, StoredForms.unknown(chunk.table()))));
+                        schemas));
             } while (chunk.end() != null && System.nanoTime() - start < TURN.toNanos());
             Object[] end = StoredForms.stored(chunk.end());
             state = end == null

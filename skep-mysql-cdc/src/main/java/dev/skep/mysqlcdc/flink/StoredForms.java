@@ -3,11 +3,13 @@ package dev.skep.mysqlcdc.flink;
 import dev.skep.mysqlcdc.binlog.Gtids;
 import dev.skep.mysqlcdc.binlog.Position;
 import dev.skep.mysqlcdc.capture.Chunk;
+import dev.skep.mysqlcdc.capture.MovedRows;
 import dev.skep.mysqlcdc.schema.TableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import io.debezium.relational.Column;
 import io.debezium.relational.Table;
+import io.debezium.relational.TableEditor;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.debezium.relational.history.TableChanges.TableChangeType;
@@ -44,6 +46,8 @@ final class StoredForms {
 
     /** The one column of a stored table, whose comment is the schema's DDL, or empty until that is known. */
     private static final String DEFINITION = "skep.definition";
+
+    private static final String OUTSET = "skep.outset.";
 
     private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
@@ -171,6 +175,31 @@ final class StoredForms {
                 .map(Column::comment)
                 .filter(sql -> !sql.isEmpty())
                 .map(sql -> TableSchema.parse(name(id), sql));
+    }
+
+    /** The schema as ever, and a further column for each key of the offset. */
+    static TableChange stored(MovedRows.Outset outset) {
+        TableEditor table = stored(outset.schema()).getTable().edit();
+        offset(outset.position())
+                .getOffset()
+                .forEach((key, value) -> table.addColumn(Column.editor()
+                        .name(OUTSET + key)
+                        .type("TEXT")
+                        .comment(value)
+                        .create()));
+        return new TableChange(TableChangeType.CREATE, table.create());
+    }
+
+    static Optional<MovedRows.Outset> outset(MySqlSnapshotSplit split) {
+        TableChange stored = split.getTableSchemas().get(split.getTableId());
+        if (stored == null || stored.getTable().columnWithName(OUTSET + SERVER) == null) {
+            return Optional.empty();
+        }
+        Map<String, String> keys = stored.getTable().columns().stream()
+                .filter(column -> column.name().startsWith(OUTSET) && column.comment() != null)
+                .collect(Collectors.toMap(column -> column.name().substring(OUTSET.length()), Column::comment));
+        return schema(split.getTableId(), stored)
+                .map(schema -> new MovedRows.Outset(position(new BinlogOffset(keys)), schema));
     }
 
     /** A schema that Debezium has kept. */
