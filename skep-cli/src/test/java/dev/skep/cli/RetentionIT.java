@@ -154,6 +154,29 @@ class RetentionIT extends WithHome {
 
     @Test
     @Tag("long")
+    void newRowsAndACompactionDoNotHideThatADaysOwnPartitionHasExpired() {
+        sql(ORDERS + """
+            INSERT INTO ${t} VALUES (1, 1, '2024-05-01'), (2, 2, '2024-05-02'), (3, 4, '2024-05-03');
+            """ + BY_DAY);
+        on("refresh").succeeds();
+        sql("""
+            DELETE FROM ${t} WHERE dt = '2024-05-01';
+            INSERT INTO ${t} VALUES (4, 100, '2024-05-01'), (5, 100, '2024-05-02'), (3, 100, '2024-05-03')
+            """);
+        await().atMost(Invocation.PATIENCE).untilAsserted(() -> {
+            skep("compact", name, "--major").succeeds();
+            for (int day = 1; day <= 3; day++) {
+                assertThat(HOME.resolve("warehouse").resolve(name).resolve("dt=2024-05-0" + day))
+                        .isDirectoryContaining("glob:**/base_*03_v*");
+            }
+        });
+
+        assertThat(on("refresh", "--late").fails()).contains("dt=2024-05-01 was not refreshed", "may have lost");
+        assertThat(rows("day")).containsExactlyInAnyOrder("1 2024-05-01", "102 2024-05-02", "100 2024-05-03");
+    }
+
+    @Test
+    @Tag("long")
     void aLayerWithoutPartitionsDoesNotCarryALossUpwards() {
         sql(ORDERS + """
                 INSERT INTO ${t} VALUES (1, 1, 'd1'), (2, 2, 'd2');

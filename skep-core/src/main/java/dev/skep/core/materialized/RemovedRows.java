@@ -1,6 +1,7 @@
 package dev.skep.core.materialized;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.PartitionListing;
@@ -25,6 +26,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -42,8 +44,9 @@ public final class RemovedRows implements AutoCloseable {
      * @param rows those that are known to be gone
      * @param byWrite for each write id that deleted more rows from a partition than it inserted, the difference
      * @param historyKept false if an overwrite or a major compaction may hide more
+     * @param compacted whether a major compaction is among those
      */
-    public record Removal(long rows, Map<Long, Long> byWrite, boolean historyKept) {}
+    public record Removal(long rows, Map<Long, Long> byWrite, boolean historyKept, boolean compacted) {}
 
     private final ReadSession session;
     private final TableRead read;
@@ -100,12 +103,13 @@ public final class RemovedRows implements AutoCloseable {
             Map<Long, Long> byWrite = new HashMap<>();
             Set<String> keys = new HashSet<>();
             boolean historyKept = true;
+            boolean compacted = false;
             boolean byKey = !key.isEmpty();
             for (TablePart part : parts) {
                 PartitionListing listing = listingOf(part);
-                historyKept &= listing.base()
-                        .filter(base -> base.lastWriteId() > after)
-                        .isEmpty();
+                Optional<AcidDirectory> newBase = listing.base().filter(base -> base.lastWriteId() > after);
+                historyKept &= newBase.isEmpty();
+                compacted |= newBase.filter(listing::isCompacted).isPresent();
                 PartitionFiles later = filesAfter(after, listing);
                 Map<Long, Long> net = new HashMap<>();
                 Set<RowId> deleted = new HashSet<>();
@@ -141,7 +145,7 @@ public final class RemovedRows implements AutoCloseable {
             // Without an earlier state, there are no keys to miss.
             if (!byKey || after == 0) {
                 return new Removal(
-                        byWrite.values().stream().mapToLong(Long::longValue).sum(), byWrite, historyKept);
+                        byWrite.values().stream().mapToLong(Long::longValue).sum(), byWrite, historyKept, compacted);
             }
             strikeOffPresent(keys, after, parts);
             boolean canMove = key.stream().filter(column -> !isInFiles(column)).count()
@@ -154,7 +158,7 @@ public final class RemovedRows implements AutoCloseable {
                                 .filter(Predicate.not(partitions::contains))
                                 .toList()));
             }
-            return new Removal(keys.size(), byWrite, historyKept);
+            return new Removal(keys.size(), byWrite, historyKept, compacted);
         } catch (IOException e) {
             throw Storage.failed("read the files of " + table.name(), e);
         }

@@ -24,6 +24,10 @@ public record VouchedWrites(Map<String, List<Span>> partitions) {
                 .anyMatch(span -> span.after() < writeId && writeId <= span.upTo());
     }
 
+    public boolean hasAnyAfter(String partition, long writeId) {
+        return partitions.getOrDefault(partition, List.of()).stream().anyMatch(span -> span.upTo() > writeId);
+    }
+
     public VouchedWrites and(VouchedWrites other) {
         Map<String, List<Span>> all = new TreeMap<>(partitions);
         other.partitions.forEach((name, spans) -> all.merge(

@@ -134,9 +134,7 @@ final class Retention {
                 baseline = new Baseline(source.sharesKeys(valuesOf(name)), writeId, 0, 0, 0);
             }
             SourceHoldings.Loss loss = source.lossSince(baseline, valuesOf(name));
-            if (isFinal
-                    ? reachesFinal(name, source.name(), baseline, recorded, loss)
-                    : reachesDay(name, baseline, loss)) {
+            if (isFinal ? reachesFinal(name, source, baseline, recorded, loss) : reachesDay(name, baseline, loss)) {
                 return Optional.of(loss.describe(source.name()));
             }
             if (isFinal && !recorded && source.isPartitioned() && mayHideADrop(name, seals, loss)) {
@@ -183,16 +181,40 @@ final class Retention {
     }
 
     private boolean reachesFinal(
-            String name, TableName source, Baseline baseline, boolean recorded, SourceHoldings.Loss loss) {
+            String name, SourceHoldings source, Baseline baseline, boolean recorded, SourceHoldings.Loss loss) {
         if (baseline.aligned()) {
-            return loss.isCertain() || (!recorded && loss.hidden() && isOldestOrEmptied(name));
+            return loss.isCertain()
+                    || (loss.hidden() && (recorded ? mayHaveExpired(name, source, baseline) : isOldestOrEmptied(name)));
         }
         if (loss.isCertain() && !loss.writes().isEmpty()) {
             return !Objects.equals(
                     digestsAsOf(positions).get(name),
-                    digestsAsOf(without(source, loss.writes())).get(name));
+                    digestsAsOf(without(source.name(), loss.writes())).get(name));
         }
         return loss.isCertain() ? losesRows(name) : loss.hidden() && isOldestOrEmptied(name);
+    }
+
+    /** Where new rows may make up for lost ones. Retention has not passed an older day whose source is whole. */
+    private boolean mayHaveExpired(String name, SourceHoldings source, Baseline baseline) {
+        return source.hidesWhyRowsWent(baseline, valuesOf(name))
+                && baselines.keySet().stream().noneMatch(other -> isOlder(other, name) && isWhole(other, source))
+                && stored.lostAsOf(positions, Scope.of(table.table(), List.of(name)))
+                        .containsValue(true);
+    }
+
+    private static boolean isOlder(String name, String other) {
+        return new PartitionOrder(List.of(name, other)).earliest().equals(List.of(name))
+                && new PartitionOrder(List.of(name, other)).latest().equals(List.of(other));
+    }
+
+    private boolean isWhole(String name, SourceHoldings source) {
+        Baseline baseline =
+                baselines.getOrDefault(name, Map.of()).get(source.name().toString());
+        return baseline != null
+                && baseline.aligned()
+                && baseline.rows() > 0
+                && !source.lossSince(baseline, valuesOf(name)).isCertain()
+                && !source.hidesWhyRowsWent(baseline, valuesOf(name));
     }
 
     private boolean reachesDay(String name, Baseline baseline, SourceHoldings.Loss loss) {

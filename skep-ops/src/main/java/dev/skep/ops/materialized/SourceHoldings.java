@@ -53,7 +53,7 @@ final class SourceHoldings {
     private final Map<String, Map<String, String>> partitions = new HashMap<>();
     private final Map<String, Part> counted = new HashMap<>();
     private final Map<List<Object>, Removal> removals = new HashMap<>();
-    private final Map<Long, Long> survivors = new HashMap<>();
+    private final Map<List<Object>, Long> survivors = new HashMap<>();
     private final VouchedWrites vouched;
 
     /** @param consented the writes that have deleted what the user has named */
@@ -106,12 +106,8 @@ final class SourceHoldings {
         if (dropped || source.kind() != HiveTable.Kind.FULL_ACID) {
             return new Loss(fewer, dropped, false, Set.of());
         }
-        Set<String> names = parts.stream().map(Part::name).collect(Collectors.toSet());
-        Removal removal = removals.computeIfAbsent(List.of(baseline.writeId(), names), same -> {
-            try (RemovedRows history = new RemovedRows(metastore.settings(), source, key())) {
-                return history.since(baseline.writeId(), vouched, names);
-            }
-        });
+        Set<String> names = namesOf(parts);
+        Removal removal = removalSince(baseline, names);
         if (!removal.historyKept()) {
             boolean whole = !baseline.aligned() && fewer == 0 && holdsAllOf(baseline, names);
             return new Loss(whole ? 0 : Math.max(fewer, removal.rows()), false, !whole, Set.of());
@@ -125,13 +121,30 @@ final class SourceHoldings {
                 explained >= removal.rows() ? removal.byWrite().keySet() : Set.of());
     }
 
-    /** Whether the whole source still has every row that was counted, so that a compaction has hidden nothing. */
+    /** Whether rows that were counted have gone, and a major compaction hides whether they were updated or deleted. */
+    boolean hidesWhyRowsWent(Baseline baseline, Map<String, String> values) {
+        Set<String> names = namesOf(partsOf(values, baseline.aligned()));
+        return source.kind() == HiveTable.Kind.FULL_ACID
+                && !names.stream().allMatch(name -> vouched.hasAnyAfter(name, baseline.writeId()))
+                && removalSince(baseline, names).compacted()
+                && !holdsAllOf(baseline, names);
+    }
+
+    private Removal removalSince(Baseline baseline, Set<String> names) {
+        return removals.computeIfAbsent(List.of(baseline.writeId(), names), same -> {
+            try (RemovedRows history = new RemovedRows(metastore.settings(), source, key())) {
+                return history.since(baseline.writeId(), vouched, names);
+            }
+        });
+    }
+
+    /** Whether they still have every row that was counted, so that a compaction has hidden nothing. */
     private boolean holdsAllOf(Baseline baseline, Set<String> names) {
         return baseline.partitions() > 0
                 && baseline.rows()
-                        <= survivors.computeIfAbsent(baseline.writeId(), writeId -> {
+                        <= survivors.computeIfAbsent(List.of(baseline.writeId(), names), same -> {
                             try (RemovedRows history = new RemovedRows(metastore.settings(), source, List.of())) {
-                                return history.survivorsOf(writeId, names);
+                                return history.survivorsOf(baseline.writeId(), names);
                             }
                         });
     }
@@ -156,6 +169,10 @@ final class SourceHoldings {
             reader.parts(source, uncounted).forEach(part -> counted.put(part.name(), part));
         }
         return names.stream().map(counted::get).filter(Objects::nonNull).toList();
+    }
+
+    private static Set<String> namesOf(List<Part> parts) {
+        return parts.stream().map(Part::name).collect(Collectors.toSet());
     }
 
     private static long rowsOf(List<Part> parts) {
