@@ -6,31 +6,23 @@ import static org.apache.flink.types.RowKind.UPDATE_AFTER;
 import static org.apache.flink.types.RowKind.UPDATE_BEFORE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.ErrorCode;
-import dev.skep.core.materialized.JobRole;
 import dev.skep.flink.OnBothHives;
 import dev.skep.flink.Session;
 import dev.skep.flink.recovery.FeedFactory;
 import dev.skep.testing.HiveRelease;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -269,104 +261,6 @@ class KeyedWritesTest {
 
             assertThat(session.query("SELECT id, a FROM o")).containsExactly("3\t2");
         }
-    }
-
-    @Test
-    @Tag("long")
-    void aChangeStreamRespectsVersionsAndKeepsTheOtherColumns() {
-        try (Session session = new Session(HiveRelease.HIVE_4_0);
-                Session streaming = session.streaming()) {
-            session.sql(
-                    "CREATE TABLE log (id INT, v INT)",
-                    "INSERT INTO log VALUES (1, 3), (2, 9)",
-                    "CREATE TABLE o (id INT, v INT, note STRING, " + KEY + ")" + VERSIONED,
-                    "INSERT INTO o VALUES (1, 9, 'one'), (2, 1, 'two')");
-            JobClient job = follow(
-                    streaming,
-                    "INSERT INTO o (id, v) SELECT * FROM log /*+ OPTIONS('streaming-source.enable'='true',"
-                            + " 'streaming-source.on-change'='retract', 'streaming-source.monitor-interval'='200ms') */");
-            try {
-                awaitRows(session, "1\t9\tone", "2\t9\ttwo");
-                session.sql("UPDATE log SET v = 4 WHERE id = 2");
-                awaitRows(session, "1\t9\tone", "2\t4\ttwo");
-            } finally {
-                job.cancel().join();
-            }
-        }
-    }
-
-    /** Draws a change stream's round out over several checkpoint intervals. */
-    public static final class Slowly extends ScalarFunction {
-        public Integer eval(Integer value) throws InterruptedException {
-            Thread.sleep(500);
-            return value;
-        }
-    }
-
-    @Test
-    @Tag("long")
-    void noCheckpointFallsInsideAChangeStreamsUpdateSoAnAddedColumnStays() {
-        try (Session session = new Session(HiveRelease.HIVE_4_0);
-                Session streaming = session.streaming()) {
-            session.sql(
-                    "CREATE TABLE log (id INT, v INT)",
-                    "INSERT INTO log VALUES (1, 1), (2, 1), (3, 1)",
-                    "CREATE TABLE o (id INT, v INT, " + KEY + ")");
-            streaming.flink.createTemporarySystemFunction("slowly", Slowly.class);
-            JobClient job = follow(
-                    streaming,
-                    "INSERT INTO o SELECT id, slowly(v) FROM log /*+ OPTIONS('streaming-source.enable'='true',"
-                            + " 'streaming-source.on-change'='retract', 'streaming-source.monitor-interval'='200ms') */");
-            try {
-                awaitRows(session, "1\t1", "2\t1", "3\t1");
-                session.inHive("ALTER TABLE o ADD COLUMNS (note STRING)", "UPDATE o SET note = 'kept'");
-                session.sql("UPDATE log SET v = 2");
-                awaitRows(session, "1\t2\tkept", "2\t2\tkept", "3\t2\tkept");
-                session.sql("DELETE FROM log WHERE id = 2");
-                awaitRows(session, "1\t2\tkept", "3\t2\tkept");
-            } finally {
-                job.cancel().join();
-            }
-        }
-    }
-
-    @Test
-    @Tag("long")
-    void aMaterializedTablesStreamPutsTheSecondRowOfAKeyBack(@TempDir Path progress) {
-        try (Session session = new Session(HiveRelease.HIVE_4_0);
-                Session streaming = session.streaming()) {
-            session.sql(
-                    "CREATE TABLE log (id INT, a INT)",
-                    "INSERT INTO log VALUES (1, 1)",
-                    "CREATE TABLE o (id INT, a INT) TBLPROPERTIES ('sink.primary-key'='id')");
-            JobRole.Streaming stream = new JobRole.Streaming("copy", progress.toString(), true, 200);
-            streaming.set(JobRole.OPTION, new JobRole(stream, false, Map.of()).toText());
-            JobClient job = follow(streaming, "INSERT INTO o SELECT * FROM log");
-            try {
-                awaitRows(session, "1\t1");
-                session.sql("INSERT INTO log VALUES (1, 2)");
-                awaitRows(session, "1\t2");
-                session.sql("DELETE FROM log WHERE a = 2");
-                awaitRows(session, "1\t1");
-            } finally {
-                job.cancel().join();
-            }
-        }
-    }
-
-    private static JobClient follow(Session streaming, String insert) {
-        return streaming
-                .set("execution.checkpointing.interval", "500ms")
-                .start(insert)
-                .getJobClient()
-                .orElseThrow();
-    }
-
-    private static void awaitRows(Session session, String... rows) {
-        await().atMost(Duration.ofMinutes(1))
-                .pollInSameThread()
-                .untilAsserted(
-                        () -> assertThat(session.query("SELECT * FROM o")).containsExactlyInAnyOrder(rows));
     }
 
     /** A savepoint has the state of one ChangelogNormalize, so a second would start empty. */

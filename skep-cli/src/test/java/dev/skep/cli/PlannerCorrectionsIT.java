@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries that Flink's planner gets wrong or fails on by itself. */
-class BatchPlansIT extends WithHome {
+class PlannerCorrectionsIT extends WithHome {
     private static final String W = "WITH w AS (SELECT * FROM (VALUES ('x', 1, 40), ('x', 2, 30), ('x', 3, 20),"
             + " ('x', 4, CAST(NULL AS INT))) AS v (g, a, b)) ";
 
