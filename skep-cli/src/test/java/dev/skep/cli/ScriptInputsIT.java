@@ -160,20 +160,31 @@ class ScriptInputsIT extends WithHome {
 
     @Test
     @Tag("long")
-    void failedBatchJobKeepsTheDeadLettersOfANewFile() throws IOException {
+    void failedBatchJobKeepsEachDeadLetterOnceThoughItsFileChanges() throws IOException {
         String file = script(TODAY.replace("'csv'", "'csv', 'dead-letter.table' = '${t}'") + """
                 CREATE TEMPORARY TABLE nowhere (n INT) WITH ('connector' = 'blackhole');
                 INSERT INTO nowhere SELECT n FROM today;""");
-        write("today.csv", "1\nmonday\n");
+        write("today.csv", "1\nmonday\nalways\n");
         batch(file).succeeds();
         failAfterTheCommit();
         batch(file).succeeds();
         failAfterTheCommit();
-        write("today.csv", "2\ntuesday\n");
+        write("today.csv", "always\n2\ntuesday\nalways\n");
 
         assertThat(batch(file).succeeds().err()).contains("Resuming");
 
-        assertThat(sql("SELECT DECODE(raw_value, 'UTF-8') FROM ${t}")).containsExactlyInAnyOrder("monday", "tuesday");
+        assertThat(sql("SELECT DECODE(raw_value, 'UTF-8') FROM ${t}"))
+                .containsExactlyInAnyOrder("monday", "always", "always", "tuesday");
+
+        // The letters of the run before are not its own.
+        write("today.csv", "3\n");
+        batch(file).succeeds();
+        failAfterTheCommit();
+        write("today.csv", "monday\n");
+        batch(file).succeeds();
+
+        assertThat(sql("SELECT COUNT(*) FROM ${t} WHERE DECODE(raw_value, 'UTF-8') = 'monday'"))
+                .containsExactly("2");
     }
 
     @Test

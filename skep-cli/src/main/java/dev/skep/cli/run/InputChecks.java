@@ -168,18 +168,6 @@ final class InputChecks {
         }
     }
 
-    /** Whether a batch job reads other files or records than its last try, whose dead letters may be committed. */
-    boolean hasNewRecords(Step step, PlanFacts facts) {
-        boolean triedInBatch = journal.entryOf(step.key())
-                .flatMap(Entry::lastAttempt)
-                .filter(attempt -> !attempt.checkpointed())
-                .isPresent();
-        List<Resource> checked = facts.reads().stream()
-                .filter(input -> input.kind() == Resource.Kind.FILES || input.kind() == Resource.Kind.TOPIC)
-                .toList();
-        return triedInBatch && !changed(footprintOf(step.key()), checked).isEmpty();
-    }
-
     /** To be taken just before a step reads. A job that is restored goes on with what its first try saw. */
     Footprint footprint(Step step, PlanFacts facts, boolean restored) {
         if (!journal.resumes()) {

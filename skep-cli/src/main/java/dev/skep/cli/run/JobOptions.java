@@ -5,9 +5,11 @@ import dev.skep.cli.engine.SqlEngine;
 import dev.skep.cli.engine.Target;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.dirty.DeadLetterTable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -103,9 +105,15 @@ final class JobOptions {
         return options;
     }
 
-    static SqlEngine.Retry retryFrom(Journal.Start start) {
+    /** A batch job may have new input at each try, so its dead letters are told apart by their records, and by no token. */
+    SqlEngine.Retry retryFrom(Journal.Start start) {
         Configuration deadLetters = new Configuration();
-        start.deadLetterToken().ifPresent(token -> deadLetters.setString(STATEMENT_TOKEN, token));
+        if (options.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
+            start.firstTry().ifPresent(time -> {
+                deadLetters.set(DeadLetterTable.FIRST_TRY, time);
+                deadLetters.setString(STATEMENT_TOKEN, UUID.randomUUID().toString());
+            });
+        }
         return new SqlEngine.Retry(
                 start.offsets(), start.snapshot().map(Snapshot::origins).orElse(Set.of()), deadLetters);
     }

@@ -7,22 +7,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.OptionalLong;
 
 /** What a script's runner remembers from one command to the next. As it stands, nothing. */
 public class Journal {
     /** What a write takes over from its earlier tries. */
-    record Start(
-            Optional<String> token,
-            Optional<String> deadLetterToken,
-            Optional<Snapshot> snapshot,
-            StartOffsets offsets) {
-
-        /** For a job whose dead letters are not those of its earlier tries. */
-        Start withNewDeadLetters() {
-            return new Start(token, Optional.of(UUID.randomUUID().toString()), snapshot, offsets);
-        }
-    }
+    record Start(Optional<String> token, OptionalLong firstTry, Optional<Snapshot> snapshot, StartOffsets offsets) {}
 
     private final Path stateDirectory;
 
@@ -79,7 +69,7 @@ public class Journal {
     void forget(Step step) {}
 
     Start startOf(Step step) {
-        return new Start(Optional.empty(), Optional.empty(), Optional.empty(), new StartOffsets(Map.of()));
+        return new Start(Optional.empty(), OptionalLong.empty(), Optional.empty(), new StartOffsets(Map.of()));
     }
 
     /** Returns only once the attempt would be remembered after a crash. */

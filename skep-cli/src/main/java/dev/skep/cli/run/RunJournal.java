@@ -273,7 +273,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 earlier.map(Execution::token).orElseGet(() -> UUID.randomUUID().toString());
         return new Start(
                 Optional.of(token),
-                Optional.of(earlier.map(Execution::deadLetterToken).orElse(token)),
+                earlier.stream().mapToLong(Execution::firstTry).findAny(),
                 earlier.flatMap(Execution::newestSnapshot),
                 new StartOffsets(earlier.map(Execution::startOffsets).orElse(Map.of())));
     }
@@ -282,7 +282,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     void submitting(Step step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {
         Execution execution = new Execution(
                 start.token().orElseThrow(),
-                start.deadLetterToken().orElseThrow(),
+                start.firstTry().orElseGet(System::currentTimeMillis),
                 streamingMode,
                 start.offsets().asMap(),
                 start.snapshot().map(Snapshot::path).orElse(null),

@@ -47,7 +47,7 @@ record RunRecord(
                 footprint.putArray("inputs");
                 footprint.putArray("targets");
                 if (entry.get("execution") instanceof ObjectNode execution) {
-                    execution.set("deadLetterToken", execution.get("token"));
+                    execution.put("firstTry", 0);
                 }
             }
         }
@@ -154,19 +154,19 @@ record RunRecord(
      * A write, over all the tries that it takes.
      *
      * @param token tells the sink that a retry is the same write
-     * @param deadLetterToken likewise for the dead letters. A batch job gets a new one when its input is new.
+     * @param firstTry when it began, in milliseconds since the epoch, or 0 if that is not known
      * @param snapshot the checkpoint or savepoint to go on from, unless the last attempt took a newer one
      */
     record Execution(
             String token,
-            String deadLetterToken,
+            long firstTry,
             boolean streamingMode,
             Map<String, Map<String, Long>> startOffsets,
             @Nullable String snapshot,
             Attempt attempt) {
 
         Execution withSnapshot(String newer) {
-            return new Execution(token, deadLetterToken, streamingMode, startOffsets, newer, attempt);
+            return new Execution(token, firstTry, streamingMode, startOffsets, newer, attempt);
         }
 
         Optional<Snapshot> newestSnapshot() {

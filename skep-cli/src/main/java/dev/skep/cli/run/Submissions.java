@@ -61,10 +61,10 @@ public final class Submissions {
         if (step.createsTableFromQuery() && journal.stateOf(step).isEmpty() && !beginCreating(step)) {
             return Optional.empty();
         }
-        Journal.Start earlier = journal.startOf(step);
-        boolean restored = earlier.snapshot().isPresent();
+        Journal.Start start = journal.startOf(step);
+        boolean restored = start.snapshot().isPresent();
         inputs.checkRetry(step, facts, restored);
-        Journal.Start start = inputs.hasNewRecords(step, facts) ? earlier.withNewDeadLetters() : earlier;
+
         JobOptions options = new JobOptions(engine.settings(), destination, step.summary(), start);
         // Flink saves no position in a list of values, so only a batch job can write one exactly once.
         if (streaming && (restored || !facts.constant()) && !step.changesRows()) {
@@ -72,7 +72,7 @@ public final class Submissions {
         } else {
             options.batch(start);
         }
-        Optional<JobPlan> plan = engine.submit(step, options.configuration(), JobOptions.retryFrom(start), planned -> {
+        Optional<JobPlan> plan = engine.submit(step, options.configuration(), options.retryFrom(start), planned -> {
             start.snapshot().ifPresent(snapshot -> snapshot.checkMapsOnto(planned));
             Footprint footprint = planned.bounded()
                     ? inputs.footprint(step, facts, restored)

@@ -30,7 +30,7 @@ class RunDirectoryTest {
     void recordReadsBackAsItWasWritten() {
         RunRecord.Execution execution = new RunRecord.Execution(
                 "token",
-                "other token",
+                1_700_000_000_000L,
                 true,
                 Map.of("topic", Map.of("t:0", 5L)),
                 null,

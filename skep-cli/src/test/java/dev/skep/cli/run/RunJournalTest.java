@@ -449,7 +449,7 @@ class RunJournalTest {
             assertThat(command.journal.stateOf(load)).contains(State.FINISHED);
             assertThat(command.inputs.skips(load)).isTrue();
             Journal.Start retry = command.journal.startOf(command.steps.get(4));
-            assertThat(retry.deadLetterToken()).isEqualTo(retry.token());
+            assertThat(retry.firstTry()).hasValue(0);
             assertThat(FORMAT_1.resolve("nightly.json"))
                     .content()
                     .contains(retry.token().orElseThrow());

@@ -7,7 +7,10 @@ import dev.skep.core.SkepException;
 import dev.skep.core.table.HiveTable;
 import dev.skep.flink.sink.HiveTableSink;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
@@ -31,6 +34,10 @@ public final class DeadLetterTable {
     /** The option of a source table that names one. */
     public static final String OPTION = "dead-letter.table";
 
+    /** For a batch job that is tried again: when its first try began, in milliseconds since the epoch. */
+    public static final ConfigOption<Long> FIRST_TRY =
+            ConfigOptions.key("skep.first-try").longType().noDefaultValue();
+
     private static final DataType COLUMNS = DataTypes.ROW(
             FIELD("source_table", DataTypes.STRING()),
             FIELD("kafka_topic", DataTypes.STRING()),
@@ -46,9 +53,11 @@ public final class DeadLetterTable {
     static final InternalTypeInfo<RowData> ROWS = InternalTypeInfo.of((RowType) COLUMNS.getLogicalType());
 
     private final HiveTableSink sink;
+    private final Optional<Long> firstTry;
 
-    private DeadLetterTable(HiveTableSink sink) {
+    private DeadLetterTable(HiveTableSink sink, Optional<Long> firstTry) {
         this.sink = sink;
+        this.firstTry = firstTry;
     }
 
     /** Creates the table if there is none, and refuses one that could not take the records. */
@@ -74,7 +83,7 @@ public final class DeadLetterTable {
                                     factory, name, table, Map.of(), job, DeadLetterTable.class.getClassLoader(), false)
                             instanceof HiveTableSink sink
                     && sink.table().kind() == HiveTable.Kind.FULL_ACID) {
-                return new DeadLetterTable(sink);
+                return new DeadLetterTable(sink, job.getOptional(FIRST_TRY));
             }
         } catch (TableNotExistException e) {
             throw unusable(name, "It has just been dropped.");
@@ -102,6 +111,10 @@ public final class DeadLetterTable {
     }
 
     DataStreamSink<?> append(DataStream<RowData> records) {
-        return sink.appendDeadLetters(records);
+        return sink.appendDeadLetters(firstTry.<DataStream<RowData>>map(
+                        time -> records.filter(new NewDeadLetters(sink.hive(), sink.table(), time))
+                                .name("Leave out earlier tries' dead letters")
+                                .setParallelism(1))
+                .orElse(records));
     }
 }

@@ -105,6 +105,10 @@ public final class HiveTableSink
         SinkChecks.requireValid(hive, table, commitPlan(false), statement.getClassLoader());
     }
 
+    public HiveSettings hive() {
+        return hive;
+    }
+
     public HiveTable table() {
         return table;
     }
