@@ -60,12 +60,13 @@ final class DorisClient implements Closeable {
 
         /** The load lacks a column that the table needs. */
         boolean isOfMissingColumns() {
-            return isOfSequence() || String.valueOf(getMessage()).contains("has no default value");
+            return String.valueOf(getMessage()).matches("(?is).*(specify the sequence column|has no default value).*");
         }
 
-        /** Doris looks for this column before any other. */
-        boolean isOfSequence() {
-            return String.valueOf(getMessage()).contains("specify the sequence column");
+        /** The load lacks this column, which is NOT NULL. */
+        boolean asksFor(String column) {
+            return String.valueOf(getMessage())
+                    .matches("(?isU).*has no default value.*[:= ]" + Pattern.quote(column) + "\\s*");
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
@@ -44,17 +45,9 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
     private static final String WHOLE_DELETES = " To have Flink remember each row, and send it with its delete, set "
             + DorisOptions.IGNORE_UPDATE_BEFORE.key() + " to false and start from the beginning.";
 
-    /** The ways to send deletes by key, of which the first that Doris takes is kept. */
-    private enum DeleteForm {
-        PARTIAL_UPDATE,
-        KEY_ALONE,
-        /** Only without a sequence column. The query may have made up the values, and Doris passes over an older one. */
-        WHOLE_ROW
-    }
-
     private final Destination destination;
     private final LoadFormat format;
-    private final @Nullable KeyDeletes keyDeletes;
+
     private final @Nullable KeptLoads kept;
     private final ProjectedRowData key;
     private final JsonRowDataSerializationSchema keyJson;
@@ -69,8 +62,9 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
     private final long maxBytes;
     private final JoinedRowData signed = new JoinedRowData();
     private final List<Transactions.Waiting> transactions = new ArrayList<>();
+    private @Nullable KeyDeletes keyDeletes;
     private boolean twoPhases;
-    private DeleteForm deleteForm = DeleteForm.PARTIAL_UPDATE;
+    private boolean partialUpdates = true;
     private OutputStream out;
     private long rows;
     private long bytes;
@@ -179,24 +173,23 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
 
     private void sendDeletes(KeyDeletes byKey) throws IOException {
         try {
-            send(
-                    switch (deleteForm) {
-                        case PARTIAL_UPDATE -> byKey.asPartialUpdate();
-                        case KEY_ALONE -> byKey.headers();
-                        case WHOLE_ROW -> format.headers();
-                    });
+            send(partialUpdates ? byKey.asPartialUpdate() : byKey.headers());
+            keyDeletes = byKey;
         } catch (DorisClient.Refusal refusal) {
-            if (deleteForm == DeleteForm.PARTIAL_UPDATE
-                    && (refusal.isOfPartialUpdates() || refusal.isOfMissingColumns())) {
-                deleteForm = DeleteForm.KEY_ALONE;
-            } else if (deleteForm == DeleteForm.KEY_ALONE && refusal.isOfMissingColumns() && !refusal.isOfSequence()) {
-                deleteForm = DeleteForm.WHOLE_ROW;
-            } else if (deleteForm == DeleteForm.WHOLE_ROW || refusal.isOfSequence()) {
-                throw new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES);
-            } else {
+            if (partialUpdates && (refusal.isOfPartialUpdates() || refusal.isOfMissingColumns())) {
+                partialUpdates = false;
+                sendDeletes(byKey);
+                return;
+            }
+            if (partialUpdates) {
                 throw refusal;
             }
-            sendDeletes(byKey);
+            Optional<KeyDeletes> wider = format.fields().getFieldNames().stream()
+                    .filter(field -> refusal.asksFor(field) && !byKey.names(field))
+                    .findFirst()
+                    .map(byKey::with);
+            sendDeletes(wider.orElseThrow(
+                    () -> new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES)));
         }
     }
 

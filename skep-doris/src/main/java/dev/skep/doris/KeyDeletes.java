@@ -19,6 +19,7 @@ record KeyDeletes(List<Integer> key, Map<String, String> headers) implements Ser
     /** They are about the other columns. */
     private static final Set<String> OF_VALUES = Set.of(
             "where",
+            "max_filter_ratio",
             "function_column.sequence_col",
             "partial_columns",
             "unique_key_update_mode",
@@ -62,5 +63,19 @@ record KeyDeletes(List<Integer> key, Map<String, String> headers) implements Ser
         Map<String, String> partial = new TreeMap<>(headers);
         partial.put("partial_columns", "true");
         return partial;
+    }
+
+    boolean names(String field) {
+        return isIn(LoadFormat.entries(headers.getOrDefault("columns", "")), field);
+    }
+
+    /**
+     * For a column that Doris asks for. Any value will do there, even one that the query has made up: it asks for a
+     * sequence column in other words, and first.
+     */
+    KeyDeletes with(String field) {
+        Map<String, String> wider = new TreeMap<>(headers);
+        wider.put("columns", "`" + field + "`," + headers.get("columns"));
+        return new KeyDeletes(key, wider);
     }
 }

@@ -128,9 +128,11 @@ class DorisSinkTest {
         doris.nameIsRequired = true;
         selected = "id, COALESCE(s, '0')";
 
-        runChanges("1=a 2=a 1");
+        runChanges("1=a 2=a 1", "sink.properties.where=id > 0", "sink.properties.max_filter_ratio=1");
 
         assertThat(doris.rows()).containsExactly("2 a");
+        assertThat(doris.loads.get(doris.loads.size() - 1)).doesNotContainKeys("Where", "Max_filter_ratio");
+        assertThat(doris.loads.get(0)).containsKeys("Where", "Max_filter_ratio");
     }
 
     @Test
