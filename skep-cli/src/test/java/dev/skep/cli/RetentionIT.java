@@ -156,23 +156,30 @@ class RetentionIT extends WithHome {
     @Tag("long")
     void newRowsAndACompactionDoNotHideThatADaysOwnPartitionHasExpired() {
         sql(ORDERS + """
-            INSERT INTO ${t} VALUES (1, 1, '2024-05-01'), (2, 2, '2024-05-02'), (3, 4, '2024-05-03');
-            """ + BY_DAY);
+                INSERT INTO ${t} VALUES (1, 1, '2024-05-01'), (2, 2, '2024-05-02'), (3, 4, '2024-05-03'),
+                  (4, 8, '2024-05-03'), (5, 16, '2024-05-04');
+                """ + BY_DAY);
         on("refresh").succeeds();
+        // Two days expire and get a late row each. The others are updated, in part and whole.
         sql("""
-            DELETE FROM ${t} WHERE dt = '2024-05-01';
-            INSERT INTO ${t} VALUES (4, 100, '2024-05-01'), (5, 100, '2024-05-02'), (3, 100, '2024-05-03')
-            """);
+                DELETE FROM ${t} WHERE dt <= '2024-05-02';
+                INSERT INTO ${t} VALUES (6, 100, '2024-05-01'), (7, 100, '2024-05-02'), (3, 100, '2024-05-03'),
+                  (5, 100, '2024-05-04')
+                """);
         await().atMost(Invocation.PATIENCE).untilAsserted(() -> {
             skep("compact", name, "--major").succeeds();
-            for (int day = 1; day <= 3; day++) {
+            for (int day = 1; day <= 4; day++) {
                 assertThat(HOME.resolve("warehouse").resolve(name).resolve("dt=2024-05-0" + day))
                         .isDirectoryContaining("glob:**/base_*03_v*");
             }
         });
 
-        assertThat(on("refresh", "--late").fails()).contains("dt=2024-05-01 was not refreshed", "may have lost");
-        assertThat(rows("day")).containsExactlyInAnyOrder("1 2024-05-01", "102 2024-05-02", "100 2024-05-03");
+        assertThat(on("refresh", "--late").fails()).contains("2 partitions", "may have lost");
+        on("refresh", "--partition", "dt=2024-05-01").succeeds();
+
+        assertThat(on("refresh", "--late").fails()).contains("dt=2024-05-02 was not refreshed");
+        assertThat(rows("day"))
+                .containsExactlyInAnyOrder("100 2024-05-01", "2 2024-05-02", "108 2024-05-03", "100 2024-05-04");
     }
 
     @Test

@@ -194,27 +194,16 @@ final class Retention {
         return loss.isCertain() ? losesRows(name) : loss.hidden() && isOldestOrEmptied(name);
     }
 
-    /** Where new rows may make up for lost ones. Retention has not passed an older day whose source is whole. */
+    /** Where new rows may make up for lost ones. Retention has not passed an older day that still has rows of that time. */
     private boolean mayHaveExpired(String name, SourceHoldings source, Baseline baseline) {
-        return source.hidesWhyRowsWent(baseline, valuesOf(name))
-                && baselines.keySet().stream().noneMatch(other -> isOlder(other, name) && isWhole(other, source))
+        return source.hidesWhyAllRowsWent(baseline, valuesOf(name))
+                && baselines.keySet().stream()
+                        .filter(other -> !new PartitionOrder(List.of(other, name))
+                                .earliest()
+                                .contains(name))
+                        .noneMatch(older -> source.holdsAnyUpTo(baseline.writeId(), valuesOf(older)))
                 && stored.lostAsOf(positions, Scope.of(table.table(), List.of(name)))
                         .containsValue(true);
-    }
-
-    private static boolean isOlder(String name, String other) {
-        return new PartitionOrder(List.of(name, other)).earliest().equals(List.of(name))
-                && new PartitionOrder(List.of(name, other)).latest().equals(List.of(other));
-    }
-
-    private boolean isWhole(String name, SourceHoldings source) {
-        Baseline baseline =
-                baselines.getOrDefault(name, Map.of()).get(source.name().toString());
-        return baseline != null
-                && baseline.aligned()
-                && baseline.rows() > 0
-                && !source.lossSince(baseline, valuesOf(name)).isCertain()
-                && !source.hidesWhyRowsWent(baseline, valuesOf(name));
     }
 
     private boolean reachesDay(String name, Baseline baseline, SourceHoldings.Loss loss) {

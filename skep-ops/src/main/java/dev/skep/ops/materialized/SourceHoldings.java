@@ -121,13 +121,18 @@ final class SourceHoldings {
                 explained >= removal.rows() ? removal.byWrite().keySet() : Set.of());
     }
 
-    /** Whether rows that were counted have gone, and a major compaction hides whether they were updated or deleted. */
-    boolean hidesWhyRowsWent(Baseline baseline, Map<String, String> values) {
+    /** Whether a major compaction has left none of the counted rows, and hides whether they were updated or deleted. */
+    boolean hidesWhyAllRowsWent(Baseline baseline, Map<String, String> values) {
         Set<String> names = namesOf(partsOf(values, baseline.aligned()));
-        return source.kind() == HiveTable.Kind.FULL_ACID
+        return baseline.rows() > 0
                 && !names.stream().allMatch(name -> vouched.hasAnyAfter(name, baseline.writeId()))
                 && removalSince(baseline, names).compacted()
-                && !holdsAllOf(baseline, names);
+                && !holdsAnyUpTo(baseline.writeId(), values);
+    }
+
+    /** Whether its partitions with these values still have a row of the writes up to this one. */
+    boolean holdsAnyUpTo(long writeId, Map<String, String> values) {
+        return survivorsOf(writeId, namesOf(partsOf(values, true))) > 0;
     }
 
     private Removal removalSince(Baseline baseline, Set<String> names) {
@@ -140,13 +145,17 @@ final class SourceHoldings {
 
     /** Whether they still have every row that was counted, so that a compaction has hidden nothing. */
     private boolean holdsAllOf(Baseline baseline, Set<String> names) {
-        return baseline.partitions() > 0
-                && baseline.rows()
-                        <= survivors.computeIfAbsent(List.of(baseline.writeId(), names), same -> {
-                            try (RemovedRows history = new RemovedRows(metastore.settings(), source, List.of())) {
-                                return history.survivorsOf(baseline.writeId(), names);
-                            }
-                        });
+        return baseline.partitions() > 0 && baseline.rows() <= survivorsOf(baseline.writeId(), names);
+    }
+
+    private long survivorsOf(long writeId, Set<String> names) {
+        return names.isEmpty()
+                ? 0
+                : survivors.computeIfAbsent(List.of(writeId, names), same -> {
+                    try (RemovedRows history = new RemovedRows(metastore.settings(), source, List.of())) {
+                        return history.survivorsOf(writeId, names);
+                    }
+                });
     }
 
     private List<String> key() {
