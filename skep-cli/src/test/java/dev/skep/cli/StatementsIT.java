@@ -166,11 +166,16 @@ class StatementsIT extends WithHome {
         assertThat(stored(hive.metastoreUri(), "default", "skep.statistics.n")).containsExactly("long,2,0,3,4");
         assertThat(inHivesDialect(hive, "SHOW PARTITIONS ${t}" + partition).lines())
                 .hasSize(1);
-        assertThat(inHivesDialect(hive, "TRUNCATE TABLE ${t}" + partition).fails())
-                .as("with every key named, Hive looks for the number as it was typed")
-                .contains("has no partition {k0=05");
-        inHivesDialect(hive, "TRUNCATE TABLE ${t}" + partition.replaceFirst(", k12 = 05", ""))
-                .succeeds();
+        Invocation whole = inHivesDialect(hive, "TRUNCATE TABLE ${t}" + partition);
+        if (release == HiveRelease.HIVE_4_0) {
+            assertThat(whole.fails())
+                    .as("with every key named, Hive 4 looks for the number as it was typed")
+                    .contains("has no partition {k0=05");
+            inHivesDialect(hive, "TRUNCATE TABLE ${t}" + partition.replaceFirst(", k12 = 05", ""))
+                    .succeeds();
+        } else {
+            whole.succeeds();
+        }
         assertThat(hive.query("SELECT n FROM " + name)).isEmpty();
     }
 

@@ -1,6 +1,7 @@
 package dev.skep.flink.catalog;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.commit.FileLoad;
 import dev.skep.core.commit.Truncation;
@@ -217,11 +218,11 @@ public final class AlterProcedure implements Procedure {
                         !local);
     }
 
-    /** @param typed the values as they were typed, by which Hive goes if the statement names every key */
+    /** @param typed the values as they were typed, by which Hive 4 goes if the statement names every key */
     private void truncate(TableName name, Map<String, String> read, List<String> typed) {
         Table definition = load(name);
         Map<String, String> spec = new LinkedHashMap<>(read);
-        if (spec.size() == definition.getPartitionKeysSize()) {
+        if (spec.size() == definition.getPartitionKeysSize() && metastore.version() == HiveVersion.HIVE_4) {
             Iterator<String> values = typed.iterator();
             spec.replaceAll((key, unused) -> values.next());
         }

@@ -2,7 +2,6 @@ package dev.skep.hiveql.translate;
 
 import dev.skep.hiveql.tree.Expr;
 import dev.skep.hiveql.tree.Query;
-import dev.skep.hiveql.tree.Relation.Side;
 import dev.skep.hiveql.tree.Type;
 import dev.skep.hiveql.tree.Type.Simple;
 import dev.skep.hiveql.value.Types;
@@ -61,8 +60,7 @@ final class Correlations {
             return Optional.empty();
         }
         From inner = new Sources(queries).of(select.from(), select.where());
-        Ties ties = new Ties(
-                inner, Expressions.conjuncts(select.where()), conjuncts.contains(expression) ? Side.SEMI : Side.LEFT);
+        Ties ties = new Ties(inner, Expressions.conjuncts(select.where()), conjuncts.contains(expression));
         if ((isConjunct(expression) && ties.suitSemiJoin())
                 || ties.domain.stream().anyMatch(value -> value.type().isNested())) {
             return Optional.empty();
@@ -158,10 +156,10 @@ final class Correlations {
 
         private record Use(Value value, boolean ofInner, boolean ofOuter) {}
 
-        /** @param side that of the join which Hive makes of the subquery */
-        Ties(From inner, List<Expr> conditions, Side side) {
+        /** @param semiJoin whether Hive makes one of the subquery, and so drops outer rows by it too */
+        Ties(From inner, List<Expr> conditions, boolean semiJoin) {
             this.inner = inner;
-            this.pruned = Joins.pruned(translation.release(), side, from.columns(), inner.columns());
+            this.pruned = semiJoin ? List.of(from.columns(), inner.columns()) : List.of(inner.columns());
             this.innerConditions = new ArrayList<>(inner.conditions());
             this.rows =
                     new Expressions(queries.inside(column -> outer.find(column).map(this::inDomain)), inner.columns());

@@ -20,6 +20,8 @@ SELECT d.n FROM days d LEFT SEMI JOIN kept k ON d.dt = k.dt;
 SELECT d.n FROM days d WHERE EXISTS (SELECT 1 FROM kept k WHERE d.dt = k.dt);
 SELECT d.n FROM days d WHERE NOT EXISTS (SELECT 1 FROM kept k WHERE d.dt = k.dt);
 SELECT k.n FROM kept k WHERE NOT EXISTS (SELECT 1 FROM days d WHERE d.dt = k.dt);
+SELECT k.n, (SELECT max(d.n) FROM days d WHERE d.dt = k.dt) FROM kept k;
+SELECT k.n FROM kept k WHERE k.n = 1 OR EXISTS (SELECT 1 FROM days d WHERE d.dt = k.dt);
 MERGE INTO kept k USING days d ON k.dt = d.dt WHEN NOT MATCHED THEN INSERT VALUES (d.n, d.dt);
 SELECT * FROM kept;
 CREATE TABLE hours (n INT) PARTITIONED BY (d STRING, hr STRING) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
