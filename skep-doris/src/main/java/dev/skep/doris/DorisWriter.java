@@ -12,7 +12,6 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
@@ -176,21 +175,24 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
             send(partialUpdates ? byKey.asPartialUpdate() : byKey.headers());
             keyDeletes = byKey;
         } catch (DorisClient.Refusal refusal) {
-            if (partialUpdates && (refusal.isOfPartialUpdates() || refusal.isOfMissingColumns())) {
+            if (!partialUpdates) {
+                sendDeletes(withColumnAskedFor(byKey, refusal));
+            } else if (refusal.isOfPartialUpdates() || refusal.isOfMissingColumns()) {
                 partialUpdates = false;
                 sendDeletes(byKey);
-                return;
-            }
-            if (partialUpdates) {
+            } else {
                 throw refusal;
             }
-            Optional<KeyDeletes> wider = format.fields().getFieldNames().stream()
-                    .filter(field -> refusal.asksFor(field) && !byKey.names(field))
-                    .findFirst()
-                    .map(byKey::with);
-            sendDeletes(wider.orElseThrow(
-                    () -> new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES)));
         }
+    }
+
+    private KeyDeletes withColumnAskedFor(KeyDeletes byKey, DorisClient.Refusal refusal) throws IOException {
+        return format.fields().getFieldNames().stream()
+                .filter(field -> refusal.asksFor(field) && !byKey.names(field))
+                .findFirst()
+                .map(byKey::with)
+                .orElseThrow(() ->
+                        new IOException(refusal.getMessage() + ". A delete may have only its key." + WHOLE_DELETES));
     }
 
     private void send(Map<String, String> headers) throws IOException {

@@ -64,7 +64,6 @@ public final class Submissions {
         Journal.Start start = journal.startOf(step);
         boolean restored = start.snapshot().isPresent();
         inputs.checkRetry(step, facts, restored);
-
         JobOptions options = new JobOptions(engine.settings(), destination, step.summary(), start);
         // Flink saves no position in a list of values, so only a batch job can write one exactly once.
         if (streaming && (restored || !facts.constant()) && !step.changesRows()) {
