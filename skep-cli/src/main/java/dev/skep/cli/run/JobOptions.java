@@ -109,10 +109,11 @@ final class JobOptions {
     SqlEngine.Retry retryFrom(Journal.Start start) {
         Configuration deadLetters = new Configuration();
         if (options.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
-            start.firstTry().ifPresent(time -> {
-                deadLetters.set(DeadLetterTable.FIRST_TRY, time);
+            start.firstTry().ifPresent(time -> deadLetters.set(DeadLetterTable.FIRST_TRY, time));
+            if (start.retried()) {
+                deadLetters.set(DeadLetterTable.RETRIED, true);
                 deadLetters.setString(STATEMENT_TOKEN, UUID.randomUUID().toString());
-            });
+            }
         }
         return new SqlEngine.Retry(
                 start.offsets(), start.snapshot().map(Snapshot::origins).orElse(Set.of()), deadLetters);

@@ -12,7 +12,12 @@ import java.util.OptionalLong;
 /** What a script's runner remembers from one command to the next. As it stands, nothing. */
 public class Journal {
     /** What a write takes over from its earlier tries. */
-    record Start(Optional<String> token, OptionalLong firstTry, Optional<Snapshot> snapshot, StartOffsets offsets) {}
+    record Start(
+            Optional<String> token,
+            OptionalLong firstTry,
+            boolean retried,
+            Optional<Snapshot> snapshot,
+            StartOffsets offsets) {}
 
     private final Path stateDirectory;
 
@@ -69,7 +74,7 @@ public class Journal {
     void forget(Step step) {}
 
     Start startOf(Step step) {
-        return new Start(Optional.empty(), OptionalLong.empty(), Optional.empty(), new StartOffsets(Map.of()));
+        return new Start(Optional.empty(), OptionalLong.empty(), false, Optional.empty(), new StartOffsets(Map.of()));
     }
 
     /** Returns only once the attempt would be remembered after a crash. */

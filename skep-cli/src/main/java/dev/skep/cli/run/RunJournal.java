@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -273,7 +274,8 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 earlier.map(Execution::token).orElseGet(() -> UUID.randomUUID().toString());
         return new Start(
                 Optional.of(token),
-                earlier.stream().mapToLong(Execution::firstTry).findAny(),
+                OptionalLong.of(earlier.map(Execution::firstTry).orElseGet(System::currentTimeMillis)),
+                earlier.isPresent(),
                 earlier.flatMap(Execution::newestSnapshot),
                 new StartOffsets(earlier.map(Execution::startOffsets).orElse(Map.of())));
     }
@@ -282,7 +284,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     void submitting(Step step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {
         Execution execution = new Execution(
                 start.token().orElseThrow(),
-                start.firstTry().orElseGet(System::currentTimeMillis),
+                start.firstTry().orElseThrow(),
                 streamingMode,
                 start.offsets().asMap(),
                 start.snapshot().map(Snapshot::path).orElse(null),

@@ -34,7 +34,11 @@ public final class DeadLetterTable {
     /** The option of a source table that names one. */
     public static final String OPTION = "dead-letter.table";
 
-    /** For a batch job that is tried again: when its first try began, in milliseconds since the epoch. */
+    /** Whether a batch job has been tried before. */
+    public static final ConfigOption<Boolean> RETRIED =
+            ConfigOptions.key("skep.retried").booleanType().defaultValue(false);
+
+    /** For a batch job that can be tried again: when its first try began, in milliseconds since the epoch. */
     public static final ConfigOption<Long> FIRST_TRY =
             ConfigOptions.key("skep.first-try").longType().noDefaultValue();
 
@@ -54,10 +58,12 @@ public final class DeadLetterTable {
 
     private final HiveTableSink sink;
     private final Optional<Long> firstTry;
+    private final boolean retried;
 
-    private DeadLetterTable(HiveTableSink sink, Optional<Long> firstTry) {
+    private DeadLetterTable(HiveTableSink sink, ReadableConfig job) {
         this.sink = sink;
-        this.firstTry = firstTry;
+        this.firstTry = job.getOptional(FIRST_TRY);
+        this.retried = job.get(RETRIED);
     }
 
     /** Creates the table if there is none, and refuses one that could not take the records. */
@@ -83,7 +89,7 @@ public final class DeadLetterTable {
                                     factory, name, table, Map.of(), job, DeadLetterTable.class.getClassLoader(), false)
                             instanceof HiveTableSink sink
                     && sink.table().kind() == HiveTable.Kind.FULL_ACID) {
-                return new DeadLetterTable(sink, job.getOptional(FIRST_TRY));
+                return new DeadLetterTable(sink, job);
             }
         } catch (TableNotExistException e) {
             throw unusable(name, "It has just been dropped.");
@@ -111,10 +117,17 @@ public final class DeadLetterTable {
     }
 
     DataStreamSink<?> append(DataStream<RowData> records) {
-        return sink.appendDeadLetters(firstTry.<DataStream<RowData>>map(
-                        time -> records.filter(new NewDeadLetters(sink.hive(), sink.table(), time))
+        if (firstTry.isEmpty()) {
+            return sink.appendDeadLetters(records);
+        }
+        long time = firstTry.get();
+        DataStream<RowData> dated = records.map(letter -> NewDeadLetters.datedNoEarlierThan(time, letter), ROWS)
+                .name("Date dead letters");
+        return sink.appendDeadLetters(
+                retried
+                        ? dated.filter(new NewDeadLetters(sink.hive(), sink.table(), time))
                                 .name("Leave out earlier tries' dead letters")
-                                .setParallelism(1))
-                .orElse(records));
+                                .setParallelism(1)
+                        : dated);
     }
 }

@@ -2,16 +2,9 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.read.LiveRows;
-import dev.skep.core.read.ReadSession;
-import dev.skep.core.read.ReadSplit;
-import dev.skep.core.read.RowFilter;
-import dev.skep.core.read.Scan;
-import dev.skep.core.read.SplitRows;
-import dev.skep.core.read.SplitSizes;
-import dev.skep.core.read.TableRead;
+import dev.skep.core.read.TableBatches;
 import dev.skep.core.table.HiveTable;
 import dev.skep.flink.data.VectorReader;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +15,7 @@ import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.utils.ProjectedRowData;
@@ -65,21 +59,24 @@ final class NewDeadLetters extends RichFilterFunction<RowData> {
     }
 
     @Override
-    public void open(OpenContext context) throws IOException {
+    public void open(OpenContext context) {
         List<VectorReader> readers = table.columns().stream()
                 .map(column -> VectorReader.of(column.name(), column.type()))
                 .toList();
-        try (ReadSession session = new ReadSession(hive)) {
-            TableRead read = session.read(table, RowFilter.ANY);
-            Scan scan = Scan.ofAll(read.storage(), table);
-            for (ReadSplit split : read.plan(new SplitSizes(Long.MAX_VALUE, 0))) {
-                try (SplitRows rows = scan.open(split)) {
-                    for (LiveRows batch = rows.next(); batch != null; batch = rows.next()) {
-                        count(batch, readers);
-                    }
-                }
-            }
+        new TableBatches(hive, table).forEach(batch -> count(batch, readers));
+    }
+
+    /** The first try's time is by the command's clock. A letter that a slower clock has dated must not seem older. */
+    static RowData datedNoEarlierThan(long firstTry, RowData letter) {
+        if (letter.getTimestamp(TIME, 9).getMillisecond() >= firstTry) {
+            return letter;
         }
+        GenericRowData dated = new GenericRowData(COLUMNS.getFieldCount());
+        for (int i = 0; i < dated.getArity(); i++) {
+            dated.setField(i, RowData.createFieldGetter(COLUMNS.getTypeAt(i), i).getFieldOrNull(letter));
+        }
+        dated.setField(TIME, TimestampData.fromEpochMillis(firstTry));
+        return dated;
     }
 
     private void count(LiveRows batch, List<VectorReader> readers) {

@@ -3,16 +3,8 @@ package dev.skep.flink.sink;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.read.LiveRows;
-import dev.skep.core.read.ReadSession;
-import dev.skep.core.read.ReadSplit;
-import dev.skep.core.read.RowFilter;
-import dev.skep.core.read.Scan;
-import dev.skep.core.read.SplitRows;
-import dev.skep.core.read.SplitSizes;
-import dev.skep.core.storage.Storage;
+import dev.skep.core.read.TableBatches;
 import dev.skep.core.table.HiveTable;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -192,19 +184,8 @@ final class BareDeletes {
 
     /** For a job that drops such deletes, when it starts without state. It will have seen every row that it writes. */
     static void requireNoRows(HiveSettings hive, HiveTable table) {
-        Scan scan = Scan.of(new Storage(hive), table, List.of(), RowFilter.ANY);
-        try (ReadSession session = new ReadSession(hive)) {
-            for (ReadSplit split : session.read(table, RowFilter.ANY).plan(new SplitSizes(Long.MAX_VALUE, 0))) {
-                try (SplitRows rows = scan.open(split)) {
-                    for (LiveRows batch = rows.next(); batch != null; batch = rows.next()) {
-                        if (batch.count() > 0) {
-                            throw refusal(table);
-                        }
-                    }
-                }
-            }
-        } catch (IOException e) {
-            throw Storage.failed("look for rows in " + table.name(), e);
+        if (new TableBatches(hive, table).hasRows()) {
+            throw refusal(table);
         }
     }
 
