@@ -149,7 +149,7 @@ public abstract class ChangeDecoder extends TextDecoder {
 
     /** Gives no rows for a statement that leaves the declared columns' values as they were. */
     final List<GenericRowData> statement(@Nullable String table, @Nullable String sql) {
-        String effect = sql == null ? null : new MysqlStatement(sql).effectOn(settings.columns.getFieldNames());
+        String effect = sql == null ? null : new MysqlStatement(sql).effectOn(settings.columns);
         return effect == null ? List.of() : tableChanged(table, effect, sql);
     }
 

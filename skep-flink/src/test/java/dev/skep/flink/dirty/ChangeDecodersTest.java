@@ -171,6 +171,11 @@ class ChangeDecodersTest {
             shop  | t     | ALTER TABLE t ADD w INT, DROP `V`                                      | lost its column V
             shop  | t     | ALTER TABLE t CHANGE COLUMN v w TEXT                                   | column v renamed
             shop  | t     | ALTER TABLE t RENAME COLUMN v TO w                                     | column v renamed
+            shop  | t     | ALTER TABLE t ADD v TEXT DEFAULT NULL, ADD w INT NOT NULL, ADD KEY v (v) |
+            shop  | t     | ALTER TABLE t ADD COLUMN v VARCHAR(9) DEFAULT '' NULL                  | got the column v
+            shop  | t     | ALTER TABLE t ADD (w DECIMAL(5, 2), `id` INT NOT NULL)                 | got the column id
+            shop  | t     | ALTER TABLE t ADD v TEXT AS (concat(id, 'x')) STORED                   | got the column v
+            shop  | t     | ALTER TABLE t MODIFY w INT, CHANGE v v INT                             | may change values of STRING
             shop  | t     | CREATE OR REPLACE TABLE t (id INT)                                     | was replaced
             shop  | old   | ALTER TABLE t RENAME TO old                                            | was renamed
             shop  | old   | RENAME TABLE t TO old, fresh TO t                                      | was renamed
@@ -225,5 +230,29 @@ class ChangeDecodersTest {
             """)
     void goldenGateMessage(String message, @Nullable String expected) throws IOException {
         check(OggDecoder::new, COLUMNS, message, expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            DECIMAL(8, 2) | DECIMAL(12, 2) NOT NULL COMMENT 'as (1)' | true
+            DECIMAL(8, 2) | DECIMAL(12, 1)                           | false
+            DECIMAL(8, 2) | DECIMAL(12)                              | false
+            DECIMAL(8, 2) | BIGINT                                   | false
+            DECIMAL(8, 2) | DOUBLE                                   | false
+            BIGINT        | bigint(20) unsigned AUTO_INCREMENT       | true
+            INT           | DECIMAL                                  | true
+            INT           | INT GENERATED ALWAYS AS (1)              | false
+            DOUBLE        | DOUBLE PRECISION DEFAULT (1)             | true
+            DOUBLE        | DOUBLE(9, 2)                             | false
+            DOUBLE        | FLOAT                                    | false
+            TIMESTAMP(3)  | DATETIME(6)                              | true
+            TIMESTAMP(3)  | DATETIME DEFAULT CURRENT_TIMESTAMP(3)    | false
+            TIMESTAMP(0)  | DATE                                     | false
+            STRING        | ENUM('a', 'b,c')                         | true
+            """)
+    void modifiedColumnStopsTheJobIfMysqlCouldRoundItsValues(String declared, String definition, boolean kept) {
+        MysqlStatement statement = new MysqlStatement("ALTER TABLE t MODIFY COLUMN v " + definition + ", ADD w INT(9)");
+
+        assertThat(statement.effectOn(row("v " + declared)) == null).isEqualTo(kept);
     }
 }
