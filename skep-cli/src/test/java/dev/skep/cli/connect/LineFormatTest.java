@@ -428,4 +428,32 @@ class LineFormatTest {
                         .values())
                 .containsExactly("(3)");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "No.,Customer,Town\n1,Ann,Oslo",
+                "编号,姓名,城市\nu1,安,北京\n,波,上海",
+                "Report,,\nWho,Name,Where\nx,Ann,Oslo"
+            })
+    void headerWithOtherNamesIsNoRowOfTextColumns(String file) throws IOException {
+        assertThatThrownBy(() -> read(csv(PEOPLE, null), file))
+                .hasStackTraceContaining("may be a row, or a header with other names")
+                .hasStackTraceContaining("'csv.header'='false'");
+        assertThat(read(csv(PEOPLE, "false"), file)).hasSize((int) file.lines().count());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "1,Ann,Oslo\n2,Bo,Rome",
+                "u1,Ann,Oslo\nu2,Bo,Rome",
+                "a,Ann,Oslo\nb2,Bo,Rome\nc,Cy,Bern",
+                "a,,Oslo\n2,Bo,Rome"
+            })
+    void firstRowThatIsLikeTheOthersIsARow(String file) throws IOException {
+        assertThat(read(csv(PEOPLE, null), file))
+                .hasSize((int) file.lines().count())
+                .allMatch(row -> row.startsWith("("));
+    }
 }

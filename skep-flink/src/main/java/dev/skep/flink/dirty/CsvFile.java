@@ -82,6 +82,31 @@ final class CsvFile {
         }
         if (!top.isEmpty()) {
             adoptSpaces(top.getFirst());
+            if (!names.names.isEmpty()) {
+                refuseUnknownHeader();
+            }
+        }
+    }
+
+    /** Where the columns take any text, a header with other names would be a row. */
+    private void refuseUnknownHeader() throws IOException {
+        while (top.size() < TOP_RECORDS) {
+            Line line = lines.next();
+            if (line == null) {
+                break;
+            }
+            top.add(line);
+        }
+        List<Line> records = top.stream()
+                .dropWhile(line -> line.text().isBlank() || (columns > 1 && isTitle(fieldsOf(line, syntax))))
+                .toList();
+        List<List<String>> fields =
+                records.stream().map(line -> fieldsOf(line, syntax)).toList();
+        if (!fields.isEmpty()
+                && names.mayHaveOtherNames(fields.get(0), fields.subList(1, fields.size()))
+                && fitsARow(fields.get(0))) {
+            throw mismatch("line %d of %s may be a row, or a header with other names than the columns"
+                    .formatted(records.get(0).number(), file));
         }
     }
 

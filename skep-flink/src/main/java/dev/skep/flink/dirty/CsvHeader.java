@@ -88,6 +88,34 @@ public final class CsvHeader implements Serializable {
         return new Match(names, fields, positions);
     }
 
+    /**
+     * Whether a file's first record looks like names: all are different words, and one is a column's name, or has no digit
+     * where each value below it has one.
+     */
+    boolean mayHaveOtherNames(List<String> first, List<List<String>> below) {
+        List<String> words = first.subList(0, Math.min(first.size(), names.size()));
+        return Set.copyOf(words).size() == words.size()
+                && words.stream()
+                        .allMatch(word -> word.codePoints().anyMatch(Character::isLetter)
+                                || word.strip().equals("#"))
+                && IntStream.range(0, words.size())
+                        .anyMatch(field -> bareNames.contains(bare(words.get(field)))
+                                || (!hasDigit(words.get(field)) && allHaveDigits(below, field)));
+    }
+
+    private static boolean allHaveDigits(List<List<String>> records, int field) {
+        List<String> values = records.stream()
+                .filter(fields -> field < fields.size())
+                .map(fields -> fields.get(field))
+                .filter(value -> !value.isBlank())
+                .toList();
+        return !values.isEmpty() && values.stream().allMatch(CsvHeader::hasDigit);
+    }
+
+    private static boolean hasDigit(String text) {
+        return text.chars().anyMatch(Character::isDigit);
+    }
+
     private static String bare(String name) {
         StringBuilder bare = new StringBuilder(name.length());
         for (int i = 0; i < name.length(); i++) {
