@@ -13,6 +13,8 @@ import dev.skep.core.table.HiveTable;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,14 +49,22 @@ final class CommitFollower implements Follower {
                 parts.forEach(part -> created.put(part.name(), part.created()));
                 return settings.choice().apply(parts);
             });
-            return new Round(everything, at(now, time));
+            return new Round(everything, at(now, time, created.keySet()));
         }
         if (known != null && now.committedSince(known).isEmpty()) {
             return new Round(List.of(), cursor);
         }
         SplitPlanner planner = read.planner(now, settings.sizes());
         List<ReadSplit> splits = new ArrayList<>();
-        for (TablePart part : settings.choice().apply(read.describe(read.names()))) {
+        List<TablePart> parts = read.describe(read.names());
+        if (afterRestore
+                && !cursor.partitions().isEmpty()
+                && parts.stream()
+                        .noneMatch(part -> cursor.partitions().containsKey(part.name())
+                                || part.created().toEpochMilli() <= cursor.horizon())) {
+            settings.allPartitionsHaveGone();
+        }
+        for (TablePart part : settings.choice().apply(parts)) {
             Instant before = created.put(part.name(), part.created());
             if (before != null && !before.equals(part.created()) && settings.onChange() != OnChange.READ) {
                 if (settings.onChange() == OnChange.FAIL) {
@@ -80,11 +90,20 @@ final class CommitFollower implements Follower {
         }
         read.requireStillLocked();
         long skipped = settings.firstWriteId().orElse(0) - 1;
-        return new Round(splits, at(now.highWatermark() < skipped ? IdSnapshot.upTo(skipped) : now, time));
+        return new Round(
+                splits,
+                at(
+                        now.highWatermark() < skipped ? IdSnapshot.upTo(skipped) : now,
+                        time,
+                        parts.stream().map(TablePart::name).toList()));
     }
 
-    private static Cursor at(IdSnapshot writeIds, long time) {
-        return new Cursor(true, writeIds, time, Map.of());
+    private Cursor at(IdSnapshot writeIds, long time, Collection<String> partitions) {
+        Map<String, Seen> newest = partitions.stream()
+                .max(Comparator.comparing(name -> created.getOrDefault(name, Instant.MIN)))
+                .map(name -> Map.of(name, new Seen(Map.of(), 0)))
+                .orElse(Map.of());
+        return new Cursor(true, writeIds, time, newest);
     }
 
     /** A commit's time is that of its directory, and is lost when the directory is compacted. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -31,12 +32,13 @@ final class FileFollower implements Follower {
     /** Spares the metastore. After a restore, the first round finds them again. */
     private final Set<String> quiet = new HashSet<>();
 
-    /** Has the quiet and the dropped partitions too, which a checkpoint leaves out. */
+    /** Has the dropped partitions too, which a checkpoint leaves out. */
     private final Map<String, Seen> lastSeen = new HashMap<>();
 
     private final Set<String> foundEmpty = new HashSet<>();
 
     private Instant nextSweep = Instant.MIN;
+    private boolean hasLooked;
 
     FileFollower(Settings settings, Clock clock) {
         this.settings = settings;
@@ -54,11 +56,19 @@ final class FileFollower implements Follower {
             horizon = Math.max(horizon, now.minus(settings.memory()).toEpochMilli());
         }
         List<String> names = read.names();
-        quiet.retainAll(Set.copyOf(names));
+        Set<String> existing = Set.copyOf(names);
+        if (!hasLooked
+                && !cursor.partitions().isEmpty()
+                && Collections.disjoint(existing, cursor.partitions().keySet())) {
+            settings.allPartitionsHaveGone();
+        }
+        hasLooked = true;
+        quiet.retainAll(existing);
         List<String> active =
                 names.stream().filter(name -> !quiet.contains(name)).toList();
         quiet.addAll(active);
-        Map<String, Seen> partitions = new TreeMap<>();
+        Map<String, Seen> partitions = new TreeMap<>(cursor.partitions());
+        partitions.keySet().retainAll(existing);
         SplitPlanner planner = read.planner(IdSnapshot.EVERYTHING, settings.sizes());
         List<ReadSplit> splits = new ArrayList<>();
         for (TablePart part : settings.choice().apply(read.describe(active))) {
@@ -69,12 +79,12 @@ final class FileFollower implements Follower {
                         .toList();
                 Seen seen = compare(part, before(part, cursor, files), files, cursor.horizon(), horizon, unread);
                 lastSeen.put(part.name(), seen);
+                partitions.put(part.name(), seen);
                 splits.addAll(planner.plan(part, unread));
                 if (!seen.recent().isEmpty()
                         || files.isEmpty()
                         || part.name().isEmpty()
                         || part.created().toEpochMilli() >= horizon) {
-                    partitions.put(part.name(), seen);
                     quiet.remove(part.name());
                 }
             } catch (IOException e) {

@@ -52,14 +52,26 @@ public interface Follower {
                     "Set 'streaming-source.on-change' to 'retract' for one that does, on a full ACID table; to 'skip' to"
                             + " pass over such changes; or to 'read' to get an overwrite's rows as well.");
         }
+
+        /** After a restore. Retention drops the oldest first, so it may also have taken partitions that came meanwhile. */
+        void allPartitionsHaveGone() {
+            if (onChange == OnChange.FAIL) {
+                throw new SkepException(
+                        ErrorCode.RECORDS_LOST,
+                        "cannot go on following %s: all the partitions that the job knew were dropped while it was down"
+                                .formatted(table.name()),
+                        "Newer ones may have been dropped too, with rows that it has not read.",
+                        "To go on without them, set 'streaming-source.on-change' to 'skip' for one run.");
+            }
+        }
     }
 
     /**
-     * How far a stream has come. It grows with the open transactions, or with the recent files, and not with time.
+     * How far a stream has come. It grows with the open transactions, or with the partitions and the recent files.
      *
      * @param writeIds what has been read of a transactional table
      * @param horizon every file or commit from before this time has been dealt with
-     * @param partitions of a plain table: those that are recent or empty, or have recent files
+     * @param partitions all of a plain table, and the newest of a transactional one
      */
     record Cursor(boolean started, @Nullable IdSnapshot writeIds, long horizon, Map<String, Seen> partitions) {
         public static final Cursor START = new Cursor(false, null, Long.MIN_VALUE, Map.of());

@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -56,9 +57,13 @@ class FollowerTest {
     }
 
     private static void commit(TestTable table, Consumer<CommitStep> progress, int number) {
+        commit(table, progress, "p=a", number);
+    }
+
+    private static void commit(TestTable table, Consumer<CommitStep> progress, String partition, int number) {
         try (Committer committer = new Committer(
                 new CommitSettings(table.settings, table.table, table.staging, false, progress), "sink" + number)) {
-            committer.add(table.stage(0, "p=a", number));
+            committer.add(table.stage(0, partition, number));
             committer.commitWholeInput();
         }
     }
@@ -131,7 +136,9 @@ class FollowerTest {
 
         Instant nextWeek = today.plus(Duration.ofDays(7));
         assertThat(nextAt(table, nextWeek)).isEmpty();
-        assertThat(cursor.partitions()).isEmpty();
+        assertThat(cursor.partitions())
+                .as("only the number of files")
+                .isEqualTo(Map.of("p=a", new Follower.Seen(Map.of(), 1), "p=b", new Follower.Seen(Map.of(), 2)));
 
         put(table, "p=a", 4, nextWeek);
         assertThat(nextAt(table, nextWeek)).as("a late file").containsExactly(4);
@@ -209,5 +216,57 @@ class FollowerTest {
         assertThat(next(table, follower)).isEmpty();
         put(table, "p=a", 3, today);
         assertThat(next(table, follower)).as("after a truncate").containsExactly(3);
+    }
+
+    @Test
+    void aQuietPartitionThatIsPartlyRewrittenStopsARestoredStream() throws IOException {
+        TestTable table = new TestTable(hive, "false");
+        Instant nextWeek = Instant.now().plus(Duration.ofDays(7));
+        java.nio.file.Path first = put(table, "p=a", 1, Instant.EPOCH);
+        put(table, "p=a", 2, Instant.EPOCH);
+        assertThat(nextAt(table, nextWeek)).containsExactly(1, 2);
+
+        Files.setLastModifiedTime(first, FileTime.from(nextWeek));
+
+        assertThatThrownBy(() -> nextAt(table, nextWeek)).hasMessageContaining("p=a has been rewritten");
+    }
+
+    @Test
+    void aRestoredStreamGoesOnPastRetentionUnlessThatHasOvertakenIt() throws IOException {
+        for (String transactional : List.of("true", "false")) {
+            cursor = Follower.Cursor.START;
+            onChange = Follower.OnChange.FAIL;
+            TestTable table = new TestTable(hive, transactional);
+            String drop = "ALTER TABLE " + table.table.name() + " DROP PARTITION (p <= '%d')";
+            fill(table, 1, 2);
+            assertThat(restored(table)).containsExactlyInAnyOrder(1, 2);
+            fill(table, 3);
+            hive.execute(drop.formatted(1));
+            assertThat(restored(table)).containsExactly(3);
+
+            long second = Instant.now().getEpochSecond();
+            await().until(() -> Instant.now().getEpochSecond() > second);
+            fill(table, 4, 5);
+            hive.execute(drop.formatted(4));
+
+            assertThatThrownBy(() -> restored(table)).hasMessageContainingAll("RECORDS_LOST", "'skip'");
+            onChange = Follower.OnChange.SKIP;
+            assertThat(restored(table)).containsExactly(5);
+        }
+    }
+
+    private List<Integer> restored(TestTable table) throws IOException {
+        return next(table, Follower.of(settings(table, OptionalLong.empty())));
+    }
+
+    /** Gives each number a partition of its own. */
+    private static void fill(TestTable table, int... numbers) throws IOException {
+        for (int number : numbers) {
+            if (table.table.isTransactional()) {
+                commit(table, step -> {}, "p=" + number, number);
+            } else {
+                put(table, "p=" + number, number, Instant.now());
+            }
+        }
     }
 }
