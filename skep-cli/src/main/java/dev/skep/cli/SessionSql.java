@@ -35,6 +35,11 @@ final class SessionSql implements BatchSql, AutoCloseable {
     }
 
     @Override
+    public String explain(String query) {
+        return session.engine().planOf(query);
+    }
+
+    @Override
     public List<List<@Nullable Object>> query(String query, JobRole role) {
         session.engine().set(JobRole.OPTION, role.toText());
         return runner.rowsOf(Step.generated(query, ""));

@@ -339,4 +339,72 @@ class RetentionIT extends WithHome {
 
         assertThat(listed()).endsWith("\t0\t{}\tNULL");
     }
+
+    @Test
+    @Tag("long")
+    void aDayThatLooksBackIsKeptOnceTheDayBeforeHasExpired() {
+        sql("""
+                CREATE TABLE ${t} (amount INT, dt STRING) PARTITIONED BY (dt);
+                INSERT INTO ${t} VALUES (1, '2024-05-01'), (2, '2024-05-02'), (4, '2024-05-03');
+                CREATE MATERIALIZED TABLE ${t}_day (PRIMARY KEY (dt) NOT ENFORCED) PARTITIONED BY (dt)
+                FRESHNESS = INTERVAL '1' SECOND AS SELECT today.total, earlier.total AS total_before, today.dt
+                FROM (SELECT dt, SUM(amount) AS total FROM ${t} GROUP BY dt) AS today
+                LEFT JOIN (SELECT dt, SUM(amount) AS total FROM ${t} GROUP BY dt) AS earlier
+                ON today.dt = CAST(CAST(earlier.dt AS DATE) + INTERVAL '1' DAY AS STRING)
+                """);
+        on("refresh").succeeds();
+        sql("""
+                ALTER MATERIALIZED TABLE ${t}_day SUSPEND;
+                ALTER TABLE ${t} DROP PARTITION (dt = '2024-05-01');
+                INSERT INTO ${t} VALUES (8, '2024-05-03')
+                """);
+
+        assertThat(on("refresh").fails()).contains("2 partitions", "dt=2024-05-02 was not refreshed");
+
+        assertThat(rows("day")).containsExactlyInAnyOrder("1 NULL 2024-05-01", "2 1 2024-05-02", "12 2 2024-05-03");
+    }
+
+    @Test
+    @Tag("long")
+    void aClosedWindowIsKeptFromAnHourThatExpiredBeforeItsFirstRefresh() {
+        sql("""
+                CREATE TABLE ${t} (ts TIMESTAMP(9), dt STRING, hr INT) PARTITIONED BY (dt, hr);
+                INSERT INTO ${t} SELECT TO_TIMESTAMP(dt || ' ' || CAST(hr AS STRING) || ':00:00'), dt, hr
+                FROM (VALUES '2024-05-01', '2024-05-02', '2024-05-03') AS d (dt), (VALUES 10, 11) AS h (hr);
+                CREATE TABLE ${t}_timed (at_time AS CAST(ts AS TIMESTAMP(3)), WATERMARK FOR at_time AS at_time)
+                WITH ('hive.source-table' = '${t}') LIKE ${t} (EXCLUDING ALL);
+                CREATE MATERIALIZED TABLE ${t}_day (PRIMARY KEY (dt) NOT ENFORCED) PARTITIONED BY (dt)
+                FRESHNESS = INTERVAL '1' SECOND AS SELECT COUNT(*) AS n, DATE_FORMAT(window_start, 'yyyy-MM-dd') AS dt
+                FROM TABLE(TUMBLE(TABLE ${t}_timed, DESCRIPTOR(at_time), INTERVAL '1' DAY)) GROUP BY window_start, window_end
+                """);
+        awaitRows("day", "2 2024-05-01", "2 2024-05-02");
+        sql("INSERT INTO ${t} VALUES (TIMESTAMP '2024-05-02 10:30:00', '2024-05-02', 10)");
+        // The stream has to drop the late row first.
+        on("reconcile").fails();
+        sql("ALTER MATERIALIZED TABLE ${t}_day SUSPEND; ALTER TABLE ${t} DROP PARTITION (dt = '2024-05-01', hr = 10)");
+
+        assertThat(on("refresh", "--late").fails()).contains("1 partition", "dt=2024-05-01 was not refreshed");
+
+        assertThat(rows("day")).containsExactlyInAnyOrder("2 2024-05-01", "3 2024-05-02");
+    }
+
+    @Test
+    @Tag("long")
+    void newRowsAndACompactionDoNotHideThatPartOfALogsOldestDayHasExpired() {
+        sql("""
+                CREATE TABLE ${t} (amount INT, dt STRING) PARTITIONED BY (dt);
+                INSERT INTO ${t} VALUES (1, '2024-05-01'), (2, '2024-05-01'), (4, '2024-05-02');
+                """ + BY_DAY);
+        on("refresh").succeeds();
+        sql("DELETE FROM ${t} WHERE amount = 1; INSERT INTO ${t} VALUES (8, '2024-05-01'), (16, '2024-05-02')");
+        await().atMost(Invocation.PATIENCE).untilAsserted(() -> {
+            skep("compact", name, "--major").succeeds();
+            assertThat(HOME.resolve("warehouse").resolve(name).resolve("dt=2024-05-01"))
+                    .isDirectoryContaining("glob:**/base_*03_v*");
+        });
+
+        assertThat(on("refresh", "--late").fails()).contains("1 partition", "dt=2024-05-01 was not refreshed");
+
+        assertThat(rows("day")).containsExactlyInAnyOrder("3 2024-05-01", "20 2024-05-02");
+    }
 }

@@ -56,6 +56,7 @@ final class Retention {
     private final Map<String, Map<String, Baseline>> baselines;
     private final Map<Map<String, IdSnapshot>, Map<String, String>> digests = new HashMap<>();
     private final StoredRows stored;
+    private final Map<TableName, Boolean> keepsToItsDay = new HashMap<>();
     private @Nullable Map<String, Boolean> lostRows;
     private @Nullable List<String> oldestIntact;
 
@@ -137,7 +138,7 @@ final class Retention {
             if (isFinal ? reachesFinal(name, source, baseline, recorded, loss) : reachesDay(name, baseline, loss)) {
                 return Optional.of(loss.describe(source.name()));
             }
-            if (isFinal && !recorded && source.isPartitioned() && mayHideADrop(name, seals, loss)) {
+            if (isFinal && !recorded && source.isPartitioned() && mayHideADrop(name, source, seals, loss)) {
                 return Optional.of(
                         "nothing records what " + read + " held for it, and a partition may have been dropped");
             }
@@ -148,26 +149,31 @@ final class Retention {
     }
 
     /** A partition that an earlier release has refreshed has no baseline, but its seal says which writes gave its rows. */
-    private boolean mayHideADrop(String name, Seals seals, SourceHoldings.Loss loss) {
+    private boolean mayHideADrop(String name, SourceHoldings source, Seals seals, SourceHoldings.Loss loss) {
         Map<String, Long> read = Optional.ofNullable(seals.partitions().get(name))
                 .map(Seals.Seal::sources)
                 .orElse(Map.of());
         if (read.isEmpty()) {
-            return !definition.continuous() && losesRows(name);
+            return (!definition.continuous() || source.mayLackFirstHoursOf(valuesOf(name))) && losesRows(name);
         }
         return losesRows(name) && (loss.hidden() || !isReproducedBy(name, read));
     }
 
     /** Whether the sources' writes up to these ids still give all of the partition's rows. */
     private boolean isReproducedBy(String name, Map<String, Long> lastWriteIds) {
+        Scope partition = Scope.of(table.table(), List.of(name));
+        return holdsAsOf(lastWriteIds, then -> !stored.lostAsOf(then, partition).containsValue(true));
+    }
+
+    /** False if a compaction has merged those writes with later ones. */
+    private boolean holdsAsOf(Map<String, Long> lastWriteIds, Predicate<Map<String, IdSnapshot>> test) {
         Map<String, IdSnapshot> then = new TreeMap<>(positions);
         positions.forEach((source, now) -> {
             long last = lastWriteIds.getOrDefault(source, now.highWatermark());
             then.put(source, new IdSnapshot(last, now.open(), now.aborted()));
         });
         try {
-            Scope partition = Scope.of(table.table(), List.of(name));
-            return !stored.lostAsOf(then, partition).containsValue(true);
+            return test.test(then);
         } catch (SkepException e) {
             if (e.code() != ErrorCode.SNAPSHOT_GONE) {
                 throw e;
@@ -191,12 +197,26 @@ final class Retention {
                     digestsAsOf(positions).get(name),
                     digestsAsOf(without(source.name(), loss.writes())).get(name));
         }
+        if (recorded && loss.isCertain() && source.sharesKeys(valuesOf(name))) {
+            return differs(name, positions) && !isStillGiven(name);
+        }
         return loss.isCertain() ? losesRows(name) : loss.hidden() && isOldestOrEmptied(name);
+    }
+
+    /** Whether the writes that the last refresh has read still give just the partition's rows, so that it has lost none. */
+    private boolean isStillGiven(String name) {
+        Map<String, Long> read = new HashMap<>();
+        baselines.getOrDefault(name, Map.of()).forEach((source, baseline) -> read.put(source, baseline.writeId()));
+        return holdsAsOf(read, then -> !differs(name, then));
+    }
+
+    private boolean differs(String name, Map<String, IdSnapshot> writeIds) {
+        return stored.differAsOf(writeIds, Scope.of(table.table(), List.of(name)));
     }
 
     /** Where new rows may make up for lost ones. Retention has not passed an older day that still has rows of that time. */
     private boolean mayHaveExpired(String name, SourceHoldings source, Baseline baseline) {
-        return source.hidesWhyAllRowsWent(baseline, valuesOf(name))
+        return source.hidesWhyRowsWent(baseline, valuesOf(name))
                 && baselines.keySet().stream()
                         .filter(other -> !new PartitionOrder(List.of(other, name))
                                 .earliest()
@@ -283,11 +303,37 @@ final class Retention {
                     IdSnapshot read = positions.get(source.name().toString());
                     bySource.put(
                             source.name().toString(),
-                            source.measure(valuesOf(name), read == null ? 0 : read.firstUndecided() - 1));
+                            source.measure(
+                                    valuesOf(name),
+                                    isAligned(source, name),
+                                    read == null ? 0 : read.firstUndecided() - 1));
                 }
                 measured.put(name, bySource);
             }
         }
         return new Baselines(measured);
+    }
+
+    /** Whether the partition is made of the source's partitions with the same values. One that looks back is not. */
+    private boolean isAligned(SourceHoldings source, String name) {
+        Map<String, String> day = new HashMap<>(valuesOf(name));
+        day.keySet().retainAll(Days.keysOf(valuesOf(name)));
+        return source.hasPartitionsOf(valuesOf(name))
+                && (day.isEmpty()
+                        || keepsToItsDay.computeIfAbsent(
+                                source.name(), read -> planOf(name, day).keepsToTheDayOf(read, tablesRead())));
+    }
+
+    private DayPlan planOf(String name, Map<String, String> day) {
+        String filter = Scope.of(table.table(), List.of(name)).toSql(computed);
+        return new DayPlan(sql.explain("SELECT * FROM (%s) WHERE %s".formatted(definition.query(), filter)), day);
+    }
+
+    private List<String> tablesRead() {
+        return Stream.concat(
+                        definition.sources().hive().stream().map(TableName::toString),
+                        definition.sources().others().stream()
+                                .map(other -> other.substring(other.lastIndexOf(' ') + 1)))
+                .toList();
     }
 }

@@ -11,9 +11,11 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.Scope;
+import dev.skep.ops.survey.PartitionOrder;
 import dev.skep.ops.survey.TableReader;
 import dev.skep.ops.survey.TableReading.Part;
 import dev.skep.ops.survey.Words;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -85,8 +87,25 @@ final class SourceHoldings {
         return sharesKeys(values) && rowsOf(partsOf(values, true)) == 0;
     }
 
-    Baseline measure(Map<String, String> values, long writeId) {
-        boolean aligned = sharesKeys(values) && !partsOf(values, true).isEmpty();
+    boolean hasPartitionsOf(Map<String, String> values) {
+        return sharesKeys(values) && !partsOf(values, true).isEmpty();
+    }
+
+    /** Whether these are the values of its oldest day, and a later day has more partitions. Retention takes the oldest first. */
+    boolean mayLackFirstHoursOf(Map<String, String> values) {
+        Map<List<String>, Long> perDay = partitions.values().stream()
+                .collect(Collectors.groupingBy(
+                        partition -> values.keySet().stream()
+                                .map(key -> partition.getOrDefault(key, ""))
+                                .toList(),
+                        Collectors.counting()));
+        return hasPartitionsOf(values)
+                && new PartitionOrder(List.copyOf(partitions.keySet()))
+                        .earliest().stream().anyMatch(namesOf(partsOf(values, true))::contains)
+                && partsOf(values, true).size() < Collections.max(perDay.values());
+    }
+
+    Baseline measure(Map<String, String> values, boolean aligned, long writeId) {
         List<Part> parts = partsOf(values, aligned);
         return new Baseline(
                 aligned,
@@ -121,13 +140,16 @@ final class SourceHoldings {
                 explained >= removal.rows() ? removal.byWrite().keySet() : Set.of());
     }
 
-    /** Whether a major compaction has left none of the counted rows, and hides whether they were updated or deleted. */
-    boolean hidesWhyAllRowsWent(Baseline baseline, Map<String, String> values) {
+    /**
+     * Whether counted rows have gone, and a major compaction hides whether they were updated or deleted. In a table with a
+     * key updates are the rule, so there it takes all of them.
+     */
+    boolean hidesWhyRowsWent(Baseline baseline, Map<String, String> values) {
         Set<String> names = namesOf(partsOf(values, baseline.aligned()));
         return baseline.rows() > 0
                 && !names.stream().allMatch(name -> vouched.hasAnyAfter(name, baseline.writeId()))
                 && removalSince(baseline, names).compacted()
-                && !holdsAnyUpTo(baseline.writeId(), values);
+                && survivorsOf(baseline.writeId(), names) < (key().isEmpty() ? baseline.rows() : 1);
     }
 
     /** Whether its partitions with these values still have a row of the writes up to this one. */

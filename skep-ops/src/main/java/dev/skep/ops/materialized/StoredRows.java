@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
 /** Finds the partitions in which a refresh would delete or change a stored row, and not only add some. */
 final class StoredRows {
     private static final String SURPLUS = """
-            SELECT k, CASE WHEN MAX(surplus) > 0 THEN 'lost' ELSE 'intact' END FROM (
+            SELECT k, CASE WHEN %9$s THEN 'lost' ELSE 'intact' END FROM (
               SELECT k, SUM(side) AS surplus, MAX(side) AS last_side FROM (
                 SELECT %1$s AS k, %2$s AS r, 1 AS side FROM (SELECT %3$s FROM (%4$s) WHERE %5$s)
                 UNION ALL
@@ -37,6 +37,15 @@ final class StoredRows {
 
     /** For each partition that has rows, whether the query lacks one of them as of these write ids. */
     Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+        return compare(writeIds, scope, "MAX(surplus) > 0");
+    }
+
+    /** Whether it lacks a row of one of these partitions, or has another. */
+    boolean differAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+        return compare(writeIds, scope, "MAX(ABS(surplus)) > 0").containsValue(true);
+    }
+
+    private Map<String, Boolean> compare(Map<String, IdSnapshot> writeIds, Scope scope, String condition) {
         String query = SURPLUS.formatted(
                 SqlText.rowText(columns.subList(table.table().columns().size(), columns.size())),
                 SqlText.rowText(columns),
@@ -47,7 +56,8 @@ final class StoredRows {
                         .map(column -> asStored(column) + " AS " + column.quoted())
                         .collect(Collectors.joining(", ")),
                 table.definition().query(),
-                scope.toSql(computed));
+                scope.toSql(computed),
+                condition);
         Map<String, Boolean> lost = new HashMap<>();
         sql.query(query, new JobRole(null, false, writeIds))
                 .forEach(row -> lost.put(

@@ -16,6 +16,9 @@ public interface BatchSql {
     /** Runs no job. */
     List<Field> describe(String query);
 
+    /** Flink's text of the query's plans. Runs no job. */
+    String explain(String query);
+
     List<List<@Nullable Object>> query(String query, JobRole role);
 
     /** The name under which {@link #edit} can read a table with each row's id in a last column. */
