@@ -100,6 +100,21 @@ class ScriptInputsIT extends WithHome {
 
     @Test
     @Tag("long")
+    void storedViewIsChangedByAnotherDefinitionUnlessTheScriptGivesIt() throws IOException {
+        sql(TABLE + "CREATE TABLE ${t}_in (n INT); CREATE VIEW ${t}_low AS SELECT n FROM ${t}_in WHERE n < 5");
+        String file = script("""
+            CREATE VIEW ${t}_top AS SELECT n FROM ${t}_low;
+            INSERT INTO ${t} SELECT n FROM ${t}_top;
+            ALTER VIEW ${t}_top AS SELECT n + 1 AS n FROM ${t}_low;""" + FAILS);
+        assertSkips(file);
+        assertSkips(file);
+
+        sql("ALTER VIEW ${t}_low AS SELECT n FROM ${t}_in WHERE n < 9");
+        assertRefuses(file, "Changed: the table default." + name + "_low.");
+    }
+
+    @Test
+    @Tag("long")
     void loadedFileAndRepairedPartitionAreNewInput() throws IOException {
         Path days = directory.resolve("days");
         write("today.csv", "1\n");

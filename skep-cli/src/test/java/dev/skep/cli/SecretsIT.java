@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class SecretsIT extends WithHome {
@@ -64,6 +65,23 @@ class SecretsIT extends WithHome {
         JsonNode result = get(job + "/execution-result");
         assertThat(result + new String(result.findValue("serialized-throwable").binaryValue(), ISO_8859_1))
                 .doesNotContain(mark);
+    }
+
+    @Test
+    @Tag("long")
+    void aCompiledPlanWithATypedPasswordIsItsOwnersAlone() throws IOException {
+        Path plan = directory.resolve("plan.json");
+
+        sql("""
+            CREATE TABLE ${t} (n INT) WITH ('connector' = 'jdbc', 'table-name' = 't', 'username' = 'me',
+              'url' = 'jdbc:postgresql://127.0.0.1:1/d', 'password' = '%s');
+            SET 'execution.runtime-mode' = 'streaming';
+            COMPILE PLAN '%s' FOR INSERT INTO ${t} VALUES (1);
+            DROP TABLE ${t}""".formatted("typed" + name, plan));
+
+        assertThat(plan).content().contains("typed" + name);
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(plan)))
+                .isEqualTo("rw-------");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.skep.cli.connect;
 
+import dev.skep.flink.catalog.MetastoreCatalog;
 import dev.skep.flink.compare.DifferingCells;
 import dev.skep.flink.compare.RowText;
 import dev.skep.hiveql.flink.HiveModule;
@@ -16,6 +17,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.catalog.Catalog;
+import org.apache.flink.table.catalog.CatalogView;
+import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.TemporaryOperationListener;
@@ -81,7 +84,14 @@ public final class ConnectorFactory implements DynamicTableSourceFactory, Dynami
                 return true;
             }
             try {
-                return method.invoke(catalog, arguments);
+                Object result = method.invoke(catalog, arguments);
+                if (result instanceof CatalogView
+                        && catalog instanceof MetastoreCatalog stored
+                        && arguments[0] instanceof ObjectPath view) {
+                    connectors.viewRead(
+                            ObjectIdentifier.of(stored.getName(), view.getDatabaseName(), view.getObjectName()));
+                }
+                return result;
             } catch (InvocationTargetException e) {
                 throw e.getCause();
             }

@@ -2,6 +2,7 @@ package dev.skep.cli.connect;
 
 import dev.skep.cli.services.Services;
 import dev.skep.core.table.TableName;
+import dev.skep.flink.catalog.PasswordFiles;
 import dev.skep.flink.source.SourceOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,7 +86,12 @@ public final class Connectors {
         return List.copyOf(named);
     }
 
-    /** Where the rows of those tables are kept. */
+    /** A stored view is an input too, since another definition gives other rows. */
+    void viewRead(ObjectIdentifier view) {
+        resourceOf(view, Map.of()).ifPresent(read::add);
+    }
+
+    /** Where the rows of those tables are kept, and the stored views that lead to them. */
     public List<Resource> lastRead() {
         return List.copyOf(read);
     }
@@ -189,6 +195,7 @@ public final class Connectors {
     }
 
     private Map<String, String> forConnector(Map<String, String> given) {
+        PasswordFiles.requireFilledIn(given);
         Map<String, String> options = new HashMap<>(withSecrets(given));
         options.keySet().removeIf(key -> CheckedReading.isOwnOption(key) || KafkaProvider.isOwnOption(key));
         return options;

@@ -7,6 +7,7 @@ import dev.skep.cli.script.MaterializedSyntax;
 import dev.skep.cli.script.ScriptReader;
 import dev.skep.cli.script.Step;
 import dev.skep.core.metastore.MetastoreConnection;
+import dev.skep.core.storage.Storage;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.dirty.CheckedSource.Scan;
 import dev.skep.flink.dirty.DeadLetterTable;
@@ -219,6 +220,7 @@ public final class GatewayEngine implements SqlEngine {
         }
         ResultFetcher result = executor.executeStatement(OperationHandle.create(), options, step.sql());
         keepOwnModule();
+        protectPlanOf(step);
         return new GatewayRows(result, false, zone(), ended -> {});
     }
 
@@ -309,7 +311,14 @@ public final class GatewayEngine implements SqlEngine {
             throw new UncheckedIOException(e);
         } finally {
             connectors.endJob();
+            protectPlanOf(step);
         }
+    }
+
+    private void protectPlanOf(Step step) {
+        step.compiledPlan()
+                .ifPresent(
+                        file -> PlanFile.protect(file, new Storage(metastore().settings())));
     }
 
     @Override

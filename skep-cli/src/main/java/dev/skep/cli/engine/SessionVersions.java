@@ -32,6 +32,7 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.api.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -105,6 +106,10 @@ record SessionVersions(
         if (metastore == null) {
             return Optional.empty();
         }
+        Optional<String> view = queryOfView(metastore, resource);
+        if (view.isPresent()) {
+            return view.map(SessionVersions::digest);
+        }
         HiveTable table = find(metastore, resource).orElse(null);
         if (table == null) {
             return Optional.of(ABSENT);
@@ -127,10 +132,23 @@ record SessionVersions(
                 .toString()));
     }
 
-    private static Optional<HiveTable> find(MetastoreConnection metastore, Resource table) {
+    private static Optional<Table> stored(MetastoreConnection metastore, Resource table) {
         return new Tables(metastore)
-                .find(new TableName(table.name().get(1), table.name().get(2)))
+                .find(new TableName(table.name().get(1), table.name().get(2)));
+    }
+
+    private static Optional<String> queryOfView(MetastoreConnection metastore, Resource view) {
+        return stored(metastore, view).filter(SessionVersions::isView).map(Table::getViewExpandedText);
+    }
+
+    private static Optional<HiveTable> find(MetastoreConnection metastore, Resource table) {
+        return stored(metastore, table)
+                .filter(found -> !isView(found))
                 .map(found -> HiveTable.of(found, metastore.version()));
+    }
+
+    private static boolean isView(Table table) {
+        return "VIRTUAL_VIEW".equals(table.getTableType());
     }
 
     /** Empty if they cannot be listed from here. */

@@ -303,4 +303,12 @@ public final class Step {
         }
         return new StatementException(location, failure);
     }
+
+    /** The path in COMPILE PLAN, or in COMPILE AND EXECUTE PLAN. */
+    public Optional<String> compiledPlan() {
+        return outline.tokens().stream()
+                .filter(token -> outline.startsWith("COMPILE") && token.kind() == Token.Kind.STRING)
+                .map(Token::value)
+                .findFirst();
+    }
 }

@@ -34,6 +34,11 @@ final class FlinkTables {
                 : namesConnector(parameters);
     }
 
+    /** Whether a parameter holds one of the table's options, and no part of its schema. */
+    static boolean isOption(String parameter) {
+        return parameter.startsWith(PREFIX) && !parameter.matches("flink\\.(comment|schema\\.(\\d+|watermark)\\..*)");
+    }
+
     private static boolean namesConnector(Map<String, String> parameters) {
         return parameters.containsKey(PREFIX + "connector") || parameters.containsKey(PREFIX + "connector.type");
     }

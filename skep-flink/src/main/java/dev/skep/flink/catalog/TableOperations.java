@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.Safeguards;
 import dev.skep.core.metastore.Constraints;
+import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
@@ -30,6 +31,7 @@ final class TableOperations {
     private final MetastoreConnection metastore;
     private final DatabaseOperations databases;
     private final Tables tables;
+    private final PasswordFiles passwords;
     private @Nullable ViewTranslator views;
 
     TableOperations(String catalog, MetastoreConnection metastore, DatabaseOperations databases) {
@@ -37,6 +39,7 @@ final class TableOperations {
         this.metastore = metastore;
         this.databases = databases;
         this.tables = new Tables(metastore);
+        this.passwords = new PasswordFiles(metastore.settings());
     }
 
     void translateViewsWith(ViewTranslator translator) {
@@ -70,7 +73,7 @@ final class TableOperations {
     CatalogBaseTable get(ObjectPath path) throws TableNotExistException {
         Table table = require(path);
         if (FlinkTables.isFlinkOnly(table)) {
-            return FlinkTables.describe(table);
+            return FlinkTables.describe(passwords.fillIn(table));
         }
         return isView(table) ? new HiveView(table, views) : hiveTable(table).describe();
     }
@@ -79,7 +82,7 @@ final class TableOperations {
             throws TableAlreadyExistException, DatabaseNotExistException {
         TableName name = nameOf(path);
         requireStorable(name, definition);
-        databases.require(name.database());
+        String directory = databases.require(name.database()).getLocationUri();
         if (ignoreIfExists && find(path).isPresent()) {
             return;
         }
@@ -90,7 +93,11 @@ final class TableOperations {
             NewHiveTable hiveTable = new NewHiveTable(name, table);
             created = tables.create(hiveTable.table(metastore.version()), hiveTable.constraints());
         } else {
-            created = tables.create(FlinkTables.create(name, definition), Constraints.NONE);
+            Table table = passwords.moveOut(FlinkTables.create(name, definition), Map.of(), directory);
+            created = tables.create(table, Constraints.NONE);
+            if (!created) {
+                passwords.deleteUnused(table.getParameters(), Map.of());
+            }
         }
         if (!created && !ignoreIfExists) {
             throw new TableAlreadyExistException(catalog, path);
@@ -101,7 +108,12 @@ final class TableOperations {
         TableName name = nameOf(path);
         requireStorable(name, definition);
         try (DdlLock lock = DdlLock.toAlter(metastore, name)) {
-            find(path, ignoreIfNotExists).ifPresent(table -> replace(name, altered(name, table, definition)));
+            find(path, ignoreIfNotExists).ifPresent(table -> {
+                Map<String, String> before = Map.copyOf(table.getParameters());
+                Table changed = altered(name, table, definition);
+                replace(name, changed);
+                passwords.deleteUnused(before, changed.getParameters());
+            });
         }
     }
 
@@ -141,7 +153,7 @@ final class TableOperations {
                     && !HiveConnector.isAlias(changed.getOptions())) {
                 throw cannotAlter(name, "A Flink-only table cannot become a Hive table.");
             }
-            return FlinkTables.redefine(table, definition);
+            return passwords.moveOut(FlinkTables.redefine(table, definition), table.getParameters(), directoryOf(name));
         }
         if (definition instanceof ResolvedCatalogView && isView(table)) {
             if (!flinkOnly) {
@@ -150,6 +162,10 @@ final class TableOperations {
             return FlinkTables.redefine(table, definition);
         }
         throw cannotAlter(name, "A table cannot become a view, nor a view a table.");
+    }
+
+    private String directoryOf(TableName table) {
+        return new Databases(metastore).find(table.database()).orElseThrow().getLocationUri();
     }
 
     void rename(ObjectPath path, String newName, boolean ignoreIfNotExists)
@@ -176,6 +192,7 @@ final class TableOperations {
                     && !ignoreIfNotExists) {
                 throw new TableNotExistException(catalog, path);
             }
+            table.ifPresent(dropped -> passwords.deleteUnused(dropped.getParameters(), Map.of()));
         }
     }
 

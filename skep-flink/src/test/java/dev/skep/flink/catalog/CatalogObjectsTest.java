@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.Functions;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
@@ -14,9 +15,12 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
@@ -233,5 +237,68 @@ public class CatalogObjectsTest {
         public Integer eval(Integer number) {
             return 2 * number;
         }
+    }
+
+    @Test
+    void typedPasswordsAreInFilesOfTheirOwnersAndNotInTheMetastore() throws Exception {
+        Map<String, String> hidden = Map.of(
+                "password", "hush one",
+                "url", "jdbc:mysql://db/d?user=me&password=hush",
+                "hosts", "https://me:hush@search:9200",
+                "properties.sasl.jaas.config", "Module required username=\"me\" password=\"hush\";");
+        Map<String, String> open = Map.of(
+                "connector", "jdbc",
+                "sink.password", "${db_password}",
+                "lookup.url", "jdbc:mysql://me:${db_password}@db:3306/d?password=${db_password}",
+                "fields.password.length", "9");
+        Map<String, String> options = new HashMap<>(hidden);
+        options.putAll(open);
+        session.sql(options.entrySet().stream()
+                .map(option -> "'%s'='%s'".formatted(option.getKey(), option.getValue()))
+                .collect(
+                        Collectors.joining(", ", "CREATE TABLE t (password STRING COMMENT 'password=x') WITH (", ")")));
+        Path database = Path.of(URI.create(new Databases(session.metastore)
+                .find(session.database)
+                .orElseThrow()
+                .getLocationUri()));
+        List<Path> files = Session.filesUnder(database);
+
+        session.sql("ALTER TABLE t ADD n INT", "ALTER TABLE t RENAME TO u");
+
+        assertThat(session.inHive("SHOW TBLPROPERTIES u").toString())
+                .doesNotContain("hush")
+                .contains("password=x")
+                .contains(open.values());
+        assertThat(session.catalog.getTable(session.path("u")).getOptions()).isEqualTo(options);
+        assertThat(Session.filesUnder(database)).isEqualTo(files).hasSize(hidden.size());
+        for (Path file : files) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                    .isEqualTo("rw-------");
+        }
+
+        session.sql("ALTER TABLE u SET ('password'='hush two')", "ALTER TABLE u RESET ('url')");
+        assertThat(session.catalog.getTable(session.path("u")).getOptions()).containsEntry("password", "hush two");
+        assertThat(Session.filesUnder(database)).hasSize(hidden.size() - 1);
+
+        Files.delete(Session.filesUnder(database).get(0));
+        Map<String, String> incomplete =
+                session.catalog.getTable(session.path("u")).getOptions();
+        assertThatThrownBy(() -> PasswordFiles.requireFilledIn(incomplete))
+                .hasMessageContaining("cannot read the table's");
+        session.sql("DROP TABLE u");
+        assertThat(Session.filesUnder(database)).isEmpty();
+    }
+
+    @Test
+    void aPasswordThatIsInTheMetastoreIsReadAndLeavesItAtTheNextChange() throws Exception {
+        session.inHive(
+                "CREATE EXTERNAL TABLE t (unused INT) TBLPROPERTIES ('flink.connector'='jdbc', 'flink.password'='hush',"
+                        + " 'flink.schema.0.name'='n', 'flink.schema.0.data-type'='INT')");
+        assertThat(session.catalog.getTable(session.path("t")).getOptions()).containsEntry("password", "hush");
+
+        session.sql("ALTER TABLE t SET ('connector'='jdbc')");
+
+        assertThat(session.stored("t").getParameters().toString()).doesNotContain("hush");
+        assertThat(session.catalog.getTable(session.path("t")).getOptions()).containsEntry("password", "hush");
     }
 }
