@@ -109,6 +109,9 @@ class MysqlCdcIT extends WithHome {
         assertThat(run.fails()).contains("error[SOURCE_CHANGED]", "was truncated", "--fresh");
         assertThat(skep("run", wider, FAST).fails()).contains("was truncated");
 
+        assertThat(skep("run", wider, FAST, "--fresh").fails()).contains("another stream has filled", "TRUNCATE TABLE");
+        assertThat(sql(all)).containsExactlyInAnyOrder("1\tone", "4294967297\twide");
+
         sql("TRUNCATE TABLE ${t}");
         run = skep("run", wider, FAST, "--fresh");
         awaitRows(run, all, "2\ttwo");
@@ -218,6 +221,40 @@ class MysqlCdcIT extends WithHome {
                 "UPDATE shop.orders SET state = 'paid', customer_id = 1, placed = '2024-05-02' WHERE id = 3",
                 "DELETE FROM shop.orders WHERE id = 2");
         awaitRows(run, query, archived, "3\tOslo\tpaid\t2024-05-02");
+        run.interrupt().succeeds();
+    }
+
+    @Test
+    @Tag("long")
+    void shardsAreRefusedUnlessTheKeyTellsThemApartOrIsGlobal() throws IOException {
+        inMysql(
+                "CREATE TABLE o1 (id INT PRIMARY KEY)",
+                "CREATE TABLE o2 LIKE o1",
+                "INSERT INTO o1 VALUES (1)",
+                "INSERT INTO o2 VALUES (1), (2)");
+        sql("""
+                CREATE TABLE ${t} (id INT PRIMARY KEY NOT ENFORCED, shard STRING);
+                CREATE TABLE ${t}_wide (id INT, shard STRING, PRIMARY KEY (id, shard) NOT ENFORCED)
+                """);
+        String shards = source("shard STRING METADATA FROM 'table_name' VIRTUAL, id INT", "")
+                .replace("= 'o')", "= 'o[0-9]')");
+
+        assertThat(skep(
+                                "run",
+                                script(shards.replaceFirst("shard .* VIRTUAL,", "")
+                                        + "INSERT INTO ${t} SELECT id, 'all' FROM o"))
+                        .fails())
+                .contains("can match several tables", "scan.keys-are-global");
+        assertThat(skep("run", script(shards + "INSERT INTO ${t} SELECT id, shard FROM o"))
+                        .fails())
+                .contains("error[KEY_REQUIRED]", "Make shard a part of the key");
+
+        Invocation run = skep("run", script(shards + """
+                INSERT INTO ${t}_wide SELECT id, UPPER(shard) FROM o;
+                INSERT INTO ${t} SELECT id, shard FROM o /*+ OPTIONS('scan.keys-are-global' = 'true') */ WHERE id > 1
+                """), FAST);
+        awaitRows(run, "SELECT * FROM ${t}_wide", "1\tO1", "1\tO2", "2\tO2");
+        awaitRows(run, "SELECT * FROM ${t}", "2\to2");
         run.interrupt().succeeds();
     }
 }

@@ -105,15 +105,20 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
                     getMetricGroup().counter("commits"),
                     getMetricGroup().counter("committedRows"));
             Iterator<byte[]> stored = state.get().iterator();
-            if (own.needsEmptyTable() && !stored.hasNext()) {
+            boolean restored = stored.hasNext();
+            if (own.needsEmptyTable() && !restored) {
                 BareDeletes.requireNoRows(plan.hive(), plan.table());
             }
-            if (stored.hasNext()) {
+            if (restored) {
                 committer.restore(SinkState.FORM.read(stored.next()));
             } else if (plan.checkpointed()) {
                 committer.start();
             } else {
                 committer.startWithoutCheckpoints();
+            }
+            NewSnapshot snapshot = own.snapshot();
+            if (snapshot != null) {
+                snapshot.admit(plan.hive(), plan.table(), committer.sinkId(), restored);
             }
             if (own.endless()) {
                 committer.readKeys();

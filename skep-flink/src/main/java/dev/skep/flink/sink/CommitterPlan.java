@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param namedPartition of an overwrite: the partition that is replaced even if no row goes there
  * @param needsEmptyTable the job could not delete the rows that are older than it
+ * @param snapshot given if the job begins with a snapshot of a source, and then follows its deletes
  */
 record CommitterPlan(
         Placement placement,
@@ -17,5 +18,6 @@ record CommitterPlan(
         CommitPlan partitions,
         boolean endless,
         boolean needsEmptyTable,
+        @Nullable NewSnapshot snapshot,
         ProgressReport.@Nullable Plan progress)
         implements Serializable {}

@@ -29,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.typeinfo.Types;
@@ -240,6 +241,21 @@ public final class HiveTableSink
         if (stream.isEmpty() && !role.refreshes() && !RowEdits.DELETE.equals(edits)) {
             Safeguards.checkWrite(table, overwrite ? Safeguards.Write.OVERWRITE : Safeguards.Write.ADD_OR_CHANGE);
         }
+        boolean accepted = options.get(SinkOptions.ACCEPT_DROPPED_DELETES);
+        NewSnapshot snapshot = null;
+        if (key != null && key() != null && !onlyInserts()) {
+            new ShardKeys(table)
+                    .requireApart(
+                            input.getTransformation(),
+                            key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
+            if (listed == null) {
+                upstream.feedWholeRowsTo(hive, table);
+            }
+            // A materialized table has one stream for life.
+            if (stream.isEmpty() && !upstream.snapshotSources().isEmpty()) {
+                snapshot = NewSnapshot.of(upstream.snapshotSources(), table, key, accepted);
+            }
+        }
         CommitterPlan committing = new CommitterPlan(
                 new Placement(
                         overwrite,
@@ -253,7 +269,8 @@ public final class HiveTableSink
                 overwrite ? namedPartition().orElse(null) : null,
                 commitPlan(upstream.watermarkIsWallClock()),
                 upstream.isEndless(),
-                rows.dropsDeletes() && !options.get(SinkOptions.ACCEPT_DROPPED_DELETES),
+                rows.dropsDeletes() && !accepted,
+                snapshot,
                 stream.map(own -> new ProgressReport.Plan(
                                 own.progressDirectory(),
                                 upstream.changeStreams().orElse(-1)))

@@ -56,7 +56,7 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
                 deletes.letThrough(
                         bypass.orElse(input).getTransformation(),
                         BareDeletes.othersMayBeNull(rowType, fields) ? fields : Set.of()));
-        if (updates && key.rules().written() != null) {
+        if (updates) {
             keepUpdatesWhole(rows.getTransformation());
         }
         Duration retention = job.get(ExecutionConfigOptions.IDLE_STATE_RETENTION);

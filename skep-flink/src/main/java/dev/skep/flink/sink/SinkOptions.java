@@ -59,8 +59,7 @@ public final class SinkOptions {
     public static final ConfigOption<Boolean> ACCEPT_DROPPED_DELETES = ConfigOptions.key("sink.accept-dropped-deletes")
             .booleanType()
             .defaultValue(false)
-            .withDescription("Start on a table with rows, although Flink will drop the deletes of those that the job"
-                    + " has not seen.");
+            .withDescription("Start on a table with rows, although the job will not get all of their deletes.");
 
     public static final List<ConfigOption<?>> OF_TABLE = List.of(
             PRIMARY_KEY,

@@ -1,7 +1,10 @@
 package dev.skep.flink.sink;
 
+import dev.skep.core.HiveSettings;
+import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.source.ChangeSource;
+import dev.skep.flink.source.FedTable;
 import dev.skep.flink.source.HiveSource;
 import java.util.List;
 import java.util.OptionalInt;
@@ -40,6 +43,26 @@ final class Upstream {
         boolean inputFormat = step instanceof LegacySourceTransformation<?> legacy
                 && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;
         return !inputFormat && step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED;
+    }
+
+    /** The names of the sources that begin with a snapshot. */
+    List<String> snapshotSources() {
+        return steps.stream()
+                .flatMap(step -> SourceFacts.of(step).stream())
+                .filter(SourceFacts::beginsWithSnapshot)
+                .map(SourceFacts::name)
+                .distinct()
+                .toList();
+    }
+
+    /** Tells the job's change streams that they replace whole rows of this table. */
+    void feedWholeRowsTo(HiveSettings hive, HiveTable table) {
+        for (Transformation<?> step : steps) {
+            if (step instanceof SourceTransformation<?, ?, ?> source
+                    && source.getSource() instanceof ChangeSource changes) {
+                changes.feeds(new FedTable(hive, table));
+            }
+        }
     }
 
     /** How many sources the job has, if they are all change streams. */

@@ -49,6 +49,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     private final NavigableMap<Long, Place> checkpoints = new TreeMap<>();
     private final boolean checkpointed;
     private final Duration checkpointTimeout;
+    private final List<FedTable> fed;
     private CompletableFuture<Round> next = new CompletableFuture<>();
     private ChangeSource.@Nullable Progress progress;
     private @Nullable HistoryKeeper history;
@@ -63,7 +64,9 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
             SourceReaderContext context,
             HeldWatermark watermark,
             boolean checkpointed,
-            Duration checkpointTimeout) {
+            Duration checkpointTimeout,
+            List<FedTable> fed) {
+        this.fed = fed;
         this.plan = plan;
         this.metrics = new SourceMetrics(context.metricGroup());
         this.watermark = watermark;
@@ -195,6 +198,9 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     public List<ChangeSource.Progress> snapshotState(long checkpoint) {
         if (progress == null) {
             return List.of();
+        }
+        if (retractingSince != null) {
+            Failures.run(() -> fed.forEach(FedTable::requireNoAddedColumns));
         }
         ChangeSource.Progress now = round == null ? progress : at(round.place());
         checkpoints.put(checkpoint, now.place());

@@ -2,6 +2,7 @@ package dev.skep.flink.source;
 
 import dev.skep.core.StoredForm;
 import dev.skep.core.changes.Place;
+import dev.skep.core.table.TableName;
 import dev.skep.core.table.TableShape;
 import dev.skep.flink.runtime.StoredFormSerializer;
 import java.time.Duration;
@@ -49,6 +50,7 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
     private final @Nullable WatermarkStrategy<RowData> watermarks;
     private final boolean checkpointed;
     private final Duration checkpointTimeout;
+    private final List<FedTable> fed = new ArrayList<>();
 
     ChangeSource(SourcePlan plan, @Nullable WatermarkStrategy<RowData> watermarks, ReadableConfig job) {
         this.plan = plan;
@@ -56,6 +58,15 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
         this.checkpointed =
                 job.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL).isPresent();
         this.checkpointTimeout = job.get(CheckpointingOptions.CHECKPOINTING_TIMEOUT);
+    }
+
+    public TableName table() {
+        return plan.table().name();
+    }
+
+    /** To be called while the job is planned. */
+    public void feeds(FedTable table) {
+        fed.add(table);
     }
 
     DataStreamScanProvider provider(TypeInformation<RowData> type) {
@@ -108,7 +119,8 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
 
     @Override
     public SourceReader<RowData, Progress> createReader(SourceReaderContext context) {
-        return new ChangeReader(plan, context, new HeldWatermark(watermarks, context), checkpointed, checkpointTimeout);
+        return new ChangeReader(
+                plan, context, new HeldWatermark(watermarks, context), checkpointed, checkpointTimeout, fed);
     }
 
     private record Handover(SplitEnumeratorContext<Progress> context, List<Progress> waiting)

@@ -63,9 +63,7 @@ public final class ChunkReader {
     private Optional<Batch> tryToRead(Chunk chunk, boolean last) {
         Position low = recentEnd();
         Commits.awaitVisible(server, low);
-        // From the first query to the commit, the table's metadata lock keeps DDL out.
-        server.execute("START TRANSACTION READ ONLY");
-        server.query("SELECT 1 FROM " + chunk.table().sql() + " LIMIT 0", row -> true);
+        server.beginWithoutDdl(chunk.table());
         TableSchema whole = server.exactSchema(chunk.table());
         Layout layout = Layout.of(whole, subscription, server);
         TableSchema schema = whole.map(column -> column.withComplete(layout.wants(whole.indexOf(column.name()))));

@@ -27,9 +27,7 @@ public final class MovedRows {
     /** A table's schema at a position that comes before all of its chunks. */
     public record Outset(Position position, TableSchema schema) {
         public static Outset now(Server server, TableName table) {
-            // From the first query to the commit, the table's metadata lock keeps DDL out.
-            server.execute("START TRANSACTION READ ONLY");
-            server.query("SELECT 1 FROM " + table.sql() + " LIMIT 0", row -> true);
+            server.beginWithoutDdl(table);
             Outset outset = new Outset(Position.end(server), server.exactSchema(table));
             server.execute("COMMIT");
             return outset;

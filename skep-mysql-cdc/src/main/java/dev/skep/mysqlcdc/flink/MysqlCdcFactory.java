@@ -33,6 +33,7 @@ public final class MysqlCdcFactory extends MySqlTableSourceFactory {
     public Set<ConfigOption<?>> optionalOptions() {
         Set<ConfigOption<?>> options = new HashSet<>(super.optionalOptions());
         options.add(IGNORED_CHANGES);
+        options.add(Shards.KEYS_ARE_GLOBAL);
         return options;
     }
 

@@ -21,22 +21,31 @@ import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSourceReaderCont
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.lineage.LineageVertex;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.data.RowData;
 
 /** Flink CDC hands out the splits and stores them. Skep cuts the chunks, reads them and the binlog, and makes the rows. */
-final class MysqlSource implements Source<RowData, MySqlSplit, PendingSplitsState> {
+final class MysqlSource implements Source<RowData, MySqlSplit, PendingSplitsState>, LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     private final MySqlSource<?> original;
     private final Declaration declaration;
+    private final Lineage lineage;
 
-    MysqlSource(MySqlSource<?> original, Declaration declaration) {
+    MysqlSource(MySqlSource<?> original, Declaration declaration, Lineage lineage) {
+        this.lineage = lineage;
         this.original = original;
         this.declaration = declaration;
     }
 
     private DeclaredTables tables(int subtask) {
         return new DeclaredTables(declaration, original.getConfigFactory().createConfig(subtask));
+    }
+
+    @Override
+    public LineageVertex getLineageVertex() {
+        return lineage;
     }
 
     @Override

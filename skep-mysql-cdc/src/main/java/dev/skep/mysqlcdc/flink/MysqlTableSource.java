@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
 import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSource;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
@@ -36,8 +38,16 @@ final class MysqlTableSource implements ScanTableSource, SupportsReadingMetadata
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
         SourceProvider provider = (SourceProvider) original.getScanRuntimeProvider(context);
-        return SourceProvider.of(
-                new MysqlSource((MySqlSource<?>) provider.createSource(), Declaration.of(schema, options, metadata)));
+        MySqlSource<?> source = (MySqlSource<?>) provider.createSource();
+        Declaration declaration = Declaration.of(schema, options, metadata);
+        Configuration given = Configuration.fromMap(options);
+        Lineage lineage = new Lineage(
+                "mysql://" + given.get(MySqlSourceOptions.HOSTNAME) + ":" + given.get(MySqlSourceOptions.PORT),
+                given.get(MySqlSourceOptions.DATABASE_NAME) + "." + given.get(MySqlSourceOptions.TABLE_NAME),
+                source.getBoundedness(),
+                given.get(MySqlSourceOptions.SCAN_STARTUP_MODE).equalsIgnoreCase("initial"),
+                Shards.originFields(options, declaration));
+        return SourceProvider.of(new MysqlSource(source, declaration, lineage));
     }
 
     @Override

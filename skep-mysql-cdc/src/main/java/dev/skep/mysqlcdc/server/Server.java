@@ -313,4 +313,10 @@ public final class Server implements AutoCloseable {
             // Nothing was written on it.
         }
     }
+
+    /** Begins a transaction. Until its commit, the table's metadata lock keeps DDL out. */
+    public void beginWithoutDdl(TableName table) {
+        execute("START TRANSACTION READ ONLY");
+        query("SELECT 1 FROM " + table.sql() + " LIMIT 0", row -> true);
+    }
 }

@@ -1,0 +1,48 @@
+package dev.skep.flink.sink;
+
+import dev.skep.flink.source.ChangeSource;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.lineage.DatasetConfigFacet;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
+
+/**
+ * What a source tells of itself. One in another jar does so in the facet {@code skep} of its lineage.
+ *
+ * @param name the same for each job that reads it, also on another server
+ * @param beginsWithSnapshot without state, it gives the rows that are there, and no delete of those that were
+ * @param originFields the fields that tell its tables apart, if one key can be in several of them
+ */
+record SourceFacts(String name, boolean beginsWithSnapshot, Set<Integer> originFields) {
+
+    static Optional<SourceFacts> of(Transformation<?> step) {
+        Object source = step instanceof SourceTransformation<?, ?, ?> scan ? scan.getSource() : null;
+        if (source instanceof ChangeSource changes) {
+            return Optional.of(new SourceFacts("the changes of " + changes.table(), true, Set.of()));
+        }
+        if (source instanceof LineageVertexProvider lineage) {
+            for (LineageDataset dataset : lineage.getLineageVertex().datasets()) {
+                if (dataset.facets().get("skep") instanceof DatasetConfigFacet facet) {
+                    return Optional.of(of(facet.config()));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static SourceFacts of(Map<String, String> facts) {
+        return new SourceFacts(
+                facts.getOrDefault("name", ""),
+                Boolean.parseBoolean(facts.get("begins-with-snapshot")),
+                Arrays.stream(facts.getOrDefault("origin-fields", "").split(",", -1))
+                        .filter(field -> !field.isEmpty())
+                        .map(Integer::valueOf)
+                        .collect(Collectors.toSet()));
+    }
+}

@@ -1,0 +1,35 @@
+package dev.skep.mysqlcdc.flink;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.streaming.api.lineage.DatasetConfigFacet;
+import org.apache.flink.streaming.api.lineage.DefaultLineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
+
+/**
+ * What the source tells of itself. Skep's sink for Hive reads the facet.
+ *
+ * @param originFields those that tell the tables apart
+ */
+record Lineage(
+        String server, String tables, Boundedness boundedness, boolean beginsWithSnapshot, List<Integer> originFields)
+        implements SourceLineageVertex, Serializable {
+
+    private record Facet(String name, Map<String, String> config) implements DatasetConfigFacet {}
+
+    @Override
+    public List<LineageDataset> datasets() {
+        Facet facet = new Facet(
+                "skep",
+                Map.of(
+                        "name", "MySQL's " + tables,
+                        "begins-with-snapshot", String.valueOf(beginsWithSnapshot),
+                        "origin-fields",
+                                originFields.stream().map(String::valueOf).collect(Collectors.joining(","))));
+        return List.of(new DefaultLineageDataset(tables, server, Map.of(facet.name(), facet)));
+    }
+}
