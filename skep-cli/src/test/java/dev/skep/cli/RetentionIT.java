@@ -380,7 +380,7 @@ class RetentionIT extends WithHome {
         awaitRows("day", "2 2024-05-01", "2 2024-05-02");
         sql("INSERT INTO ${t} VALUES (TIMESTAMP '2024-05-02 10:30:00', '2024-05-02', 10)");
         // The stream has to drop the late row first.
-        on("reconcile").fails();
+        await().atMost(Invocation.PATIENCE).untilAsserted(() -> on("reconcile").fails());
         sql("ALTER MATERIALIZED TABLE ${t}_day SUSPEND; ALTER TABLE ${t} DROP PARTITION (dt = '2024-05-01', hr = 10)");
 
         assertThat(on("refresh", "--late").fails()).contains("1 partition", "dt=2024-05-01 was not refreshed");

@@ -18,6 +18,12 @@ final class DayPlan {
     private static final Pattern SCANNED = Pattern.compile("\\(table=\\[\\[[^,]+, ([^,]+), ([^,\\]]+)");
     private static final Pattern GROUPS = Pattern.compile("(?i)(?:groupBy|partitionBy|grouping)=\\[([^\\]]*)");
     private static final Pattern SHIFT = Pattern.compile("(?i)INTERVAL|TIMESTAMPADD|DATE_?ADD|DATE_SUB|ADD_MONTHS");
+    private static final Pattern CALL = Pattern.compile("([\\w$]+|[-+*/])\\(");
+
+    /** They spell a row's own day, where any other function may give another. */
+    private static final Pattern SPELLING = Pattern.compile(
+            "CAST|(VAR)?CHAR|TIMESTAMP(_WITH_LOCAL_TIME_ZONE)?|DATE_FORMAT|TO_DATE|TO_TIMESTAMP(_LTZ)?|FROM_UNIXTIME|/|SUBSTR(ING)?|LEFT|REPLACE");
+
     private static final Pattern WINDOW_WITHIN_A_DAY =
             Pattern.compile("(TUMBLE|CUMULATE)\\(.*size=\\[(\\d+ (ms|s|min|h)|1 d)]");
 
@@ -92,11 +98,15 @@ final class DayPlan {
 
     private boolean picksTheDay(Step calc) {
         String where = calc.terms().substring(Math.max(0, calc.terms().lastIndexOf("where=[")));
-        return where.startsWith("where=[")
-                && !SHIFT.matcher(where).find()
-                && day.values().stream()
-                        .allMatch(value -> Pattern.compile("(?<![<>])=\\([^<>=]*, '?" + Pattern.quote(value))
-                                .matcher(where)
-                                .find());
+        return where.startsWith("where=[") && day.values().stream().allMatch(value -> picks(where, value));
+    }
+
+    private static boolean picks(String where, String value) {
+        return Pattern.compile("(?<![<>])=\\(([^<>=]*), '?" + Pattern.quote(value))
+                .matcher(where)
+                .results()
+                .anyMatch(test -> CALL.matcher(test.group(1))
+                        .results()
+                        .allMatch(call -> SPELLING.matcher(call.group(1)).matches()));
     }
 }

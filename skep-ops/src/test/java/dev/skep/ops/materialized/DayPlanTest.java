@@ -27,6 +27,10 @@ class DayPlanTest {
                 """;
 
         assertThat(keepsToTheDay(plan.formatted("=(dt, '2024-05-02')", "s"))).isTrue();
+        assertThat(keepsToTheDay(plan.formatted("=(FROM_UNIXTIME(/(ms, 1000), 'yyyy-MM-dd'), '2024-05-02')", "s")))
+                .isTrue();
+        assertThat(keepsToTheDay(plan.formatted("=(next_day(dt), '2024-05-02')", "s")))
+                .isFalse();
         assertThat(keepsToTheDay(plan.formatted(">(u, 0)", "cities"))).isTrue();
         assertThat(keepsToTheDay(plan.formatted(">(u, 0)", "s_timed"))).isFalse();
         assertThat(keepsToTheDay(plan.formatted("AND(=(u, 1), <=(dt, '2024-05-02'))", "s")))
