@@ -60,6 +60,7 @@ final class CommitFollower implements Follower {
         if (afterRestore
                 && !cursor.partitions().isEmpty()
                 && parts.stream()
+                        .filter(part -> Settings.mayExpire(part.name()))
                         .noneMatch(part -> cursor.partitions().containsKey(part.name())
                                 || part.created().toEpochMilli() <= cursor.horizon())) {
             settings.allPartitionsHaveGone();
@@ -100,6 +101,7 @@ final class CommitFollower implements Follower {
 
     private Cursor at(IdSnapshot writeIds, long time, Collection<String> partitions) {
         Map<String, Seen> newest = partitions.stream()
+                .filter(Settings::mayExpire)
                 .max(Comparator.comparing(name -> created.getOrDefault(name, Instant.MIN)))
                 .map(name -> Map.of(name, new Seen(Map.of(), 0)))
                 .orElse(Map.of());

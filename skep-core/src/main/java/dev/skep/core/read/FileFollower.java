@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -57,10 +56,13 @@ final class FileFollower implements Follower {
         }
         List<String> names = read.names();
         Set<String> existing = Set.copyOf(names);
-        if (!hasLooked
-                && !cursor.partitions().isEmpty()
-                && Collections.disjoint(existing, cursor.partitions().keySet())) {
-            settings.allPartitionsHaveGone();
+        if (!hasLooked) {
+            List<String> known = cursor.partitions().keySet().stream()
+                    .filter(Settings::mayExpire)
+                    .toList();
+            if (!known.isEmpty() && known.stream().noneMatch(existing::contains)) {
+                settings.allPartitionsHaveGone();
+            }
         }
         hasLooked = true;
         quiet.retainAll(existing);

@@ -53,6 +53,12 @@ public interface Follower {
                             + " pass over such changes; or to 'read' to get an overwrite's rows as well.");
         }
 
+        /** Not the default partition, nor one of a date such as 9999-12-31, which outlast any retention. */
+        static boolean mayExpire(String partition) {
+            return !partition.matches(
+                    "(?s).*=(__HIVE_DEFAULT_PARTITION__|(0000|1900|1970|[29]999|3000)[-_.]?\\d\\d[-_.]?\\d\\d)(/.*)?");
+        }
+
         /** After a restore. Retention drops the oldest first, so it may also have taken partitions that came meanwhile. */
         void allPartitionsHaveGone() {
             if (onChange == OnChange.FAIL) {

@@ -238,8 +238,8 @@ class FollowerTest {
             onChange = Follower.OnChange.FAIL;
             TestTable table = new TestTable(hive, transactional);
             String drop = "ALTER TABLE " + table.table.name() + " DROP PARTITION (p <= '%d')";
-            fill(table, 1, 2);
-            assertThat(restored(table)).containsExactlyInAnyOrder(1, 2);
+            fill(table, 1, 2, 99991231);
+            assertThat(restored(table)).containsExactlyInAnyOrder(1, 2, 99991231);
             fill(table, 3);
             hive.execute(drop.formatted(1));
             assertThat(restored(table)).containsExactly(3);

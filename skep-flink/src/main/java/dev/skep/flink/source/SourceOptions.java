@@ -85,7 +85,7 @@ public final class SourceOptions {
             .defaultValue(Duration.ofDays(1))
             .withDescription(
                     "For how long a plain table's files are remembered. A file that joins older ones with a time"
-                            + " further back than this is not read.");
+                            + " further back than this counts as a change.");
 
     public static final ConfigOption<Duration> LOOKUP_TTL = ConfigOptions.key("lookup.join.cache.ttl")
             .durationType()
