@@ -54,6 +54,12 @@ record LoadFormat(RowType fields, boolean hasSign, Map<String, String> headers) 
                 throw new ValidationException(DorisOptions.HEADERS + name + " is not supported. Remove it.");
             }
         }
+        if ("true".equalsIgnoreCase(headers.get("partial_columns")) && !headers.containsKey("strict_mode")) {
+            throw new ValidationException(
+                    ("A partial update needs %sstrict_mode. With 'true', Doris refuses a key that the table does not have."
+                                    + " With 'false', it stores NULL for a value that does not fit.")
+                            .formatted(DorisOptions.HEADERS));
+        }
         return headers;
     }
 
@@ -83,9 +89,8 @@ record LoadFormat(RowType fields, boolean hasSign, Map<String, String> headers) 
         }
         headers.put("columns", String.join(",", columns));
         headers.putAll(Map.of("format", "json", "read_json_by_line", "true", "num_as_string", "true"));
-        // Or Doris stores NULL for a value that does not fit. In a partial update the setting would also refuse new
-        // keys.
-        headers.putIfAbsent("strict_mode", String.valueOf(!"true".equalsIgnoreCase(given.get("partial_columns"))));
+        // Or Doris stores NULL for a value that does not fit.
+        headers.putIfAbsent("strict_mode", "true");
         // A mapping may be written over several lines, which a header cannot have.
         headers.replaceAll((name, value) -> value.replaceAll("\\p{Cntrl}", " "));
         return new LoadFormat(new RowType(fields), hasSign, headers);

@@ -320,6 +320,7 @@ class DorisSinkTest {
             VALUES (1, 'x')                              | sink.batch.size=10          | sink.buffer-flush.max-rows
             VALUES (1, 'x')                              | sink.batch.enable=true      | sink.enable.batch-mode
             VALUES (1, 'x')                              | sink.properties.label=mine  | not supported
+            VALUES (1, 'x')                              | sink.properties.partial_columns=true | needs sink.properties.strict_mode
             VALUES (1, 'x')                              | sink.properties.columns=id  | takes the fields [id]
             """)
     void aRefusalNamesItsCause(String query, String option, String cause) {
