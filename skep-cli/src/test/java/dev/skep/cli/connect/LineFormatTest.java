@@ -239,6 +239,15 @@ class LineFormatTest {
     }
 
     @Test
+    void nullInTheFirstRowIsNoName() throws IOException {
+        CsvSyntax nulls = new CsvSyntax(',', '"', CsvSyntax.NONE, true, ";", "\\N");
+        CsvHeader header = new CsvHeader("csv.header", null, PEOPLE.getFieldNames(), nulls);
+
+        assertThat(read(new LineFormat(new CsvDecoder(PEOPLE, nulls, header, TIMES), false, null), "a,Ann,\\N\nb,Bo,5"))
+                .containsExactly("(a,Ann,null)", "(b,Bo,5)");
+    }
+
+    @Test
     void optionNamesTheHeaderOrDeniesIt() throws IOException {
         assertThat(read(csv(PEOPLE, "编号,姓名,城市"), "城市,编号,姓名\nOslo,1,Ann")).containsExactly("(1,Ann,Oslo)");
         assertThat(read(csv(PEOPLE, "false"), "user_id,name,city")).containsExactly("(user_id,name,city)");

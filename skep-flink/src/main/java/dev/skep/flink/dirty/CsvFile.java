@@ -82,7 +82,9 @@ final class CsvFile {
         }
         if (!top.isEmpty()) {
             adoptSpaces(top.getFirst());
-            if (!names.names.isEmpty()) {
+            if (!names.names.isEmpty()
+                    && decoder.type.getChildren().stream()
+                            .allMatch(type -> type.is(LogicalTypeFamily.CHARACTER_STRING))) {
                 refuseUnknownHeader();
             }
         }
@@ -103,6 +105,7 @@ final class CsvFile {
         List<List<String>> fields =
                 records.stream().map(line -> fieldsOf(line, syntax)).toList();
         if (!fields.isEmpty()
+                && fields.get(0).stream().noneMatch(field -> field.equals(syntax.nullLiteral()))
                 && names.mayHaveOtherNames(fields.get(0), fields.subList(1, fields.size()))
                 && fitsARow(fields.get(0))) {
             throw mismatch("line %d of %s may be a row, or a header with other names than the columns"

@@ -19,6 +19,8 @@ record MysqlColumn(List<String> words) {
     boolean startsWithValues() {
         return !Collections.disjoint(words, COMPUTED)
                 || has("NOT", "NULL")
+                // So it is by default before MySQL 8.
+                || (words.indexOf("TIMESTAMP") == 0 && !words.contains("NULL"))
                 || (words.contains("DEFAULT") && !has("DEFAULT", "NULL"));
     }
 

@@ -174,6 +174,7 @@ class ChangeDecodersTest {
             shop  | t     | ALTER TABLE t ADD v TEXT DEFAULT NULL, ADD w INT NOT NULL, ADD KEY v (v) |
             shop  | t     | ALTER TABLE t ADD COLUMN v VARCHAR(9) DEFAULT '' NULL                  | got the column v
             shop  | t     | ALTER TABLE t ADD (w DECIMAL(5, 2), `id` INT NOT NULL)                 | got the column id
+            shop  | t     | ALTER TABLE t ADD v TIMESTAMP                                          | got the column v
             shop  | t     | ALTER TABLE t ADD v TEXT AS (concat(id, 'x')) STORED                   | got the column v
             shop  | t     | ALTER TABLE t MODIFY w INT, CHANGE v v INT                             | may change values of STRING
             shop  | t     | CREATE OR REPLACE TABLE t (id INT)                                     | was replaced
