@@ -8,6 +8,7 @@ import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
+import dev.skep.flink.catalog.PasswordFiles;
 import dev.skep.flink.runtime.SessionZone;
 import dev.skep.flink.sink.SinkKeys;
 import dev.skep.flink.sink.SinkOptions;
@@ -83,6 +84,7 @@ final class NewMaterializedTable {
     }
 
     Definition definition() {
+        PasswordFiles.requireNoneIn(given.getDefinitionQuery());
         requireLastingNames();
         Map<String, String> options = new TreeMap<>(session.engine().settings().toMap());
         options.keySet().removeIf(KEPT_OPTION.asMatchPredicate().negate());

@@ -218,9 +218,10 @@ public final class GatewayEngine implements SqlEngine {
                 return Rows.NONE;
             }
         }
+        Runnable protectPlan = planProtection(step);
         ResultFetcher result = executor.executeStatement(OperationHandle.create(), options, step.sql());
         keepOwnModule();
-        protectPlanOf(step);
+        protectPlan.run();
         return new GatewayRows(result, false, zone(), ended -> {});
     }
 
@@ -288,6 +289,7 @@ public final class GatewayEngine implements SqlEngine {
     public Optional<JobPlan> submit(
             Step step, Configuration options, Retry earlier, Consumer<JobPlan> beforeSubmission) {
         AtomicReference<JobPlan> planned = new AtomicReference<>();
+        Runnable protectPlan = planProtection(step);
         connectors.beginJob(earlier.startOffsets(), earlier.savedOrigins());
         try (ResourceManager resources =
                 session.getSessionState().resourceManager.copy()) {
@@ -296,6 +298,7 @@ public final class GatewayEngine implements SqlEngine {
             job.addAll(earlier.deadLetterOptions());
             DeadLetterTables deadLetters = new DeadLetterTables(catalogs, job);
             OperationExecutor executor = executor(step, scan -> Optional.of(deadLetters.of(scan)), (graph, bounded) -> {
+                protectPlan.run();
                 JobPlan plan = OperatorNames.assign(graph, connectors.inputs(), bounded);
 
                 beforeSubmission.accept(plan);
@@ -311,14 +314,16 @@ public final class GatewayEngine implements SqlEngine {
             throw new UncheckedIOException(e);
         } finally {
             connectors.endJob();
-            protectPlanOf(step);
+            protectPlan.run();
         }
     }
 
-    private void protectPlanOf(Step step) {
-        step.compiledPlan()
-                .ifPresent(
-                        file -> PlanFile.protect(file, new Storage(metastore().settings())));
+    /** To be made before the step, and run once its plan is written. */
+    private Runnable planProtection(Step step) {
+        return step.compiledPlan()
+                .<Runnable>map(
+                        file -> new PlanFile(file, new Storage(metastore().settings()))::protect)
+                .orElse(() -> {});
     }
 
     @Override

@@ -8,17 +8,25 @@ import org.apache.hadoop.fs.Path;
 
 /** The file that COMPILE PLAN writes. It holds the options of the statement's tables. */
 final class PlanFile {
-    private PlanFile() {}
+    private final Storage storage;
+    private final Path file;
+    private final long modifiedBefore;
 
-    /** Closes the file to other users if it holds a password. */
-    static void protect(String name, Storage storage) {
+    /** To be called before the statement runs. */
+    PlanFile(String name, Storage storage) {
         Path given = new Path(name);
         // Flink takes a path without a scheme for a local one, and Hadoop for one of its default file system.
-        Path file = given.toUri().getScheme() == null
+        this.file = given.toUri().getScheme() == null
                 ? new Path(java.nio.file.Path.of(name).toUri())
                 : given;
+        this.storage = storage;
+        this.modifiedBefore = modified();
+    }
+
+    /** Closes the file to other users, if the statement has written it and it holds a password. */
+    void protect() {
         try {
-            if (storage.exists(file)
+            if (modified() != modifiedBefore
                     && new ObjectMapper()
                             .readTree(storage.read(file)).findValues("options").stream()
                                     .flatMap(options -> options.properties().stream())
@@ -27,7 +35,15 @@ final class PlanFile {
                 storage.of(file).setPermission(file, PasswordFiles.OWNER_ONLY);
             }
         } catch (IOException e) {
-            throw Storage.failed("close the plan " + name + " to other users", e);
+            throw Storage.failed("close the plan " + file + " to other users", e);
+        }
+    }
+
+    private long modified() {
+        try {
+            return storage.exists(file) ? storage.of(file).getFileStatus(file).getModificationTime() : -1;
+        } catch (IOException e) {
+            throw Storage.failed("look for the plan " + file, e);
         }
     }
 }

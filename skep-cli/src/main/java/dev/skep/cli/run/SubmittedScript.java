@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -22,7 +23,9 @@ public record SubmittedScript(Path runs, String name, Path file) {
     public static SubmittedScript write(Path runs, String name, String sql) throws IOException {
         String digest =
                 UUID.nameUUIDFromBytes(sql.getBytes(StandardCharsets.UTF_8)).toString();
-        Path directory = Files.createDirectories(runs.resolve(SCRIPTS).resolve(digest));
+        Path scripts = Files.createDirectories(runs.resolve(SCRIPTS));
+        Files.setPosixFilePermissions(scripts, PosixFilePermissions.fromString("rwx------"));
+        Path directory = Files.createDirectories(scripts.resolve(digest));
         return new SubmittedScript(runs, name, Files.writeString(directory.resolve(name + ".sql"), sql));
     }
 

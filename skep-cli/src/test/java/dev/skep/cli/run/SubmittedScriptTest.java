@@ -3,7 +3,9 @@ package dev.skep.cli.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,5 +41,13 @@ class SubmittedScriptTest {
         assertThat(older.file()).doesNotExist();
         assertThat(other.file()).exists();
         assertThat(newer.file()).exists();
+    }
+
+    @Test
+    void onlyItsOwnerCanReachAText() throws IOException {
+        SubmittedScript.write(runs, "job", "SELECT 1");
+
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(runs.resolve(".scripts"))))
+                .isEqualTo("rwx------");
     }
 }

@@ -93,6 +93,7 @@ final class FlinkTables {
         parameters.keySet().removeIf(key -> key.startsWith(PREFIX) || key.equals(HiveParameters.COMMENT));
         Map<String, String> properties;
         if (definition instanceof ResolvedCatalogView view) {
+            PasswordFiles.requireNoneIn(view.getOriginalQuery());
             table.setViewOriginalText(view.getOriginalQuery());
             table.setViewExpandedText(view.getExpandedQuery());
             properties = CatalogPropertiesUtil.serializeCatalogView(view, DefaultSqlFactory.INSTANCE);

@@ -36,15 +36,19 @@ public final class PasswordFiles {
     private static final Pattern REFERENCE = Pattern.compile(SCHEME + "(.+/" + NAME + "[-\\p{XDigit}]{36})");
     private static final StoredForm<Password> FORM = new StoredForm<>("a table's password", Password.class, 1);
 
-    private static final Pattern PASSWORD_KEY =
-            Pattern.compile("(?i).*(password|secret|token|(secret|access|api|keystore)[-._]?key|user[-.]info)");
+    private static final Pattern PASSWORD_KEY = Pattern.compile(
+            "(?i).*(passw(or)?d|pwd|secret|token|authorization|(secret|access|api|keystore)[-._]?key|user[-.]info)");
 
     /** The name of a secret, which Skep's commands fill in. */
     private static final Pattern SECRET = Pattern.compile("\\$\\{[^}]+}");
 
     /** In a URL or a JAAS entry. */
-    private static final Pattern PASSWORD_WITHIN = Pattern.compile(
-            "(?i)(://[^/:@]*+:(?=[^/@]++@)|(password|secret|token)\\s*+=\\s*+[\"']?+)(?!\\$\\{)[^\"'&;\\s]");
+    private static final Pattern PASSWORD_WITHIN =
+            Pattern.compile("(?i)(://[^/:@]*+:(?=[^/@]++@)|jdbc:oracle:\\w++:[^/@]++/(?=[^@]++@)"
+                    + "|(passw(or)?d|pwd|secret|token)\\s*+=\\s*+[\"']?+)(?!\\$\\{)[^\"'&;\\s]");
+
+    private static final Pattern HINT = Pattern.compile("(?s)/\\*\\+.*?\\*/");
+    private static final Pattern HINTED_OPTION = Pattern.compile("'([^']*+)'\\s*+=\\s*+'((?:[^']|'')*+)'");
 
     record Password(String value) {}
 
@@ -61,6 +65,22 @@ public final class PasswordFiles {
                 && (PASSWORD_KEY.matcher(key).matches()
                         ? !SECRET.matcher(value).matches()
                         : PASSWORD_WITHIN.matcher(value).find());
+    }
+
+    /** For a query whose text goes to the metastore. */
+    public static void requireNoneIn(String query) {
+        HINT.matcher(query)
+                .results()
+                .flatMap(hint -> HINTED_OPTION.matcher(hint.group()).results())
+                .filter(option -> isPassword(option.group(1), option.group(2)))
+                .findFirst()
+                .ifPresent(option -> {
+                    throw new SkepException(
+                            ErrorCode.INVALID_OPTION,
+                            "the hint '%s' holds a password, and anyone can read a stored query"
+                                    .formatted(option.group(1)),
+                            "Make it an option of the table, or give a secret's name.");
+                });
     }
 
     /** Anyone can describe or drop a table. To use it takes its passwords. */
@@ -85,6 +105,12 @@ public final class PasswordFiles {
      * @param before a password that has not changed keeps its file, and so the permissions that it has been given
      */
     Table moveOut(Table table, Map<String, String> before, String directory) {
+        // A file has one table, with which it is deleted.
+        table.getParameters().forEach((key, value) -> {
+            if (!value.equals(before.get(key))) {
+                requireFilledIn(Map.of(key.replaceFirst("^flink\\.", ""), value));
+            }
+        });
         Table stored = table.deepCopy();
         stored.getParameters().replaceAll((key, value) -> {
             if (!FlinkTables.isOption(key) || !isPassword(key, value)) {

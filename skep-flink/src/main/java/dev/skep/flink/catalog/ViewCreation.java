@@ -29,6 +29,7 @@ record ViewCreation(MetastoreConnection metastore, TableName name) {
         if (present.isPresent() && ifPresent.equals("KEEP")) {
             return;
         }
+        PasswordFiles.requireNoneIn(original);
         Table view = new Table();
         view.setDbName(name.database());
         view.setTableName(name.table());

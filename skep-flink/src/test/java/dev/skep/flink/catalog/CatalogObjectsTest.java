@@ -21,10 +21,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
+import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.FunctionLanguage;
+import org.apache.flink.table.catalog.ResolvedCatalogView;
+import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.FunctionAlreadyExistException;
@@ -242,10 +246,18 @@ public class CatalogObjectsTest {
     @Test
     void typedPasswordsAreInFilesOfTheirOwnersAndNotInTheMetastore() throws Exception {
         Map<String, String> hidden = Map.of(
-                "password", "hush one",
-                "url", "jdbc:mysql://db/d?user=me&password=hush",
-                "hosts", "https://me:hush@search:9200",
-                "properties.sasl.jaas.config", "Module required username=\"me\" password=\"hush\";");
+                "password",
+                "hush one",
+                "url",
+                "jdbc:mysql://db/d?user=me&password=hush",
+                "hosts",
+                "https://me:hush@search:9200",
+                "oracle.url",
+                "jdbc:oracle:thin:me/hush@db:1521/d",
+                "server.url",
+                "jdbc:sqlserver://db;pwd=hush",
+                "properties.sasl.jaas.config",
+                "Module required username=\"me\" password=\"hush\";");
         Map<String, String> open = Map.of(
                 "connector", "jdbc",
                 "sink.password", "${db_password}",
@@ -281,6 +293,7 @@ public class CatalogObjectsTest {
         assertThat(Session.filesUnder(database)).hasSize(hidden.size() - 1);
 
         Files.delete(Session.filesUnder(database).get(0));
+        session.assertRefused("CREATE TABLE v LIKE u", ErrorCode.INVALID_OPTION, "cannot read the table's");
         Map<String, String> incomplete =
                 session.catalog.getTable(session.path("u")).getOptions();
         assertThatThrownBy(() -> PasswordFiles.requireFilledIn(incomplete))
@@ -300,5 +313,21 @@ public class CatalogObjectsTest {
 
         assertThat(session.stored("t").getParameters().toString()).doesNotContain("hush");
         assertThat(session.catalog.getTable(session.path("t")).getOptions()).containsEntry("password", "hush");
+    }
+
+    @Test
+    void aViewWithAPasswordInAHintIsRefused() {
+        ResolvedCatalogView view = new ResolvedCatalogView(
+                CatalogView.of(
+                        Schema.newBuilder().build(),
+                        null,
+                        "SELECT n FROM t /*+ OPTIONS('password'='hush') */",
+                        "",
+                        Map.of()),
+                ResolvedSchema.of());
+
+        assertThatThrownBy(() -> session.catalog.createTable(session.path("v"), view, false))
+                .hasMessageContaining("the hint 'password' holds a password")
+                .hasMessageNotContaining("hush");
     }
 }
