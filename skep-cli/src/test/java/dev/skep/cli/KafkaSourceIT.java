@@ -338,6 +338,8 @@ class KafkaSourceIT extends WithHome {
 
         assertThat(skep("run", name + ".sql", FAST).fails())
                 .contains("error[RECORDS_LOST]", "may have removed deletes");
+        assertThat(skep("run", name + ".sql", FAST, "--fresh").fails())
+                .contains("another stream has filled", "TRUNCATE TABLE");
     }
 
     @Test

@@ -247,14 +247,44 @@ class MysqlCdcIT extends WithHome {
                 .contains("can match several tables", "scan.keys-are-global");
         assertThat(skep("run", script(shards + "INSERT INTO ${t} SELECT id, shard FROM o"))
                         .fails())
-                .contains("error[KEY_REQUIRED]", "Make shard a part of the key");
+                .contains("error[KEY_REQUIRED]", "Make shard a part of the table's key");
+
+        assertThat(skep(
+                                "run",
+                                script(
+                                        shards
+                                                + "INSERT INTO ${t}_wide SELECT a.id, a.shard FROM o a JOIN o b ON a.id = b.id + 1"))
+                        .fails())
+                .contains("Flink keeps their rows by the source's own key");
 
         Invocation run = skep("run", script(shards + """
                 INSERT INTO ${t}_wide SELECT id, UPPER(shard) FROM o;
-                INSERT INTO ${t} SELECT id, shard FROM o /*+ OPTIONS('scan.keys-are-global' = 'true') */ WHERE id > 1
+                INSERT INTO ${t} SELECT id, shard FROM o /*+ OPTIONS('scan.keys-are-global' = 'true') */ WHERE id > 1;
+                INSERT INTO ${t} /*+ OPTIONS('sink.accept-dropped-deletes' = 'true') */ SELECT id, shard FROM o WHERE shard = 'o1' AND id > 0
                 """), FAST);
         awaitRows(run, "SELECT * FROM ${t}_wide", "1\tO1", "1\tO2", "2\tO2");
-        awaitRows(run, "SELECT * FROM ${t}", "2\to2");
+        awaitRows(run, "SELECT * FROM ${t}", "1\to1", "2\to2");
+        run.interrupt().succeeds();
+    }
+
+    @Test
+    @Tag("long")
+    void aJoinInACompiledPlanWinsOverVersions() throws IOException {
+        inMysql(
+                "CREATE TABLE o (id INT PRIMARY KEY, partner INT, v INT)",
+                "INSERT INTO o VALUES (1, 2, 0), (2, NULL, 9), (3, NULL, 3)");
+        sql("CREATE TABLE ${t} (id INT PRIMARY KEY NOT ENFORCED, v INT) TBLPROPERTIES ('sink.version-column' = 'v')");
+        Invocation run = skep(
+                "run",
+                script(source("id INT, partner INT, v INT", "") + """
+                COMPILE AND EXECUTE PLAN '%s' FOR INSERT INTO ${t} SELECT a.id, b.v FROM o a JOIN o b ON a.partner = b.id
+                """.formatted(directory.resolve("plan.json"))),
+                FAST);
+        awaitRows(run, "SELECT * FROM ${t}", "1\t9");
+
+        inMysql("UPDATE o SET partner = 3 WHERE id = 1");
+
+        awaitRows(run, "SELECT * FROM ${t}", "1\t3");
         run.interrupt().succeeds();
     }
 }

@@ -96,7 +96,11 @@ final class CheckedReading {
         // A digest, since options may hold passwords.
         String extent = UUID.nameUUIDFromBytes(new TreeMap<>(options).toString().getBytes(StandardCharsets.UTF_8))
                 .toString();
-        Scan scan = new Scan(table.getObjectIdentifier(), options.get(DeadLetterTable.OPTION), extent);
+        Scan scan = new Scan(
+                table.getObjectIdentifier(),
+                options.get(DeadLetterTable.OPTION),
+                extent,
+                !source.getChangelogMode().containsOnly(RowKind.INSERT));
         return connector.equals("filesystem") ? files(source, scan) : kafka(source, scan);
     }
 
@@ -132,7 +136,8 @@ final class CheckedReading {
                 source,
                 scan,
                 (provider, planned) -> provider instanceof SourceProvider files
-                        ? SourceProvider.of(new CheckedSource<>(files.createSource(), planned, CheckedReading::unwrap))
+                        ? SourceProvider.of(
+                                new CheckedSource<>(files.createSource(), planned, CheckedReading::unwrap, ""))
                         : provider);
     }
 

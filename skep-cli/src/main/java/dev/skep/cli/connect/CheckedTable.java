@@ -51,7 +51,7 @@ final class CheckedTable implements InvocationHandler {
                     wrapper) {
         return around(
                 table,
-                new Scan(name, null, ""),
+                new Scan(name, null, "", false),
                 (provider, scan) -> provider instanceof SourceProvider given
                         ? SourceProvider.of(wrap(given.createSource(), wrapper))
                         : provider);
@@ -78,7 +78,7 @@ final class CheckedTable implements InvocationHandler {
             throw e.getCause();
         }
         if (method.getName().equals("applyPartitions")) {
-            scan = new Scan(scan.table(), scan.deadLetterTable(), scan.extent() + arguments[0]);
+            scan = new Scan(scan.table(), scan.deadLetterTable(), scan.extent() + arguments[0], scan.updates());
         }
         return switch (method.getName()) {
             case "copy" -> around((DynamicTableSource) result, scan, check);

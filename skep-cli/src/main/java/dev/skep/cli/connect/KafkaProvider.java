@@ -53,10 +53,18 @@ record KafkaProvider(DataStreamScanProvider provider, Scan scan, Map<String, Str
                 new CheckedSource<>(
                         new CheckedKafkaSource(kafka, properties, new KafkaRecords(records, empty), rules),
                         scan,
-                        row -> row),
+                        row -> row,
+                        rules.tombstoneMillis() != null && readsFromTheStart()
+                                ? "the topic '" + options.getOrDefault("topic", options.get(KafkaTables.PATTERN)) + "'"
+                                : ""),
                 read.getWatermarkStrategy(),
                 read.getName(),
                 read.getOutputType());
+    }
+
+    private boolean readsFromTheStart() {
+        return "upsert-kafka".equals(options.get("connector"))
+                || "earliest-offset".equalsIgnoreCase(options.get("scan.startup.mode"));
     }
 
     static boolean failsOnDataLoss(ObjectIdentifier table, Map<String, String> options) {

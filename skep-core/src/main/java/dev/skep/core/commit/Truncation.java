@@ -3,7 +3,7 @@ package dev.skep.core.commit;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.key.SnapshotStarts;
+import dev.skep.core.key.MirrorStarts;
 import dev.skep.core.key.TombstoneFiles;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.layout.SparkFiles;
@@ -50,7 +50,7 @@ public final class Truncation {
                 overwrite(hive, storage, table, staging, names);
                 if (names.size() == all.size()) {
                     TombstoneFiles.forgetAll(storage, table);
-                    new SnapshotStarts(storage, table).forgetAll();
+                    new MirrorStarts(storage, table).forgetAll();
                 }
             } else {
                 new PlainCommits(storage, table, new Path(staging.root()), () -> {}).finishDecided();

@@ -32,34 +32,53 @@ public final class CheckedSource<S extends SourceSplit, C>
      *
      * @param deadLetterTable as the table's option has it
      * @param extent the same for two scans of the table exactly if they read the same records in the same way
+     * @param updates whether it gives changes other than inserts
      */
-    public record Scan(ObjectIdentifier table, @Nullable String deadLetterTable, String extent)
+    public record Scan(ObjectIdentifier table, @Nullable String deadLetterTable, String extent, boolean updates)
             implements Serializable {}
 
     final Scan scan;
     private final Source<RowData, S, C> source;
     private final SerializableFunction<RowData, RowData> unwrap;
+    private final String compactedLog;
     private final transient @Nullable Consumer<DirtyRecord> outlet;
 
-    /** @param unwrap finds the format's row within the connector's */
-    public CheckedSource(Source<RowData, S, C> source, Scan scan, SerializableFunction<RowData, RowData> unwrap) {
-        this(source, scan, unwrap, null);
+    /**
+     * @param unwrap finds the format's row within the connector's
+     * @param compactedLog names a log that is read from its start and has dropped its older deletes. Otherwise empty
+     */
+    public CheckedSource(
+            Source<RowData, S, C> source,
+            Scan scan,
+            SerializableFunction<RowData, RowData> unwrap,
+            String compactedLog) {
+        this(source, scan, unwrap, compactedLog, null);
     }
 
     private CheckedSource(
             Source<RowData, S, C> source,
             Scan scan,
             SerializableFunction<RowData, RowData> unwrap,
+            String compactedLog,
             @Nullable Consumer<DirtyRecord> outlet) {
+        this.compactedLog = compactedLog;
         this.source = source;
         this.scan = scan;
         this.unwrap = unwrap;
         this.outlet = outlet;
     }
 
+    public boolean updates() {
+        return scan.updates();
+    }
+
+    public String compactedLog() {
+        return compactedLog;
+    }
+
     /** For use in one task. */
     CheckedSource<S, C> drainingTo(Consumer<DirtyRecord> taskOutlet) {
-        return new CheckedSource<>(source, scan, unwrap, taskOutlet);
+        return new CheckedSource<>(source, scan, unwrap, compactedLog, taskOutlet);
     }
 
     @Override

@@ -116,9 +116,11 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
             } else {
                 committer.startWithoutCheckpoints();
             }
-            NewSnapshot snapshot = own.snapshot();
-            if (snapshot != null) {
-                snapshot.admit(plan.hive(), plan.table(), committer.sinkId(), restored);
+            Mirror mirror = own.mirror();
+            if (mirror != null && !restored) {
+                mirror.requireNoEarlierRows(plan.hive(), plan.table(), committer.sinkId());
+            } else if (mirror != null && committer.lastCommit().sequence() > 0) {
+                mirror.note(plan.hive(), plan.table(), committer.sinkId(), true);
             }
             if (own.endless()) {
                 committer.readKeys();
@@ -147,6 +149,11 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     }
 
     private void add(StagedFile file) {
+        Mirror mirror = own.mirror();
+        if (mirror != null && !gotRows) {
+            Failures.run(() ->
+                    mirror.note(plan.hive(), plan.table(), running().committer().sinkId(), false));
+        }
         running().committer().add(file);
         gotRows = true;
         // A stream never finishes a table without partitions.

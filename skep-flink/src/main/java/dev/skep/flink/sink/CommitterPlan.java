@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param namedPartition of an overwrite: the partition that is replaced even if no row goes there
  * @param needsEmptyTable the job could not delete the rows that are older than it
- * @param snapshot given if the job begins with a snapshot of a source, and then follows its deletes
+ * @param mirror given if the job follows the deletes of a source that can give a snapshot
  */
 record CommitterPlan(
         Placement placement,
@@ -18,6 +18,6 @@ record CommitterPlan(
         CommitPlan partitions,
         boolean endless,
         boolean needsEmptyTable,
-        @Nullable NewSnapshot snapshot,
+        @Nullable Mirror mirror,
         ProgressReport.@Nullable Plan progress)
         implements Serializable {}

@@ -242,19 +242,17 @@ public final class HiveTableSink
             Safeguards.checkWrite(table, overwrite ? Safeguards.Write.OVERWRITE : Safeguards.Write.ADD_OR_CHANGE);
         }
         boolean accepted = options.get(SinkOptions.ACCEPT_DROPPED_DELETES);
-        NewSnapshot snapshot = null;
+        Mirror mirror = null;
         if (key != null && key() != null && !onlyInserts()) {
-            new ShardKeys(table)
-                    .requireApart(
-                            input.getTransformation(),
-                            key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
+            List<KeySource> sources = KeySource.behind(
+                    input.getTransformation(),
+                    key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
+            sources.forEach(source -> source.requireTablesApartIn(table));
             if (listed == null) {
                 upstream.feedWholeRowsTo(hive, table);
             }
             // A materialized table has one stream for life.
-            if (stream.isEmpty() && !upstream.snapshotSources().isEmpty()) {
-                snapshot = NewSnapshot.of(upstream.snapshotSources(), table, key, accepted);
-            }
+            mirror = stream.isEmpty() ? Mirror.of(sources, table, key, accepted) : null;
         }
         CommitterPlan committing = new CommitterPlan(
                 new Placement(
@@ -270,7 +268,7 @@ public final class HiveTableSink
                 commitPlan(upstream.watermarkIsWallClock()),
                 upstream.isEndless(),
                 rows.dropsDeletes() && !accepted,
-                snapshot,
+                mirror,
                 stream.map(own -> new ProgressReport.Plan(
                                 own.progressDirectory(),
                                 upstream.changeStreams().orElse(-1)))
@@ -307,8 +305,7 @@ public final class HiveTableSink
             return new KeyedInput.Ordered(inAnyOrder(input), null, false, false);
         }
         boolean mayUpdate = !onlyInserts() && !isBatch();
-        return new KeyedInput(table, rowType, key)
-                .ordered(input, mayUpdate && !plannerKnowsKey(), mayUpdate && changes != null, job, ids);
+        return new KeyedInput(table, rowType, key).ordered(input, mayUpdate && !plannerKnowsKey(), mayUpdate, job, ids);
     }
 
     private DataStream<RowData> inAnyOrder(DataStream<RowData> input) {

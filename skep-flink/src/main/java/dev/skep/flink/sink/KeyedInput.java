@@ -39,7 +39,7 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
 
     /**
      * @param unchecked the changes may include retractions, and the planner has not been told of the key
-     * @param updates they are known to
+     * @param updates they may
      */
     Ordered ordered(
             DataStream<RowData> input, boolean unchecked, boolean updates, ReadableConfig job, ProviderContext ids) {

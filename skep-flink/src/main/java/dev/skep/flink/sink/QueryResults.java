@@ -31,7 +31,7 @@ record QueryResults(boolean knownToUpdate) {
         return step.rowInputs().stream().anyMatch(input -> areComputedBy(input, before));
     }
 
-    /** As far as the plan shows. It does not say whether a source only inserts. */
+    /** As far as the plan shows. Only Skep's own sources say whether they update. */
     private boolean updates(PlanStep step) {
         return switch (step.kind()) {
             case "Rank" -> true;
@@ -39,7 +39,10 @@ record QueryResults(boolean knownToUpdate) {
                 !(step.has("joinType", "InnerJoin") || step.has("joinType", "LeftSemiJoin"))
                         || step.step().getTransitivePredecessors().stream()
                                 .anyMatch(
-                                        earlier -> new PlanStep(earlier).kind().equals("ChangelogNormalize"))
+                                        earlier -> new PlanStep(earlier).kind().equals("ChangelogNormalize")
+                                                || SourceFacts.of(earlier)
+                                                        .filter(SourceFacts::updates)
+                                                        .isPresent())
                         || step.rowInputs().stream().anyMatch(input -> areComputedBy(input, Set.of()));
             default ->
                 step.kind().endsWith("GroupAggregate") && !step.term("groupBy").equals(step.term("select"));

@@ -1,5 +1,6 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.dirty.CheckedSource;
 import dev.skep.flink.source.ChangeSource;
 import java.util.Arrays;
 import java.util.Map;
@@ -15,16 +16,20 @@ import org.apache.flink.streaming.api.transformations.SourceTransformation;
 /**
  * What a source tells of itself. One in another jar does so in the facet {@code skep} of its lineage.
  *
- * @param name the same for each job that reads it, also on another server
+ * @param name the same for each job that reads it, also on another server. Empty if it never gives a snapshot
  * @param beginsWithSnapshot without state, it gives the rows that are there, and no delete of those that were
  * @param originFields the fields that tell its tables apart, if one key can be in several of them
  */
-record SourceFacts(String name, boolean beginsWithSnapshot, Set<Integer> originFields) {
+record SourceFacts(String name, boolean updates, boolean beginsWithSnapshot, Set<Integer> originFields) {
 
     static Optional<SourceFacts> of(Transformation<?> step) {
         Object source = step instanceof SourceTransformation<?, ?, ?> scan ? scan.getSource() : null;
         if (source instanceof ChangeSource changes) {
-            return Optional.of(new SourceFacts("the changes of " + changes.table(), true, Set.of()));
+            return Optional.of(new SourceFacts("the changes of " + changes.table(), true, true, Set.of()));
+        }
+        if (source instanceof CheckedSource<?, ?> checked) {
+            String log = checked.compactedLog();
+            return Optional.of(new SourceFacts(log, checked.updates(), !log.isEmpty(), Set.of()));
         }
         if (source instanceof LineageVertexProvider lineage) {
             for (LineageDataset dataset : lineage.getLineageVertex().datasets()) {
@@ -39,6 +44,7 @@ record SourceFacts(String name, boolean beginsWithSnapshot, Set<Integer> originF
     private static SourceFacts of(Map<String, String> facts) {
         return new SourceFacts(
                 facts.getOrDefault("name", ""),
+                Boolean.parseBoolean(facts.get("updates")),
                 Boolean.parseBoolean(facts.get("begins-with-snapshot")),
                 Arrays.stream(facts.getOrDefault("origin-fields", "").split(",", -1))
                         .filter(field -> !field.isEmpty())

@@ -45,16 +45,6 @@ final class Upstream {
         return !inputFormat && step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED;
     }
 
-    /** The names of the sources that begin with a snapshot. */
-    List<String> snapshotSources() {
-        return steps.stream()
-                .flatMap(step -> SourceFacts.of(step).stream())
-                .filter(SourceFacts::beginsWithSnapshot)
-                .map(SourceFacts::name)
-                .distinct()
-                .toList();
-    }
-
     /** Tells the job's change streams that they replace whole rows of this table. */
     void feedWholeRowsTo(HiveSettings hive, HiveTable table) {
         for (Transformation<?> step : steps) {

@@ -175,4 +175,22 @@ class KeyedChangeStreamTest {
             job.cancel().join();
         }
     }
+
+    @Test
+    void jobsThatShareOnlyADimensionAreNoSecondSnapshot() {
+        try (Session session = new Session(HiveRelease.HIVE_4_0);
+                Session streaming = session.streaming()) {
+            session.sql(
+                    "CREATE TABLE eu AS SELECT 1 AS id",
+                    "CREATE TABLE us AS SELECT 2 AS id",
+                    "CREATE TABLE rates AS SELECT 7 AS v",
+                    "CREATE TABLE o (id INT, v INT, " + KEY + ")");
+            String insert = "INSERT INTO o SELECT id, v FROM %s" + CHANGES + " JOIN rates" + CHANGES + " ON id < v";
+
+            followUntil(streaming, insert.formatted("eu"), session, "1\t7");
+            followUntil(streaming, insert.formatted("us"), session, "1\t7", "2\t7");
+
+            streaming.assertFails(insert.formatted("us"), ErrorCode.UNSUPPORTED_OPERATION, "another stream has filled");
+        }
+    }
 }

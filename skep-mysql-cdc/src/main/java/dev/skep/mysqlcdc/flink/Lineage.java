@@ -16,7 +16,12 @@ import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
  * @param originFields those that tell the tables apart
  */
 record Lineage(
-        String server, String tables, Boundedness boundedness, boolean beginsWithSnapshot, List<Integer> originFields)
+        String server,
+        String tables,
+        Boundedness boundedness,
+        boolean updates,
+        boolean beginsWithSnapshot,
+        List<Integer> originFields)
         implements SourceLineageVertex, Serializable {
 
     private record Facet(String name, Map<String, String> config) implements DatasetConfigFacet {}
@@ -26,10 +31,14 @@ record Lineage(
         Facet facet = new Facet(
                 "skep",
                 Map.of(
-                        "name", "MySQL's " + tables,
-                        "begins-with-snapshot", String.valueOf(beginsWithSnapshot),
+                        "name",
+                        "MySQL's " + tables,
+                        "updates",
+                        String.valueOf(updates),
+                        "begins-with-snapshot",
+                        String.valueOf(beginsWithSnapshot),
                         "origin-fields",
-                                originFields.stream().map(String::valueOf).collect(Collectors.joining(","))));
+                        originFields.stream().map(String::valueOf).collect(Collectors.joining(","))));
         return List.of(new DefaultLineageDataset(tables, server, Map.of(facet.name(), facet)));
     }
 }

@@ -14,6 +14,7 @@ import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.types.RowKind;
 
 /** Has the same abilities as Flink CDC's table source, so that plans and their operator ids are the same. */
 final class MysqlTableSource implements ScanTableSource, SupportsReadingMetadata {
@@ -45,6 +46,7 @@ final class MysqlTableSource implements ScanTableSource, SupportsReadingMetadata
                 "mysql://" + given.get(MySqlSourceOptions.HOSTNAME) + ":" + given.get(MySqlSourceOptions.PORT),
                 given.get(MySqlSourceOptions.DATABASE_NAME) + "." + given.get(MySqlSourceOptions.TABLE_NAME),
                 source.getBoundedness(),
+                !getChangelogMode().containsOnly(RowKind.INSERT),
                 given.get(MySqlSourceOptions.SCAN_STARTUP_MODE).equalsIgnoreCase("initial"),
                 Shards.originFields(options, declaration));
         return SourceProvider.of(new MysqlSource(source, declaration, lineage));

@@ -12,11 +12,11 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The streams that have begun to fill a table from a snapshot of their source, in a hidden directory of the table. A
- * second snapshot of that source does not delete what has gone since the first.
+ * The streams that have kept a table equal to a source, in a hidden directory of the table. A later snapshot of that
+ * source does not delete what has gone since they stopped.
  */
-public final class SnapshotStarts {
-    private static final String DIRECTORY = "_skep_snapshots";
+public final class MirrorStarts {
+    private static final String DIRECTORY = "_skep_mirrors";
     private static final StoredForm<Start> FORM = new StoredForm<>("the record of a stream's start", Start.class, 1);
 
     /**
@@ -26,15 +26,15 @@ public final class SnapshotStarts {
      * @param afterWriteId its rows have higher write ids
      */
     public record Start(List<String> sources, List<String> columns, long afterWriteId) {
-        public boolean overlaps(Start other) {
-            return !Collections.disjoint(sources, other.sources) && !Collections.disjoint(columns, other.columns);
+        public boolean overlaps(List<String> otherSources, List<String> otherColumns) {
+            return !Collections.disjoint(sources, otherSources) && !Collections.disjoint(columns, otherColumns);
         }
     }
 
     private final Storage storage;
     private final Path directory;
 
-    public SnapshotStarts(Storage storage, HiveTable table) {
+    public MirrorStarts(Storage storage, HiveTable table) {
         this.storage = storage;
         this.directory = new Path(table.location(), DIRECTORY);
     }

@@ -1,0 +1,91 @@
+package dev.skep.flink.sink;
+
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
+import dev.skep.core.table.HiveTable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.flink.api.dag.Transformation;
+
+/**
+ * A source, and its part in the key of the table that a job writes.
+ *
+ * @param key its fields that the key is made of. None if it only lends columns, as a dimension does
+ * @param heldByOwnKey on the way, a step keeps its rows by the key that it has declared
+ */
+record KeySource(SourceFacts facts, PlanStep scan, Set<Integer> key, boolean heldByOwnKey) {
+    private static final Set<String> BY_UNIQUE_KEY = Set.of("Join", "ChangelogNormalize", "Rank");
+
+    /** @param key the fields of the step's rows that the table's key is made of */
+    static List<KeySource> behind(Transformation<?> last, Set<Integer> key) {
+        return behind(new PlanStep(last), key, false);
+    }
+
+    private static List<KeySource> behind(PlanStep step, Set<Integer> key, boolean held) {
+        List<KeySource> found = new ArrayList<>();
+        SourceFacts.of(step.step()).ifPresent(facts -> found.add(new KeySource(facts, step, key, held)));
+        List<Transformation<?>> inputs = step.step().getInputs();
+        for (int i = 0; i < inputs.size(); i++) {
+            boolean holds = BY_UNIQUE_KEY.contains(step.kind()) || (step.kind().equals("TemporalJoin") && i > 0);
+            found.addAll(
+                    behind(new PlanStep(inputs.get(i)), key.isEmpty() ? key : inInput(step, key, i), held || holds));
+        }
+        return found;
+    }
+
+    /** Where a step hides what its fields are made of, they count as made of all. */
+    private static Set<Integer> inInput(PlanStep step, Set<Integer> fields, int index) {
+        List<Transformation<?>> inputs = step.step().getInputs();
+        List<String> names = new PlanStep(inputs.get(index)).fieldNames();
+        Set<Integer> all = IntStream.range(0, names.size()).boxed().collect(Collectors.toSet());
+        if (step.kind().equals("Calc")) {
+            Set<Integer> behind = new HashSet<>(step.fieldsBehind(fields));
+            if (behind.isEmpty()) {
+                return all;
+            }
+            all.stream().filter(field -> isPinned(step, names.get(field))).forEach(behind::add);
+            return behind;
+        }
+        // A join puts the fields of its second input after those of its first. Other steps add their own at the end.
+        boolean joins = step.kind().endsWith("Join") && inputs.size() > 1;
+        int first =
+                joins && index > 0 ? new PlanStep(inputs.get(0)).fieldNames().size() : 0;
+        Set<Integer> same = fields.stream()
+                .map(field -> field - first)
+                .filter(all::contains)
+                .collect(Collectors.toSet());
+        return step.kind().endsWith("Aggregate") || (same.isEmpty() && !joins) ? all : same;
+    }
+
+    /** A field with one value tells rows apart as well as one in the key. */
+    private static boolean isPinned(PlanStep calc, String field) {
+        String where = String.join(" ", calc.term("where").orElse(List.of()));
+        return !Pattern.compile("\\b(OR|NOT|CASE)\\b").matcher(where).find()
+                && Pattern.compile("\\(" + Pattern.quote(field) + " = '[^']*'\\)")
+                        .matcher(where)
+                        .find();
+    }
+
+    /** Refuses a job in which the rows of the source's several tables could replace each other. */
+    void requireTablesApartIn(HiveTable table) {
+        Set<Integer> origin = facts.originFields();
+        if (origin.isEmpty() || (!heldByOwnKey && (key.isEmpty() || key.containsAll(origin)))) {
+            return;
+        }
+        String columns = origin.stream().sorted().map(scan.fieldNames()::get).collect(Collectors.joining(" and "));
+        throw new SkepException(
+                ErrorCode.KEY_REQUIRED,
+                "%s does not tell the tables of %s apart"
+                        .formatted(heldByOwnKey ? "this query" : "the key of " + table.name(), facts.name()),
+                heldByOwnKey
+                        ? "Flink keeps their rows by the source's own key here, so one could replace another. Land them in a table first."
+                        : "If two of them had the same key, one row would replace the other.",
+                "Make %s a part of the table's key. If no key is in two tables, give the source 'scan.keys-are-global' = 'true'."
+                        .formatted(columns));
+    }
+}
