@@ -7,7 +7,6 @@ import dev.skep.cli.script.MaterializedSyntax;
 import dev.skep.cli.script.ScriptReader;
 import dev.skep.cli.script.Step;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.storage.Storage;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.dirty.CheckedSource.Scan;
 import dev.skep.flink.dirty.DeadLetterTable;
@@ -218,7 +217,7 @@ public final class GatewayEngine implements SqlEngine {
                 return Rows.NONE;
             }
         }
-        Runnable protectPlan = planProtection(step);
+        Runnable protectPlan = PlanFile.protection(step, this::metastore);
         ResultFetcher result = executor.executeStatement(OperationHandle.create(), options, step.sql());
         keepOwnModule();
         protectPlan.run();
@@ -289,7 +288,7 @@ public final class GatewayEngine implements SqlEngine {
     public Optional<JobPlan> submit(
             Step step, Configuration options, Retry earlier, Consumer<JobPlan> beforeSubmission) {
         AtomicReference<JobPlan> planned = new AtomicReference<>();
-        Runnable protectPlan = planProtection(step);
+        Runnable protectPlan = PlanFile.protection(step, this::metastore);
         connectors.beginJob(earlier.startOffsets(), earlier.savedOrigins());
         try (ResourceManager resources =
                 session.getSessionState().resourceManager.copy()) {
@@ -316,14 +315,6 @@ public final class GatewayEngine implements SqlEngine {
             connectors.endJob();
             protectPlan.run();
         }
-    }
-
-    /** To be made before the step, and run once its plan is written. */
-    private Runnable planProtection(Step step) {
-        return step.compiledPlan()
-                .<Runnable>map(
-                        file -> new PlanFile(file, new Storage(metastore().settings()))::protect)
-                .orElse(() -> {});
     }
 
     @Override

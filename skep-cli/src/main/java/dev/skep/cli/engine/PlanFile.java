@@ -1,9 +1,12 @@
 package dev.skep.cli.engine;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.skep.cli.script.Step;
+import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
 import dev.skep.flink.catalog.PasswordFiles;
 import java.io.IOException;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.Path;
 
 /** The file that COMPILE PLAN writes. It holds the options of the statement's tables. */
@@ -12,8 +15,15 @@ final class PlanFile {
     private final Path file;
     private final long modifiedBefore;
 
-    /** To be called before the statement runs. */
-    PlanFile(String name, Storage storage) {
+    /** To be made before the step, and run once its plan is written. */
+    static Runnable protection(Step step, Supplier<MetastoreConnection> metastore) {
+        return step.compiledPlan()
+                .<Runnable>map(
+                        name -> new PlanFile(name, new Storage(metastore.get().settings()))::protect)
+                .orElse(() -> {});
+    }
+
+    private PlanFile(String name, Storage storage) {
         Path given = new Path(name);
         // Flink takes a path without a scheme for a local one, and Hadoop for one of its default file system.
         this.file = given.toUri().getScheme() == null
@@ -24,7 +34,7 @@ final class PlanFile {
     }
 
     /** Closes the file to other users, if the statement has written it and it holds a password. */
-    void protect() {
+    private void protect() {
         try {
             if (modified() != modifiedBefore
                     && new ObjectMapper()
