@@ -14,6 +14,7 @@ import dev.skep.core.Login;
 import dev.skep.core.SkepException;
 import dev.skep.flink.catalog.CatalogSettings;
 import dev.skep.flink.catalog.HiveCatalogFactory;
+import dev.skep.flink.catalog.PasswordFiles;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -35,7 +36,13 @@ record Site(Environment environment, Console console) {
     /** A secret is read only when something uses it. Other references are Hadoop's own. */
     Map<String, String> withSecrets(Map<String, String> options) {
         Map<String, String> filled = new LinkedHashMap<>(options);
-        filled.replaceAll((key, value) -> withSecrets(value));
+        filled.replaceAll((key, value) -> {
+            String whole = withSecrets(value);
+            if (PasswordFiles.isPassword(key, value)) {
+                Secrets.rememberTyped(whole);
+            }
+            return whole;
+        });
         return filled;
     }
 

@@ -85,6 +85,18 @@ class SecretsIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
+    void aTypedPasswordIsInNoErrorOrLog() throws IOException {
+        String error = skep("sql", "-e", """
+                CREATE TEMPORARY TABLE t (n INT) WITH ('connector' = 'jdbc', 'table-name' = 't',
+                  'driver' = 'org.postgresql.Driver', 'url' = 'jdbc:postgresql://127.0.0.1:no-port/d?password=%s');
+                INSERT INTO t VALUES (1)""".formatted(mark)).fails();
+
+        assertThat(error).contains("SQLException", "******").doesNotContain(mark);
+        assertThat(filesWithTheSecret()).isEmpty();
+    }
+
+    @Test
     void aPathWithALoginIsNotCopiedIntoDeadLetters() throws IOException {
         Files.writeString(directory.resolve("skep.yaml"), "environments: {laptop: {secrets: {token: TOKEN}}}");
         Map<String, String> environment = new HashMap<>(ENVIRONMENT);

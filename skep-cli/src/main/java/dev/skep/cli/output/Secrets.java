@@ -8,8 +8,6 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -27,14 +25,15 @@ public final class Secrets {
     /** A shorter part of a secret is too likely to be an ordinary word. */
     private static final int SHORTEST_PART = 4;
 
+    /** Passwords for a trial, such as {@code root} or {@code hive}, are typed, and are words that messages need. */
+    private static final int SHORTEST_TYPED = 8;
+
     /** Within a secret that is a whole URL or JAAS entry, which a driver takes apart. */
     private static final List<Pattern> CREDENTIALS = List.of(
             Pattern.compile("://[^/:@]*+:([^/@]++)@"),
-            Pattern.compile("(?i)(?:password|secret|token|key)\\s*+=\\s*+\"?+([^\"&;\\s]++)"));
+            Pattern.compile("(?i)(?:passw(?:or)?d|pwd|secret|token|key)\\s*+=\\s*+\"?+([^\"&;\\s]++)"));
 
     private static final Pattern ENCODED = Pattern.compile("(?:[^%]++|%\\p{XDigit}{2})++");
-
-    private static final Set<String> VALUES = ConcurrentHashMap.newKeySet();
 
     /** The longest first, since one may hold another. */
     private static final Map<String, Pattern> SPELLINGS = new ConcurrentSkipListMap<>(
@@ -43,13 +42,23 @@ public final class Secrets {
     private Secrets() {}
 
     public static String remember(String value) {
-        if (!value.isBlank() && !VALUES.contains(value)) {
-            Stream.concat(Stream.of(value), partsOf(value))
-                    .flatMap(Secrets::withDecoded)
-                    .forEach(text -> SPELLINGS.computeIfAbsent(text, Secrets::anySpelling));
-            VALUES.add(value);
-        }
+        textsOf(value).forEach(Secrets::add);
         return value;
+    }
+
+    /** For an option that holds a password itself, and not the name of a secret. */
+    public static void rememberTyped(String value) {
+        textsOf(value).filter(text -> text.length() >= SHORTEST_TYPED).forEach(Secrets::add);
+    }
+
+    private static void add(String text) {
+        if (!text.isBlank()) {
+            SPELLINGS.computeIfAbsent(text, Secrets::anySpelling);
+        }
+    }
+
+    private static Stream<String> textsOf(String value) {
+        return Stream.concat(Stream.of(value), partsOf(value)).flatMap(Secrets::withDecoded);
     }
 
     private static Stream<String> partsOf(String value) {
@@ -64,7 +73,6 @@ public final class Secrets {
     private static Stream<String> withDecoded(String text) {
         return ENCODED.matcher(text).matches()
                 ? Stream.of(text, URLDecoder.decode(text.replace("+", "%2B"), UTF_8))
-                        .filter(form -> !form.isBlank())
                 : Stream.of(text);
     }
 
@@ -86,7 +94,7 @@ public final class Secrets {
     /** The options by which a job tells the embedded Flink what to hide. */
     public static Configuration asJobOptions() {
         Configuration options = new Configuration();
-        List<String> values = List.copyOf(VALUES);
+        List<String> values = List.copyOf(SPELLINGS.keySet());
         for (int i = 0; i < values.size(); i++) {
             options.setString(JOB_OPTION + i, values.get(i));
         }
@@ -94,13 +102,11 @@ public final class Secrets {
     }
 
     public static void rememberThoseOf(Configuration job) {
-        job.keySet().stream()
-                .filter(key -> key.startsWith(JOB_OPTION))
-                .forEach(key -> remember(job.getString(key, "")));
+        job.keySet().stream().filter(key -> key.startsWith(JOB_OPTION)).forEach(key -> add(job.getString(key, "")));
     }
 
     public static boolean areKnown() {
-        return !VALUES.isEmpty();
+        return !SPELLINGS.isEmpty();
     }
 
     public static String hide(String text) {

@@ -43,4 +43,12 @@ class SecretsTest {
 
         assertThat(log.toString(UTF_8)).isEqualTo("键 ******\n******.\n");
     }
+
+    @Test
+    void aShortTypedPasswordIsHiddenOnlyWithItsUrl() {
+        Secrets.rememberTyped("jdbc:x://db?pwd=q9word");
+        Secrets.rememberTyped("jdbc:x://db?pwd=q10words");
+
+        assertThat(Secrets.hide("q9word, q10words, jdbc:x://db?pwd=q9word")).isEqualTo("q9word, ******, ******");
+    }
 }
