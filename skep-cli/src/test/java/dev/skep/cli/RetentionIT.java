@@ -370,14 +370,15 @@ class RetentionIT extends WithHome {
         sql("""
                 CREATE TABLE ${t} (ts TIMESTAMP(9), dt STRING, hr INT) PARTITIONED BY (dt, hr);
                 INSERT INTO ${t} SELECT TO_TIMESTAMP(dt || ' ' || CAST(hr AS STRING) || ':00:00'), dt, hr
-                FROM (VALUES '2024-05-01', '2024-05-02', '2024-05-03') AS d (dt), (VALUES 10, 11) AS h (hr);
+                FROM (VALUES '2024-05-01', '2024-05-02', '2024-05-03', '2024-05-04') AS d (dt), (VALUES 10, 11) AS h (hr);
                 CREATE TABLE ${t}_timed (at_time AS CAST(ts AS TIMESTAMP(3)), WATERMARK FOR at_time AS at_time)
                 WITH ('hive.source-table' = '${t}') LIKE ${t} (EXCLUDING ALL);
                 CREATE MATERIALIZED TABLE ${t}_day (PRIMARY KEY (dt) NOT ENFORCED) PARTITIONED BY (dt)
                 FRESHNESS = INTERVAL '1' SECOND AS SELECT COUNT(*) AS n, DATE_FORMAT(window_start, 'yyyy-MM-dd') AS dt
                 FROM TABLE(TUMBLE(TABLE ${t}_timed, DESCRIPTOR(at_time), INTERVAL '1' DAY)) GROUP BY window_start, window_end
                 """);
-        awaitRows("day", "2 2024-05-01", "2 2024-05-02");
+        // The newest stored day counts as open, so the late row is for the one before.
+        awaitRows("day", "2 2024-05-01", "2 2024-05-02", "2 2024-05-03");
         sql("INSERT INTO ${t} VALUES (TIMESTAMP '2024-05-02 10:30:00', '2024-05-02', 10)");
         // The stream has to drop the late row first.
         await().atMost(Invocation.PATIENCE).untilAsserted(() -> on("reconcile").fails());
@@ -385,7 +386,7 @@ class RetentionIT extends WithHome {
 
         assertThat(on("refresh", "--late").fails()).contains("1 partition", "dt=2024-05-01 was not refreshed");
 
-        assertThat(rows("day")).containsExactlyInAnyOrder("2 2024-05-01", "3 2024-05-02");
+        assertThat(rows("day")).containsExactlyInAnyOrder("2 2024-05-01", "3 2024-05-02", "2 2024-05-03");
     }
 
     @Test
