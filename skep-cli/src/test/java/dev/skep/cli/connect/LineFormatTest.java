@@ -39,6 +39,7 @@ import org.apache.flink.formats.json.debezium.DebeziumJsonDeserializationSchema;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -464,5 +465,15 @@ class LineFormatTest {
         assertThat(read(csv(PEOPLE, null), file))
                 .hasSize((int) file.lines().count())
                 .allMatch(row -> row.startsWith("("));
+    }
+
+    @Test
+    void headerWithOtherNamesIsNoRowOfAnArrayOfText() {
+        RowType tagged = RowType.of(
+                new LogicalType[] {VarCharType.STRING_TYPE, new ArrayType(VarCharType.STRING_TYPE)},
+                new String[] {"name", "tags"});
+
+        assertThatThrownBy(() -> read(csv(tagged, null), "name,labels\nAnn,a;b"))
+                .hasStackTraceContaining("may be a row, or a header with other names");
     }
 }

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
@@ -82,12 +83,16 @@ final class CsvFile {
         }
         if (!top.isEmpty()) {
             adoptSpaces(top.getFirst());
-            if (!names.names.isEmpty()
-                    && decoder.type.getChildren().stream()
-                            .allMatch(type -> type.is(LogicalTypeFamily.CHARACTER_STRING))) {
+            if (!names.names.isEmpty() && isText(decoder.type)) {
                 refuseUnknownHeader();
             }
         }
+    }
+
+    private static boolean isText(LogicalType type) {
+        return type.getChildren().isEmpty()
+                ? type.is(LogicalTypeFamily.CHARACTER_STRING)
+                : type.getChildren().stream().allMatch(CsvFile::isText);
     }
 
     /** Where the columns take any text, a header with other names would be a row. */
