@@ -245,9 +245,15 @@ class MysqlCdcIT extends WithHome {
                                         + "INSERT INTO ${t} SELECT id, 'all' FROM o"))
                         .fails())
                 .contains("can match several tables", "scan.keys-are-global");
-        assertThat(skep("run", script(shards + "INSERT INTO ${t} SELECT id, shard FROM o"))
-                        .fails())
-                .contains("error[KEY_REQUIRED]", "Make shard a part of the table's key");
+        for (String mixing : List.of(
+                "",
+                "WHERE shard = 'o1' OR id > 0",
+                "WHERE id > 1 OR (shard = 'o1' AND id > 0)",
+                "WHERE shard = 'o1' UNION ALL SELECT id, shard FROM o WHERE shard = 'o2'")) {
+            assertThat(skep("run", script(shards + "INSERT INTO ${t} SELECT id, shard FROM o " + mixing))
+                            .fails())
+                    .contains("error[KEY_REQUIRED]", "Make shard a part of the table's key");
+        }
 
         assertThat(skep(
                                 "run",
@@ -260,7 +266,7 @@ class MysqlCdcIT extends WithHome {
         Invocation run = skep("run", script(shards + """
                 INSERT INTO ${t}_wide SELECT id, UPPER(shard) FROM o;
                 INSERT INTO ${t} SELECT id, shard FROM o /*+ OPTIONS('scan.keys-are-global' = 'true') */ WHERE id > 1;
-                INSERT INTO ${t} /*+ OPTIONS('sink.accept-dropped-deletes' = 'true') */ SELECT id, shard FROM o WHERE shard = 'o1' AND id > 0
+                INSERT INTO ${t} /*+ OPTIONS('sink.accept-dropped-deletes' = 'true') */ SELECT id, shard FROM o WHERE shard = 'o1' AND (id < 5 OR MOD(id, 2) = 0)
                 """), FAST);
         awaitRows(run, "SELECT * FROM ${t}_wide", "1\tO1", "1\tO2", "2\tO2");
         awaitRows(run, "SELECT * FROM ${t}", "1\to1", "2\to2");
@@ -277,7 +283,8 @@ class MysqlCdcIT extends WithHome {
         Invocation run = skep(
                 "run",
                 script(source("id INT, partner INT, v INT", "") + """
-                COMPILE AND EXECUTE PLAN '%s' FOR INSERT INTO ${t} SELECT a.id, b.v FROM o a JOIN o b ON a.partner = b.id
+                COMPILE PLAN '%1$s' FOR INSERT INTO ${t} SELECT a.id, b.v FROM o a JOIN o b ON a.partner = b.id;
+                EXECUTE PLAN '%1$s'
                 """.formatted(directory.resolve("plan.json"))),
                 FAST);
         awaitRows(run, "SELECT * FROM ${t}", "1\t9");

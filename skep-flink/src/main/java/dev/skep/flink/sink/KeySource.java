@@ -7,10 +7,10 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
 
 /**
  * A source, and its part in the key of the table that a job writes.
@@ -23,17 +23,26 @@ record KeySource(SourceFacts facts, PlanStep scan, Set<Integer> key, boolean hel
 
     /** @param key the fields of the step's rows that the table's key is made of */
     static List<KeySource> behind(Transformation<?> last, Set<Integer> key) {
-        return behind(new PlanStep(last), key, false);
+        return behind(new PlanStep(last), key, false, false);
     }
 
-    private static List<KeySource> behind(PlanStep step, Set<Integer> key, boolean held) {
+    /** @param united the step's rows go on beside those of another branch */
+    private static List<KeySource> behind(PlanStep step, Set<Integer> key, boolean held, boolean united) {
         List<KeySource> found = new ArrayList<>();
         SourceFacts.of(step.step()).ifPresent(facts -> found.add(new KeySource(facts, step, key, held)));
         List<Transformation<?>> inputs = step.step().getInputs();
         for (int i = 0; i < inputs.size(); i++) {
             boolean holds = BY_UNIQUE_KEY.contains(step.kind()) || (step.kind().equals("TemporalJoin") && i > 0);
-            found.addAll(
-                    behind(new PlanStep(inputs.get(i)), key.isEmpty() ? key : inInput(step, key, i), held || holds));
+            Set<Integer> fields = new HashSet<>(key.isEmpty() ? key : inInput(step, key, i));
+            if (!fields.isEmpty() && !united) {
+                // A field with one value tells rows apart as well as one in the key.
+                fields.addAll(step.pinnedFields());
+            }
+            found.addAll(behind(
+                    new PlanStep(inputs.get(i)),
+                    fields,
+                    held || holds,
+                    united || step.step() instanceof UnionTransformation));
         }
         return found;
     }
@@ -44,12 +53,8 @@ record KeySource(SourceFacts facts, PlanStep scan, Set<Integer> key, boolean hel
         List<String> names = new PlanStep(inputs.get(index)).fieldNames();
         Set<Integer> all = IntStream.range(0, names.size()).boxed().collect(Collectors.toSet());
         if (step.kind().equals("Calc")) {
-            Set<Integer> behind = new HashSet<>(step.fieldsBehind(fields));
-            if (behind.isEmpty()) {
-                return all;
-            }
-            all.stream().filter(field -> isPinned(step, names.get(field))).forEach(behind::add);
-            return behind;
+            Set<Integer> behind = step.fieldsBehind(fields);
+            return behind.isEmpty() ? all : behind;
         }
         // A join puts the fields of its second input after those of its first. Other steps add their own at the end.
         boolean joins = step.kind().endsWith("Join") && inputs.size() > 1;
@@ -60,15 +65,6 @@ record KeySource(SourceFacts facts, PlanStep scan, Set<Integer> key, boolean hel
                 .filter(all::contains)
                 .collect(Collectors.toSet());
         return step.kind().endsWith("Aggregate") || (same.isEmpty() && !joins) ? all : same;
-    }
-
-    /** A field with one value tells rows apart as well as one in the key. */
-    private static boolean isPinned(PlanStep calc, String field) {
-        String where = String.join(" ", calc.term("where").orElse(List.of()));
-        return !Pattern.compile("\\b(OR|NOT|CASE)\\b").matcher(where).find()
-                && Pattern.compile("\\(" + Pattern.quote(field) + " = '[^']*'\\)")
-                        .matcher(where)
-                        .find();
     }
 
     /** Refuses a job in which the rows of the source's several tables could replace each other. */

@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
@@ -17,6 +18,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 /** A step of a job as the planner describes it, such as {@code Calc(select=[id, a AS b])}. A sink sees no more of the plan. */
 record PlanStep(Transformation<?> step) {
     private static final Pattern KIND = Pattern.compile("(?:\\[\\d+]:)?([A-Z]\\w+)[(\\[]");
+    private static final Pattern INNERMOST = Pattern.compile("[(\\[][^()\\[\\]]*+[)\\]]");
 
     /** Empty for a step that the planner has not made. */
     String kind() {
@@ -83,6 +85,23 @@ record PlanStep(Transformation<?> step) {
         return fieldsIn(fields.stream()
                 .filter(field -> field < outputs.size())
                 .map(field -> select.get(field).replaceFirst(Pattern.quote(" AS " + outputs.get(field)) + "$", ""))
+                .toList());
+    }
+
+    /** The fields of a Calc's input that its filter, or a term of its outermost AND, makes equal to a text. */
+    Set<Integer> pinnedFields() {
+        if (!kind().equals("Calc")) {
+            return Set.of();
+        }
+        String where = String.join(" ", term("where").orElse(List.of()))
+                .replaceAll("(?:'[^']*+')++", "'")
+                .replaceAll("\\(([\\w$]++) = '\\)", "=$1")
+                .replaceFirst("^\\((.*)\\)$", "$1");
+        while (INNERMOST.matcher(where).find()) {
+            where = INNERMOST.matcher(where).replaceAll("?");
+        }
+        return fieldsIn(Stream.of(where.split(" AND ", -1))
+                .filter(conjunct -> conjunct.matches("=[\\w$]++"))
                 .toList());
     }
 
