@@ -125,8 +125,11 @@ public final class HiveTableSink
 
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        changes = requested;
-        if (onlyInserts()) {
+        // Only the first request describes the query. The planner ends by asking every sink about all kinds of change.
+        if (changes == null) {
+            changes = requested;
+        }
+        if (requested.containsOnly(RowKind.INSERT)) {
             return requested;
         }
         if (tableKey.isEmpty()) {
@@ -165,7 +168,7 @@ public final class HiveTableSink
         boolean result = !onlyInserts()
                 && !isBatch()
                 && new QueryResults(changes != null).areComputedBy(input.getTransformation(), version);
-        if (result && written != null && (changes == null || changes.contains(RowKind.DELETE))) {
+        if (result && written != null) {
             SinkKeys.requireClearable(table, key, rowType);
         }
         return new TableKey(
@@ -243,7 +246,7 @@ public final class HiveTableSink
         }
         boolean accepted = options.get(SinkOptions.ACCEPT_DROPPED_DELETES);
         Mirror mirror = null;
-        if (key != null && key() != null && !onlyInserts()) {
+        if (key != null && key() != null) {
             List<KeySource> sources = KeySource.behind(
                     input.getTransformation(),
                     key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
@@ -252,7 +255,7 @@ public final class HiveTableSink
                 upstream.feedWholeRowsTo(hive, table);
             }
             // A materialized table has one stream for life.
-            mirror = stream.isEmpty() ? Mirror.of(sources, table, key, accepted) : null;
+            mirror = stream.isEmpty() && !onlyInserts() ? Mirror.of(sources, table, key, accepted) : null;
         }
         CommitterPlan committing = new CommitterPlan(
                 new Placement(
@@ -305,7 +308,8 @@ public final class HiveTableSink
             return new KeyedInput.Ordered(inAnyOrder(input), null, false, false);
         }
         boolean mayUpdate = !onlyInserts() && !isBatch();
-        return new KeyedInput(table, rowType, key).ordered(input, mayUpdate && !plannerKnowsKey(), mayUpdate, job, ids);
+        return new KeyedInput(table, rowType, key)
+                .ordered(input, !isBatch() && !plannerKnowsKey(), mayUpdate, job, ids);
     }
 
     private DataStream<RowData> inAnyOrder(DataStream<RowData> input) {

@@ -13,6 +13,7 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -20,6 +21,7 @@ import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the changes for a table with a key into the order in which the last is the one that counts. */
@@ -38,8 +40,8 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
             boolean ignoresVersions) {}
 
     /**
-     * @param unchecked the changes may include retractions, and the planner has not been told of the key
-     * @param updates they may
+     * @param unchecked the rows are a stream's, and the planner has not been told of the key
+     * @param updates they may include retractions
      */
     Ordered ordered(
             DataStream<RowData> input, boolean unchecked, boolean updates, ReadableConfig job, ProviderContext ids) {
@@ -64,8 +66,10 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
         // The only result without a shuffle is a change stream's own rows, and their versions are a source's.
         boolean ignoresVersions = result && shuffled;
         if ((unchecked || bypass.isPresent()) && shuffled) {
+            // Inserts need no order, but the step is in the savepoints of such jobs.
             SingleOutputStreamOperator<RowData> checked = rows.keyBy(selector, keyType)
-                    .process(new Retractions(selector, rowType, key, retention), rows.getType())
+                    .process(
+                            updates ? new Retractions(selector, rowType, key, retention) : new PassOn(), rows.getType())
                     .name("Order changes for " + table.name());
             ids.generateUid("order").ifPresent(checked::uid);
             rows = checked;
@@ -80,6 +84,15 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
         }
         return new Ordered(
                 HiveTableSink.shuffle(rows, new KeyShuffle(selector)), null, deletes.areDropped(), ignoresVersions);
+    }
+
+    private static final class PassOn extends KeyedProcessFunction<RowData, RowData, RowData> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void processElement(RowData row, Context context, Collector<RowData> out) {
+            out.collect(row);
+        }
     }
 
     /** A barrier that overtakes the second half of an update makes a delete of the first, and other columns would go. */

@@ -37,16 +37,17 @@ record QueryResults(boolean knownToUpdate) {
             case "Rank" -> true;
             case "Join" ->
                 !(step.has("joinType", "InnerJoin") || step.has("joinType", "LeftSemiJoin"))
-                        || step.step().getTransitivePredecessors().stream()
-                                .anyMatch(
-                                        earlier -> new PlanStep(earlier).kind().equals("ChangelogNormalize")
-                                                || SourceFacts.of(earlier)
-                                                        .filter(SourceFacts::updates)
-                                                        .isPresent())
+                        || getsASourcesUpdates(step)
                         || step.rowInputs().stream().anyMatch(input -> areComputedBy(input, Set.of()));
             default ->
                 step.kind().endsWith("GroupAggregate") && !step.term("groupBy").equals(step.term("select"));
         };
+    }
+
+    private static boolean getsASourcesUpdates(PlanStep step) {
+        return step.kind().equals("ChangelogNormalize")
+                || SourceFacts.of(step.step()).filter(SourceFacts::updates).isPresent()
+                || step.rowInputs().stream().anyMatch(input -> getsASourcesUpdates(new PlanStep(input)));
     }
 
     /** It turns a log of rows into upserts, which are no more in order than the log. */

@@ -242,6 +242,21 @@ class KeyedWritesTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {KEY, "PRIMARY KEY (id) DISABLE NOVALIDATE"})
+    void aJoinThatOnlyInsertsLeavesVersionsInForce(String key) {
+        try (Session session = new Session(HiveRelease.HIVE_4_0);
+                Session streaming = session.streaming()) {
+            session.sql(
+                    "CREATE TABLE o (id INT, a INT, v INT, " + key + ")" + VERSIONED, "INSERT INTO o VALUES (1, 0, 9)");
+
+            streaming.sql("INSERT INTO o SELECT k.id, a, v FROM (VALUES (1, 7, 1), (2, 8, 2), (2, 9, 1)) log (id, a, v)"
+                    + " JOIN (VALUES (1), (2)) k (id) ON log.id = k.id");
+
+            assertThat(session.query("SELECT * FROM o")).containsExactlyInAnyOrder("1\t0\t9", "2\t8\t2");
+        }
+    }
+
     @Test
     void aSourcesSecondInsertReplacesTheFirst() {
         try (Session session = new Session(HiveRelease.HIVE_4_0)) {
