@@ -32,6 +32,14 @@ final class HiveServer implements Server {
             hive.exec.submit.local.task.via.child=false
             hive.tez.container.size=256
             mapreduce.framework.name=local
+            # In one JVM, the tasks of two queries would mix up which file and partition a row is from.
+            # So all queries take turns at one Tez, whatever a script sets.
+            hive.server2.tez.initialize.default.sessions=true
+            hive.server2.tez.default.queues=default
+            hive.server2.tez.sessions.per.default.queue=1
+            hive.server2.tez.sessions.custom.queue.allowed=ignore
+            hive.conf.locked.list=hive.execution.engine,hive.fetch.task.conversion,hive.server2.enable.doAs,tez.job.name
+            tez.session.am.dag.submit.timeout.secs=-1
             tez.local.mode=true
             tez.local.mode.without.network=true
             tez.ignore.lib.uris=true
