@@ -26,6 +26,7 @@ final class ServerMain {
             if (release == HiveRelease.HIVE_3_1) {
                 Hive3Patches.apply();
             }
+            SeparateQueries.apply();
             if (Boolean.getBoolean(LeanTez.PROPERTY)) {
                 LeanTez.apply();
             }
