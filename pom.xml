@@ -46,7 +46,7 @@
     <errorprone.options>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/generated-sources/.* -Xep:JavaUtilDate:OFF</errorprone.options>
     <!-- Tests that are tagged long run only in .ci/long. -->
     <test.groups>!long</test.groups>
-    <test.jvm.options>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Djava.net.preferIPv4Stack=true --add-opens=java.base/java.net=ALL-UNNAMED</test.jvm.options>
+    <test.jvm.options>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=160m -Djava.net.preferIPv4Stack=true --add-opens=java.base/java.net=ALL-UNNAMED</test.jvm.options>
   </properties>
 
   <!--
