@@ -155,6 +155,10 @@ record PlainCommits(Storage storage, HiveTable table, Path root, Runnable fileMo
 
     private void takeAwayIfRival(Path work, Collection<String> targets) throws IOException {
         Path claim = new Path(work, CLAIM);
+        if (!storage.exists(claim)) {
+            // If it comes now, its owner will see ours.
+            return;
+        }
         try {
             if (new String(storage.read(claim), StandardCharsets.UTF_8).lines().anyMatch(targets::contains)) {
                 // A rename, unlike a delete, cannot leave its owner half of the files to commit.

@@ -145,18 +145,26 @@ final class PlainPublisher implements Publisher {
         Map<String, String> targets = build(batch, locations, work);
         events.expect(batch.position().sequence(), locations, overwrite);
         Map<String, Long> replaced = new TreeMap<>();
-        if (overwrite) {
-            commits.claim(work, Set.copyOf(targets.values()));
-            for (Map.Entry<String, Path> partition : locations.entrySet()) {
-                replaced.putAll(contents(partition.getKey(), partition.getValue()));
+        try {
+            if (overwrite) {
+                commits.claim(work, Set.copyOf(targets.values()));
+                for (Map.Entry<String, Path> partition : locations.entrySet()) {
+                    replaced.putAll(contents(partition.getKey(), partition.getValue()));
+                }
             }
+            new Manifest(
+                            settings.table().createTime(),
+                            history.then(batch.position()).toText(),
+                            targets,
+                            replaced)
+                    .putInto(storage, work);
+        } catch (IOException e) {
+            // A rival can take the directory away as soon as the claim is in it. A batch without targets has no rival.
+            if (overwrite && !targets.isEmpty() && !storage.exists(work)) {
+                requireClaim(work);
+            }
+            throw e;
         }
-        new Manifest(
-                        settings.table().createTime(),
-                        history.then(batch.position()).toText(),
-                        targets,
-                        replaced)
-                .putInto(storage, work);
         settings.progress().accept(CommitStep.STAMPED);
 
         Path commit = new Path(ledger, String.valueOf(batch.position().sequence()));

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.TestTable;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.BrokenBarrierException;
@@ -20,10 +23,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PlainOverwriteTest {
     private static final Placement OVERWRITE = new Placement(true, null, 0);
@@ -31,9 +40,14 @@ class PlainOverwriteTest {
     private final TestTable table = new TestTable(TestHive.of(HiveRelease.HIVE_4_0), "false");
 
     private void write(Placement placement, String partition, int number, Consumer<CommitStep> progress) {
+        write(table.settings, placement, partition, number, progress);
+    }
+
+    private void write(
+            HiveSettings settings, Placement placement, String partition, int number, Consumer<CommitStep> progress) {
         TestTable job = table.withOwnStaging();
         try (Committer committer = new Committer(
-                new CommitSettings(job.settings, job.table, job.staging, false, placement, progress),
+                new CommitSettings(settings, job.table, job.staging, false, placement, progress),
                 UUID.randomUUID().toString())) {
             committer.startWithoutCheckpoints();
             committer.add(job.stage(0, partition, number));
@@ -83,6 +97,51 @@ class PlainOverwriteTest {
         } else {
             assertThat(failure).isNull();
         }
+    }
+
+    /** Lets something happen between the closing of a file and its sync, which opens it again by name. */
+    public static final class SlowSync extends RawLocalFileSystem {
+        private static volatile Consumer<Path> meanwhile = file -> {};
+
+        @Override
+        protected OutputStream createOutputStreamWithMode(Path path, boolean append, @Nullable FsPermission permission)
+                throws IOException {
+            return new FilterOutputStream(super.createOutputStreamWithMode(path, append, permission)) {
+                @Override
+                public void close() throws IOException {
+                    super.close();
+                    meanwhile.accept(path);
+                    open(path).close();
+                }
+            };
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_overwrites", "_manifest"})
+    @DisabledIfSystemProperty(named = "skep.test.s3", matches = "true", disabledReason = "There they take turns")
+    void anOverwriteThatLosesWhileItWritesAFileIsToldOfItsRival(String name) {
+        register("p=a");
+        SlowSync.meanwhile = file -> {
+            if (file.getName().equals(name)) {
+                SlowSync.meanwhile = later -> {};
+                write(OVERWRITE, "p=a", 2, step -> {});
+            }
+        };
+        HiveSettings slow = table.settings
+                .with("fs.file.impl", SlowSync.class.getName())
+                .with("fs.file.impl.disable.cache", "true");
+
+        assertThatThrownBy(() -> write(slow, OVERWRITE, "p=a", 1, step -> {}))
+                .hasMessageContainingAll("OVERWRITE_CONFLICT", "another overwrite");
+        assertThat(table.inSkep()).containsExactly(2);
+    }
+
+    /** Some of the steps are so short that few rounds meet them. */
+    @Tag("long")
+    @RepeatedTest(40)
+    void overwritesThatRaceOftenLeaveTheRowsOfOne() {
+        overwritesThatRaceLeaveTheRowsOfOne();
     }
 
     /** Each round's overwrites start together, so that the steps of one fall between those of the others. */
