@@ -1,6 +1,7 @@
 package dev.skep.flink.dirty;
 
 import dev.skep.flink.runtime.Failures;
+import dev.skep.flink.source.LogSource;
 import java.io.Serializable;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * unless {@link DeadLetters} has given them somewhere to go. The state is the connector's own either way.
  */
 public final class CheckedSource<S extends SourceSplit, C>
-        implements Source<RowData, S, C>, DynamicParallelismInference {
+        implements Source<RowData, S, C>, DynamicParallelismInference, LogSource {
     private static final long serialVersionUID = 1L;
 
     /**
@@ -45,7 +46,7 @@ public final class CheckedSource<S extends SourceSplit, C>
 
     /**
      * @param unwrap finds the format's row within the connector's
-     * @param compactedLog names a log that is read from its start and has dropped its older deletes. Otherwise empty
+     * @param compactedLog see {@link #compactedLog()}
      */
     public CheckedSource(
             Source<RowData, S, C> source,
@@ -68,10 +69,12 @@ public final class CheckedSource<S extends SourceSplit, C>
         this.outlet = outlet;
     }
 
+    @Override
     public boolean updates() {
         return scan.updates();
     }
 
+    @Override
     public String compactedLog() {
         return compactedLog;
     }

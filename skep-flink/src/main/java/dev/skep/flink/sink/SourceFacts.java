@@ -1,7 +1,7 @@
 package dev.skep.flink.sink;
 
-import dev.skep.flink.dirty.CheckedSource;
 import dev.skep.flink.source.ChangeSource;
+import dev.skep.flink.source.LogSource;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
@@ -27,9 +27,9 @@ record SourceFacts(String name, boolean updates, boolean beginsWithSnapshot, Set
         if (source instanceof ChangeSource changes) {
             return Optional.of(new SourceFacts("the changes of " + changes.table(), true, true, Set.of()));
         }
-        if (source instanceof CheckedSource<?, ?> checked) {
-            String log = checked.compactedLog();
-            return Optional.of(new SourceFacts(log, checked.updates(), !log.isEmpty(), Set.of()));
+        if (source instanceof LogSource log) {
+            String compacted = log.compactedLog();
+            return Optional.of(new SourceFacts(compacted, log.updates(), !compacted.isEmpty(), Set.of()));
         }
         if (source instanceof LineageVertexProvider lineage) {
             for (LineageDataset dataset : lineage.getLineageVertex().datasets()) {
