@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Commits one sink's batches to a table that has no transactions. The file system is the ledger:
@@ -161,7 +162,7 @@ final class PlainPublisher implements Publisher {
         } catch (IOException e) {
             // A rival can take the directory away as soon as the claim is in it. A batch without targets has no rival.
             if (overwrite && !targets.isEmpty() && !storage.exists(work)) {
-                requireClaim(work);
+                requireClaim(work, e);
             }
             throw e;
         }
@@ -171,14 +172,14 @@ final class PlainPublisher implements Publisher {
         try {
             if (overwrite) {
                 // Writing the manifest may have made anew a directory that a rival had taken away.
-                requireClaim(work);
+                requireClaim(work, null);
                 target.giveTablesColumns(batch);
             }
             commits.decide(work, commit, requireTurn);
         } catch (IOException | SkepException e) {
             if (!commits.isDecided(commit)) {
                 if (overwrite) {
-                    requireClaim(work);
+                    requireClaim(work, e);
                 }
                 throw e;
             }
@@ -203,10 +204,11 @@ final class PlainPublisher implements Publisher {
         return targets;
     }
 
-    private void requireClaim(Path work) throws IOException {
+    private void requireClaim(Path work, @Nullable Exception failure) throws IOException {
         if (!commits.holdsClaim(work)) {
             throw new SkepException(
                     ErrorCode.OVERWRITE_CONFLICT,
+                    failure,
                     "another overwrite of %s replaced the same rows at the same time".formatted(name),
                     "This one changed nothing. Run it again if it is the one that should stand.");
         }
