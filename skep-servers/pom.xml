@@ -18,6 +18,7 @@
   -->
   <modules>
     <module>derby-locking</module>
+    <module>separate-queries</module>
     <module>kafka</module>
     <module>metastore</module>
     <module>test-hive-3.1</module>

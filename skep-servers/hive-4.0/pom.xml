@@ -167,5 +167,10 @@
       <artifactId>skep-derby-locking</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.skep</groupId>
+      <artifactId>skep-separate-queries</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -151,5 +151,10 @@
       <artifactId>javassist</artifactId>
       <version>3.28.0-GA</version>
     </dependency>
+    <dependency>
+      <groupId>dev.skep</groupId>
+      <artifactId>skep-separate-queries</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,6 @@
 package dev.skep.testing;
 
+import dev.skep.tez.SeparateQueries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -75,6 +75,8 @@ final class HiveServer implements Server {
             site.put(key, home.temporary(Service.HIVESERVER2).resolve(key).toString());
         }
         write(site);
+        // The task of a cancelled query can outlive its turn.
+        Class.forName("dev.skep.tez.SeparateQueries").getMethod("apply").invoke(null);
         Object arguments = new String[0];
         Class.forName("org.apache.hive.service.server.HiveServer2")
                 .getMethod("main", String[].class)
