@@ -412,7 +412,6 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <includes>
-            <include>**/DemoIT.java</include>
             <include>**/MysqlCdcIT.java</include>
             <include>**/ShellIT.java</include>
             <include>**/SqlCommandIT.java</include>
@@ -471,7 +470,6 @@
                 <include>**/*IT.java</include>
               </includes>
               <excludes>
-                <exclude>**/DemoIT.java</exclude>
                 <exclude>**/ShellIT.java</exclude>
                 <exclude>**/SqlCommandIT.java</exclude>
               </excludes>

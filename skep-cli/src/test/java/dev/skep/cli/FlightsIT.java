@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The flights example, as a user runs it, with each Hive as the judge. */
+@Tag("long")
 class FlightsIT extends WithHome {
     private static final String ROWS = "SELECT departure, delay, distance, origin, destination, dt FROM flights";
 

@@ -24,9 +24,11 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The shop example under bad weather, against figures that are worked out here without SQL. */
+@Tag("long")
 class ShopIT extends WithHome {
     private static final int ORDERS = 3000;
     private static final LocalDateTime OPENING = LocalDateTime.of(2024, 5, 20, 0, 0);
