@@ -301,7 +301,7 @@
                   </dependenciesToScan>
                   <testClassesDirectory>${project.build.outputDirectory}</testClassesDirectory>
                   <workingDirectory>${project.basedir}/../skep-core</workingDirectory>
-                  <test>**/commit/Hive4RecoveryIT,**/commit/Plain*Test</test>
+                  <test>**/commit/Hive4RecoveryIT,**/core/plain/Plain*Test</test>
                   <systemPropertyVariables>
                     <skep.test.s3>true</skep.test.s3>
                   </systemPropertyVariables>

@@ -17,7 +17,7 @@ import dev.skep.cli.services.ServiceLauncher;
 import dev.skep.cli.web.Actions;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.Script;

@@ -5,7 +5,7 @@ import dev.skep.cli.output.Console;
 import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Seals;
+import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.Definition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.LateArrivals;

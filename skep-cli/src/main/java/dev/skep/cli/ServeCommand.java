@@ -9,7 +9,7 @@ import dev.skep.cli.web.Access;
 import dev.skep.cli.web.WebServer;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.ops.alert.Channel;
 import dev.skep.ops.check.Plan;
 import dev.skep.ops.history.History;

@@ -3,7 +3,7 @@ package dev.skep.cli;
 import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.run.RunJournal;
 import dev.skep.cli.script.SourceText;
-import dev.skep.core.commit.TableLedger;
+import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;

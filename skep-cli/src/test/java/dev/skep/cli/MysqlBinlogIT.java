@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.testing.TestMysql;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package dev.skep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import dev.skep.testing.TestMysql;

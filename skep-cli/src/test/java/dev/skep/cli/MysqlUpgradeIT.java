@@ -2,7 +2,7 @@ package dev.skep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.testing.TestMysql;
 import java.time.Duration;
 import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSourceFactory;

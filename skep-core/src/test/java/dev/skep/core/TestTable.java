@@ -3,12 +3,12 @@ package dev.skep.core;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.core.commit.CommitSettings;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.StagedFile;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.commit.Committer;
-import dev.skep.core.commit.Placement;
-import dev.skep.core.commit.StagedFile;
-import dev.skep.core.commit.Staging;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
 import dev.skep.core.compact.Worker;

@@ -1,7 +1,7 @@
 package dev.skep.bench.faults;
 
 import dev.skep.cli.Skep;
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.testing.Ports;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.skep.bench.faults;
 
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitStep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

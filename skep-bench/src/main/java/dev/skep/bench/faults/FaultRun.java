@@ -1,8 +1,8 @@
 package dev.skep.bench.faults;
 
 import dev.skep.core.HiveSettings;
-import dev.skep.core.commit.CommitStep;
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.core.table.TableName;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.MetastoreProxy;

@@ -2,7 +2,7 @@ package dev.skep.bench.faults;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitStep;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,6 @@
 package dev.skep.bench.faults;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

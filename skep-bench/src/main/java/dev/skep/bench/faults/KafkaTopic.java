@@ -1,6 +1,6 @@
 package dev.skep.bench.faults;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.skep.bench.faults;
 
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.testing.TestMysql;
 import java.time.Duration;
 import java.util.HashSet;

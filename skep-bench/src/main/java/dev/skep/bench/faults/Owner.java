@@ -3,7 +3,7 @@ package dev.skep.bench.faults;
 import dev.skep.cli.Skep;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Interruption;
-import dev.skep.core.metastore.Pause;
+import dev.skep.core.concurrent.Pause;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -1,6 +1,6 @@
 package dev.skep.bench.faults;
 
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitStep;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;

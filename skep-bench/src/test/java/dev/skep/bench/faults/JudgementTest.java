@@ -2,7 +2,7 @@ package dev.skep.bench.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitStep;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;

@@ -5,7 +5,7 @@ import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.output.Secrets;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Staging;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
 import dev.skep.core.metastore.MetastoreConnection;

@@ -1,5 +1,6 @@
 package dev.skep.core.commit;
 
+import dev.skep.core.ledger.Attempt;
 import dev.skep.core.storage.Storage;
 import java.io.IOException;
 import java.util.List;

@@ -1,12 +1,23 @@
 package dev.skep.core.commit;
 
 import dev.skep.core.SkepException;
+import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.History;
+import dev.skep.core.batch.Position;
+import dev.skep.core.batch.Publisher;
+import dev.skep.core.batch.StagedFile;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.key.TableKey;
+import dev.skep.core.ledger.Divergence;
 import dev.skep.core.metastore.MetastoreConnection;
+import dev.skep.core.plain.PlainPublisher;
 import dev.skep.core.storage.Listings;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.TableName;
 import dev.skep.core.table.TableShape;
+import dev.skep.core.upsert.KeyResolver;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

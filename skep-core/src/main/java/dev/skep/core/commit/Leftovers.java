@@ -1,11 +1,18 @@
 package dev.skep.core.commit;
 
 import dev.skep.core.SkepException;
+import dev.skep.core.batch.Position;
+import dev.skep.core.batch.Staging;
+import dev.skep.core.ledger.Attempt;
+import dev.skep.core.ledger.Ledger;
+import dev.skep.core.ledger.LedgerTable;
+import dev.skep.core.ledger.Marker;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.metastore.Transaction;
+import dev.skep.core.plain.PlainCommits;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;

@@ -3,6 +3,8 @@ package dev.skep.core.commit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.StoredForm;
+import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.Position;
 import dev.skep.core.table.TableShape;
 import java.util.List;
 

@@ -2,10 +2,10 @@ package dev.skep.core.compact;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.metastore.Pause;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.metastore.Tables;
 import java.io.IOException;

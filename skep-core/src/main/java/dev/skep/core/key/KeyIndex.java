@@ -1,7 +1,7 @@
 package dev.skep.core.key;
 
 import dev.skep.core.HiveVersion;
-import dev.skep.core.Parallel;
+import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.Footprint;

@@ -2,7 +2,7 @@ package dev.skep.core.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.skep.core.Parallel;
+import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.orc.RowId;
 import dev.skep.core.read.LiveRows;

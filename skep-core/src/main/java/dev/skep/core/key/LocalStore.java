@@ -1,6 +1,6 @@
 package dev.skep.core.key;
 
-import dev.skep.core.Parallel;
+import dev.skep.core.concurrent.Parallel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package dev.skep.core.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.skep.core.Parallel;
 import dev.skep.core.StoredForm;
+import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;

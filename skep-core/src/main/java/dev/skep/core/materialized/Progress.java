@@ -1,6 +1,6 @@
 package dev.skep.core.materialized;
 
-import dev.skep.core.commit.Position;
+import dev.skep.core.batch.Position;
 import dev.skep.core.layout.IdSnapshot;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

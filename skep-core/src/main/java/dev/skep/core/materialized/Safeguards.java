@@ -2,8 +2,8 @@ package dev.skep.core.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.TableLedger;
 import dev.skep.core.compact.HistoryClaims;
+import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.storage.Storage;

@@ -2,6 +2,7 @@ package dev.skep.core.metastore;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Pause;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

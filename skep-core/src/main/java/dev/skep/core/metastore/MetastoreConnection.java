@@ -5,6 +5,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.Login;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Pause;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Transaction;

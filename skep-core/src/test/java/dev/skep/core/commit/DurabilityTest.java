@@ -3,6 +3,8 @@ package dev.skep.core.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.StagedFile;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
 import dev.skep.core.compact.Worker;

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.ledger.LedgerTable;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.testing.MetastoreProxy;

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Placement;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;

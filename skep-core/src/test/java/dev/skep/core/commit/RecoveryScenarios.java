@@ -8,7 +8,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.ledger.Attempt;
+import dev.skep.core.ledger.Ledger;
+import dev.skep.core.ledger.LedgerTable;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.read.ReadSession;
@@ -256,7 +262,7 @@ abstract class RecoveryScenarios {
     void aLedgerThatWasAlteredAndCompactedStillStopsAReplay() throws IOException {
         try (FaultyJob job = new FaultyJob(hive)) {
             TableName ledger = LedgerTable.nameFor("skep_sys", job.table.table.name());
-            hive.execute("ALTER TABLE " + ledger + " SET TBLPROPERTIES ('" + LedgerUpkeep.PERIOD + "'='2')");
+            hive.execute("ALTER TABLE " + ledger + " SET TBLPROPERTIES ('" + "skep.compact-every" + "'='2')");
             job.crashAt(CommitStep.CLEANED);
             if (hive.release() == HiveRelease.HIVE_4_0) {
                 hive.execute("ALTER TABLE " + ledger + " COMPACT 'major'");

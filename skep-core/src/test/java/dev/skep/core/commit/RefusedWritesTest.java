@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.StagedFile;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;

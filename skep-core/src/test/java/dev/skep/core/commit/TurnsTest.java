@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Placement;
 import dev.skep.core.key.TableKey;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.MetastoreProxy;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.TestTable;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitStep;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.metastore.CompactionQueue;

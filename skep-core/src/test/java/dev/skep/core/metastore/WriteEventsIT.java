@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
-import dev.skep.core.commit.CommitSettings;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.commit.Truncation;

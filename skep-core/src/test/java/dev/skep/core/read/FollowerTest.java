@@ -6,10 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.StoredForm;
 import dev.skep.core.TestTable;
-import dev.skep.core.commit.CommitSettings;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Target;
 import dev.skep.core.commit.Committer;
-import dev.skep.core.commit.Target;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
 import dev.skep.core.compact.Worker;

@@ -3,7 +3,7 @@ package dev.skep.flink.partition;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Target;
+import dev.skep.core.batch.Target;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;

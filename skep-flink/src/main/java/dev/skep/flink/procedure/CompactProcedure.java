@@ -3,7 +3,7 @@ package dev.skep.flink.procedure;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Staging;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;

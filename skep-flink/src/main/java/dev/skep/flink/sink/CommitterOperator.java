@@ -3,11 +3,11 @@ package dev.skep.flink.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.CommitSettings;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.StagedFile;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
-import dev.skep.core.commit.StagedFile;
 import dev.skep.core.compact.AutoCompaction;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.storage.Storage;

@@ -1,6 +1,6 @@
 package dev.skep.flink.sink;
 
-import dev.skep.core.commit.Placement;
+import dev.skep.core.batch.Placement;
 import dev.skep.flink.partition.CommitPlan;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package dev.skep.flink.sink;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Placement;
+import dev.skep.core.batch.Placement;
 import dev.skep.core.commit.Truncation;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;

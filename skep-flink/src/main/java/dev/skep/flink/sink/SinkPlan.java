@@ -1,7 +1,7 @@
 package dev.skep.flink.sink;
 
 import dev.skep.core.HiveSettings;
-import dev.skep.core.commit.Staging;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.table.HiveTable;
 import java.io.Serializable;
 import org.apache.flink.table.types.logical.RowType;

@@ -1,11 +1,11 @@
 package dev.skep.flink.sink;
 
-import dev.skep.core.commit.NamedRows;
+import dev.skep.core.batch.StagedFile;
 import dev.skep.core.commit.PartitionLimit;
-import dev.skep.core.commit.StagedFile;
 import dev.skep.core.orc.RowId;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.upsert.NamedRows;
 import dev.skep.flink.data.RowIdColumn;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.skep.flink.sink;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.StagedFile;
+import dev.skep.core.batch.StagedFile;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
 import dev.skep.flink.runtime.Failures;

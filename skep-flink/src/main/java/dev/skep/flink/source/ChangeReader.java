@@ -1,12 +1,12 @@
 package dev.skep.flink.source;
 
 import dev.skep.core.ErrorCode;
-import dev.skep.core.Parallel;
 import dev.skep.core.SkepException;
 import dev.skep.core.changes.ChangeStream;
 import dev.skep.core.changes.Place;
 import dev.skep.core.changes.Round;
 import dev.skep.core.compact.HistoryClaims;
+import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.read.AscendingIds;

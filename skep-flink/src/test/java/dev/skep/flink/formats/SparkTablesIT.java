@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.commit.FileLoad;
-import dev.skep.core.commit.Staging;
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.HiveVersion;
-import dev.skep.core.commit.StagedFile;
-import dev.skep.core.commit.Staging;
+import dev.skep.core.batch.StagedFile;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.table.Bucketing;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.Encoding;

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
-import dev.skep.core.commit.CommitSettings;
-import dev.skep.core.commit.CommitStep;
+import dev.skep.core.batch.CommitSettings;
+import dev.skep.core.batch.CommitStep;
+import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.StagedFile;
+import dev.skep.core.batch.Staging;
 import dev.skep.core.commit.Committer;
-import dev.skep.core.commit.Placement;
-import dev.skep.core.commit.StagedFile;
-import dev.skep.core.commit.Staging;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Transaction;

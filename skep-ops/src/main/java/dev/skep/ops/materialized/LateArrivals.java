@@ -1,6 +1,6 @@
 package dev.skep.ops.materialized;
 
-import dev.skep.core.commit.Seals;
+import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.read.TablePart;
 import dev.skep.core.table.HiveTable;

@@ -2,9 +2,9 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Seals;
-import dev.skep.core.commit.TableLedger;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.ledger.Seals;
+import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.metastore.Constraints;

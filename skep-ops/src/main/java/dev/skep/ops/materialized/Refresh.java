@@ -2,10 +2,10 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Position;
-import dev.skep.core.commit.Seals;
-import dev.skep.core.commit.TableLedger;
+import dev.skep.core.batch.Position;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.ledger.Seals;
+import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.Baselines;
 import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;

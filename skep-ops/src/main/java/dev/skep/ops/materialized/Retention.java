@@ -2,8 +2,8 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.commit.Seals;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.Baselines;
 import dev.skep.core.materialized.Baselines.Baseline;
 import dev.skep.core.materialized.Definition;

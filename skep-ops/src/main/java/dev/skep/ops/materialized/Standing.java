@@ -1,8 +1,8 @@
 package dev.skep.ops.materialized;
 
-import dev.skep.core.commit.Position;
-import dev.skep.core.commit.TableLedger;
+import dev.skep.core.batch.Position;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.Progress;
 import dev.skep.core.table.HiveTable;
