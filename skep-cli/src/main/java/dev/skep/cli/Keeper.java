@@ -6,7 +6,7 @@ import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedTable;
@@ -138,7 +138,7 @@ final class Keeper implements AutoCloseable {
 
     /** Does what is due for one table. */
     static void attend(Session session, MaterializedTable table, KeptRun run, Console console) {
-        Definition definition = table.definition();
+        MaterializedDefinition definition = table.definition();
         Instant now = Instant.now();
         if (definition.suspended()) {
             if (run.stop()) {

@@ -7,7 +7,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.TableLedger;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.TableName;
@@ -94,7 +94,7 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
     }
 
     private static List<@Nullable Object> describe(MaterializedTable table) {
-        Definition definition = table.definition();
+        MaterializedDefinition definition = table.definition();
         Standing standing = Standing.of(table);
         Seals seals = standing.ledger().seals();
         Optional<String> fault = Upkeep.faultOf(table);
@@ -136,7 +136,7 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
     }
 
     private static String statementOf(MaterializedTable table, CatalogBaseTable stored) {
-        Definition definition = table.definition();
+        MaterializedDefinition definition = table.definition();
         Map<String, String> options = new TreeMap<>(stored.getOptions());
         options.keySet().removeAll(IMPLIED_OPTIONS);
         List<String> key = table.key();

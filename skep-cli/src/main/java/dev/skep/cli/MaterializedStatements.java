@@ -8,7 +8,7 @@ import dev.skep.cli.script.MaterializedSyntax;
 import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.Scope;
@@ -120,7 +120,7 @@ final class MaterializedStatements implements TableKeeper {
     }
 
     private void store(ObjectIdentifier identifier, NewMaterializedTable wanted, KeptRun run) {
-        Definition definition = wanted.definition();
+        MaterializedDefinition definition = wanted.definition();
         CatalogTable stored = wanted.table(definition);
         KeptRun.Charge charge = session.chargeOf(definition);
         if (run.charge().filter(other -> !other.hive().equals(charge.hive())).isPresent()) {

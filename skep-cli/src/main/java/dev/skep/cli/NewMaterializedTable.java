@@ -3,7 +3,7 @@ package dev.skep.cli;
 import dev.skep.cli.engine.SqlEngine;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
@@ -83,16 +83,16 @@ final class NewMaterializedTable {
                 .collect(Collectors.joining(", ", "SELECT ", " FROM (\n" + given.getDefinitionQuery() + "\n)"));
     }
 
-    Definition definition() {
+    MaterializedDefinition definition() {
         PasswordFiles.requireNoneIn(given.getDefinitionQuery());
         requireLastingNames();
         Map<String, String> options = new TreeMap<>(session.engine().settings().toMap());
         options.keySet().removeIf(KEPT_OPTION.asMatchPredicate().negate());
         options.put(Schedule.ZONE, SessionZone.of(session.engine().settings()).getId());
-        Definition.Surroundings surroundings =
-                new Definition.Surroundings(options, session.engine().modules());
+        MaterializedDefinition.Surroundings surroundings = new MaterializedDefinition.Surroundings(
+                options, session.engine().modules());
         boolean continuous = given.getRefreshMode() == CatalogMaterializedTable.RefreshMode.CONTINUOUS;
-        Definition definition = new Definition(
+        MaterializedDefinition definition = new MaterializedDefinition(
                 UUID.randomUUID().toString(),
                 name,
                 query(),
@@ -131,7 +131,8 @@ final class NewMaterializedTable {
         }
     }
 
-    private Definition.Sources sources(Definition.Surroundings surroundings, boolean continuous) {
+    private MaterializedDefinition.Sources sources(
+            MaterializedDefinition.Surroundings surroundings, boolean continuous) {
         try (Session alone = session.within(surroundings, SessionOptions.Mode.STREAMING)) {
             Set<TableName> hive = new LinkedHashSet<>();
             List<String> others = new ArrayList<>();
@@ -163,7 +164,7 @@ final class NewMaterializedTable {
                             "watermark=|WatermarkAssigner|Window(Aggregate|TableFunction|Join|Rank|Deduplicate)")
                     .matcher(plan)
                     .find();
-            return new Definition.Sources(List.copyOf(hive), others, streams, windowed);
+            return new MaterializedDefinition.Sources(List.copyOf(hive), others, streams, windowed);
         }
     }
 
@@ -205,12 +206,12 @@ final class NewMaterializedTable {
         return formats;
     }
 
-    CatalogTable table(Definition definition) {
+    CatalogTable table(MaterializedDefinition definition) {
         for (String option : List.of(
                 "connector",
                 "transactional",
                 "transactional_properties",
-                Definition.PARAMETER,
+                MaterializedDefinition.PARAMETER,
                 SinkOptions.PRIMARY_KEY.key(),
                 SinkOptions.VERSION_COLUMN.key(),
                 SourceOptions.SOURCE_TABLE.key())) {
@@ -222,7 +223,7 @@ final class NewMaterializedTable {
         }
         Map<String, String> options = new HashMap<>(given.getOptions());
         options.put("transactional", "true");
-        options.put(Definition.PARAMETER, definition.toText());
+        options.put(MaterializedDefinition.PARAMETER, definition.toText());
         if (!key.isEmpty()) {
             // Not one to rely on: a row that moves out of a sealed partition is there twice until that is refreshed.
             options.put(SinkKeys.NORELY_PRIMARY_KEY, String.join(",", key));

@@ -24,7 +24,7 @@ import dev.skep.cli.services.Service;
 import dev.skep.cli.services.Services;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.ops.materialized.Schedule;
@@ -130,7 +130,7 @@ final class Session implements AutoCloseable {
     }
 
     /** An open session on the same Hive and target, in which a definition means what it did. A batch also takes this command's -D. */
-    Session within(Definition.Surroundings surroundings, SessionOptions.Mode mode) {
+    Session within(MaterializedDefinition.Surroundings surroundings, SessionOptions.Mode mode) {
         SessionOptions own = new SessionOptions();
         own.where.target = options.where.target == null ? null : target;
         if (mode == SessionOptions.Mode.BATCH) {
@@ -164,7 +164,7 @@ final class Session implements AutoCloseable {
         }
     }
 
-    KeptRun.Charge chargeOf(Definition definition) {
+    KeptRun.Charge chargeOf(MaterializedDefinition definition) {
         Optional<Environment.Origin> origin = site.environment().origin();
         return new KeptRun.Charge(
                 definition.table(),

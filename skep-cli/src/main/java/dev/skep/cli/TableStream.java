@@ -3,8 +3,8 @@ package dev.skep.cli;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.cli.run.ScriptRunner;
 import dev.skep.cli.script.Step;
-import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.SqlText;
 import java.time.Duration;
@@ -21,7 +21,7 @@ final class TableStream implements AutoCloseable {
     private final Step insert;
 
     TableStream(Session parent, MaterializedTable table) {
-        Definition definition = table.definition();
+        MaterializedDefinition definition = table.definition();
         Map<String, String> options = new HashMap<>();
         options.put(CheckpointingOptions.CHECKPOINTING_INTERVAL.key(), definition.freshnessSeconds() + " s");
         // A row must be taken back as it was given, also if a table that it was looked up in has changed since.
@@ -40,7 +40,9 @@ final class TableStream implements AutoCloseable {
         insert = Step.generated(
                 "INSERT INTO " + SqlText.name(table.name()) + "\n" + definition.query(), definition.id());
         session = parent.within(
-                new Definition.Surroundings(options, definition.session().modules()), SessionOptions.Mode.STREAMING);
+                new MaterializedDefinition.Surroundings(
+                        options, definition.session().modules()),
+                SessionOptions.Mode.STREAMING);
         session.engine().set(JobRole.OPTION, role.toText());
     }
 

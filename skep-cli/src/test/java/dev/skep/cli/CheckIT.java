@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 import dev.skep.cli.services.Home;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.metastore.CompactionQueue;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.history.History;
 import dev.skep.ops.survey.TableReading;
@@ -160,7 +160,7 @@ class CheckIT extends WithHome {
                         new MetastoreConnection(HiveSettings.ofMetastore("thrift://" + addressOf("metastore")));
                 Receiver receiver = new Receiver()) {
             // A Flink that an earlier test killed may have left a transaction open, and the cleaner would wait for it.
-            new Snapshots(metastore).transactions().open().forEach(id -> Transaction.abort(metastore, id));
+            new Snapshots(metastore).transactions().open().forEach(id -> HiveTransaction.abort(metastore, id));
             new CompactionQueue(metastore).request(new TableName("default", name), "", CompactionType.MAJOR, null);
             Files.writeString(directory.resolve("checks.yaml"), """
                     request-compactions: true

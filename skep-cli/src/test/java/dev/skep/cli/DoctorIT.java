@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.metastore.CompactionQueue;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.doctor.MetastoreProbes;
 import dev.skep.testing.HiveRelease;
@@ -278,7 +278,7 @@ class DoctorIT extends WithHome {
         TableName table = new TableName("default", name);
         try (MetastoreConnection metastore =
                         new MetastoreConnection(HiveSettings.ofMetastore("thrift://" + addressOf("metastore")));
-                Transaction open = Transaction.forWriting(metastore, "a test")) {
+                HiveTransaction open = HiveTransaction.forWriting(metastore, "a test")) {
             CompactionQueue queue = new CompactionQueue(metastore);
             queue.request(table, "", CompactionType.MAJOR, null);
             long now = System.currentTimeMillis();

@@ -7,9 +7,9 @@ import dev.skep.core.read.ReadSplit;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Bucketing;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.io.File;
 import java.util.List;
@@ -35,7 +35,7 @@ public record LocalTable(File directory, Storage storage, HiveTable table, OrcFi
                 parameters,
                 HiveVersion.HIVE_4,
                 HiveTable.Kind.FULL_ACID,
-                new Encoding(Format.ORC, rowType, Map.of()));
+                new FileEncoding(StorageFormat.ORC, rowType, Map.of()));
         Storage storage = new Storage(HiveSettings.empty());
         return new LocalTable(directory, storage, table, new OrcFiles(storage, table));
     }

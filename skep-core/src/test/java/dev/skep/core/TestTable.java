@@ -170,7 +170,7 @@ public final class TestTable {
     /** One checkpoint, from its files to its commit. */
     public void commit(Committer job, StagedFile... files) {
         List.of(files).forEach(job::add);
-        job.seal(1);
+        job.checkpoint(1);
         job.commitThrough(1);
     }
 

@@ -2,7 +2,7 @@ package dev.skep.bridge;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.ForeignFormats;
 import dev.skep.hiveql.HiveQl;
 import dev.skep.hiveql.tree.Type;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the files of tables with other SerDes. */
 public final class BridgedFiles implements ForeignFormats {
     @Override
-    public Rows read(Configuration hadoop, Encoding encoding, String file) {
+    public Rows read(Configuration hadoop, FileEncoding encoding, String file) {
         HiveLoader loader = HiveLoader.above(Thread.currentThread().getContextClassLoader());
         Type.Struct row = (Type.Struct) HiveQl.parseType(encoding.rowType());
         Inside.Rows rows = within(

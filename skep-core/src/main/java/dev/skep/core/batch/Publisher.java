@@ -9,13 +9,13 @@ public interface Publisher {
     void prepare() throws IOException;
 
     /** Ends what a forerunner left open, and then tells how far the sink has come. */
-    History history() throws IOException;
+    CommitHistory history() throws IOException;
 
     /**
      * Returns once the batch is in the table, whether this call or an earlier one put it there. The result has the
      * partition of each directory that was added, as far as that is known.
      */
-    List<String> publish(Batch batch) throws IOException;
+    List<String> publish(StagedBatch batch) throws IOException;
 
     /** Says that the sink is running, while it has no rows to commit. */
     void noteAlive() throws IOException;

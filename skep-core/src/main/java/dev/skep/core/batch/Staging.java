@@ -3,8 +3,8 @@ package dev.skep.core.batch;
 import dev.skep.core.format.RowFiles;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.OptionalLong;
@@ -46,7 +46,7 @@ public record Staging(String root, String run) implements Serializable {
     /** What an overwrite commits to a partition that gets no rows. Trino sees a base only if it holds a file. */
     public StagedFile newEmptyFile(Storage storage, HiveTable table, String partition) throws IOException {
         Path path = newFile(OptionalLong.empty());
-        if (table.encoding().format() == Format.ORC) {
+        if (table.encoding().format() == StorageFormat.ORC) {
             new OrcFiles(storage, table).createPlain(path).close();
         } else {
             RowFiles.of(storage, table, table.encoding()).stage(path).close();

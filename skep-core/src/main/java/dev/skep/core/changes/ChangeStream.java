@@ -48,7 +48,7 @@ public final class ChangeStream implements AutoCloseable {
     }
 
     /** Plans the round that the place is in, or else the next. It may wait for a lock. */
-    public Round begin(Place place) {
+    public ChangeRound begin(StreamPosition place) {
         ReadSession session = new ReadSession(settings);
         open.add(session);
         try {
@@ -57,8 +57,8 @@ public final class ChangeStream implements AutoCloseable {
             RoundPlanner planner = new RoundPlanner(table, read, place.from());
             // After the snapshot, so that no partition of a committed write can be missing.
             List<TablePart> parts = choice.apply(read.describe(read.names()));
-            Mark to = place.to();
-            Round round = to == null ? planner.next(parts) : planner.resume(parts, place, to);
+            TableMoment to = place.to();
+            ChangeRound round = to == null ? planner.next(parts) : planner.resume(parts, place, to);
             read.requireStillLocked();
             return round;
         } catch (IOException e) {
@@ -84,7 +84,7 @@ public final class ChangeStream implements AutoCloseable {
     }
 
     /** For a round that has been read to its end. */
-    public Place finish(Round round) {
+    public StreamPosition finish(ChangeRound round) {
         Hold before = earlier;
         Hold hold = Objects.requireNonNull(current);
         if (before != null) {

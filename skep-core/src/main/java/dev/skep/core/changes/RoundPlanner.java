@@ -3,9 +3,9 @@ package dev.skep.core.changes;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.layout.DataFile;
-import dev.skep.core.layout.Footprint;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
+import dev.skep.core.layout.PartitionFootprint;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.orc.OrcFiles;
@@ -40,11 +40,11 @@ final class RoundPlanner {
     private final TableRead read;
     private final TableSnapshot present;
     private final OrcFiles orc;
-    private final Mark from;
-    private final SortedMap<Place.Step, Round.Reading> readings = new TreeMap<>();
+    private final TableMoment from;
+    private final SortedMap<StreamPosition.Step, ChangeRound.Reading> readings = new TreeMap<>();
     private final Set<String> renumbered = new TreeSet<>();
 
-    RoundPlanner(HiveTable table, TableRead read, Mark from) {
+    RoundPlanner(HiveTable table, TableRead read, TableMoment from) {
         this.table = table;
         this.read = read;
         this.present = read.snapshot();
@@ -53,12 +53,12 @@ final class RoundPlanner {
     }
 
     /** Up to the present. */
-    Round next(List<TablePart> parts) throws IOException {
+    ChangeRound next(List<TablePart> parts) throws IOException {
         requireNoneDropped(from, parts);
-        Map<String, Footprint> footprints = new HashMap<>();
+        Map<String, PartitionFootprint> footprints = new HashMap<>();
         for (TablePart part : parts) {
             PartitionListing after = PartitionListing.of(read.storage(), part.location(), present);
-            Footprint footprint = Footprint.of(part.incarnation(), after);
+            PartitionFootprint footprint = PartitionFootprint.of(part.incarnation(), after);
             footprints.put(part.name(), footprint);
             if (!footprint.equals(from.partitions().get(part.name())) || sharesDeltas(after)) {
                 Optional<PartitionListing> before = asOf(from, part);
@@ -70,8 +70,9 @@ final class RoundPlanner {
                 compare(part.name(), before, after, present.writeIds());
             }
         }
-        Mark to = new Mark(present.writeIds(), present.transactions().firstUndecided(), footprints);
-        return new Round(new Place(from, to, renumbered, null), readings);
+        TableMoment to =
+                new TableMoment(present.writeIds(), present.transactions().firstUndecided(), footprints);
+        return new ChangeRound(new StreamPosition(from, to, renumbered, null), readings);
     }
 
     /** Hive's streaming ingest commits several writes into one directory. */
@@ -82,7 +83,7 @@ final class RoundPlanner {
     }
 
     /** The rest of a round that was interrupted, from whatever files hold its rows now. */
-    Round resume(List<TablePart> parts, Place place, Mark to) throws IOException {
+    ChangeRound resume(List<TablePart> parts, StreamPosition place, TableMoment to) throws IOException {
         requireNoneDropped(to, parts);
         renumbered.addAll(place.renumbered());
         for (TablePart part : parts) {
@@ -94,11 +95,11 @@ final class RoundPlanner {
                 compare(part.name(), asOf(from, part), after.get(), to.writeIds());
             }
         }
-        Place.Change last = place.last();
-        return new Round(place, last == null ? readings : readings.tailMap(last.step()));
+        StreamPosition.Change last = place.last();
+        return new ChangeRound(place, last == null ? readings : readings.tailMap(last.step()));
     }
 
-    private void requireNoneDropped(Mark mark, List<TablePart> parts) {
+    private void requireNoneDropped(TableMoment mark, List<TablePart> parts) {
         Set<String> names = parts.stream().map(TablePart::name).collect(Collectors.toSet());
         mark.partitions().forEach((name, footprint) -> {
             if (!names.contains(name) && !footprint.isEmpty()) {
@@ -107,8 +108,8 @@ final class RoundPlanner {
         });
     }
 
-    private Optional<PartitionListing> asOf(Mark mark, TablePart part) throws IOException {
-        Footprint footprint = mark.partitions().get(part.name());
+    private Optional<PartitionListing> asOf(TableMoment mark, TablePart part) throws IOException {
+        PartitionFootprint footprint = mark.partitions().get(part.name());
         if (footprint == null || (footprint.isEmpty() && mark.equals(from))) {
             return Optional.empty();
         }
@@ -120,8 +121,8 @@ final class RoundPlanner {
         return Optional.of(listing);
     }
 
-    private boolean mayBeRenumbered(TablePart part, PartitionListing listing, Mark since) {
-        Footprint footprint = Objects.requireNonNull(since.partitions().get(part.name()));
+    private boolean mayBeRenumbered(TablePart part, PartitionListing listing, TableMoment since) {
+        PartitionFootprint footprint = Objects.requireNonNull(since.partitions().get(part.name()));
         return listing.base()
                 .filter(base -> !footprint.has(base))
                 .filter(base -> read.renumbering().isPossible(part.name(), base, since.transaction()))
@@ -169,8 +170,8 @@ final class RoundPlanner {
         for (int bucket : bucketsOf(files)) {
             ReadSplit rows = inOrder(partition, files, now, bucket);
             readings.put(
-                    new Place.Step(true, partition, bucket),
-                    new Round.Reading(since == null ? rows : rows.after(since), null));
+                    new StreamPosition.Step(true, partition, bucket),
+                    new ChangeRound.Reading(since == null ? rows : rows.after(since), null));
         }
     }
 
@@ -180,8 +181,8 @@ final class RoundPlanner {
         for (int bucket : bucketsOf(old)) {
             if (wanted.test(bucket)) {
                 readings.put(
-                        new Place.Step(false, partition, bucket),
-                        new Round.Reading(
+                        new StreamPosition.Step(false, partition, bucket),
+                        new ChangeRound.Reading(
                                 inOrder(partition, old, from.writeIds(), bucket),
                                 staying == null ? null : inOrder(partition, staying, now, bucket)));
             }

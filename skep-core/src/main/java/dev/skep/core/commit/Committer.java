@@ -1,19 +1,19 @@
 package dev.skep.core.commit;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.CommitHistory;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.History;
-import dev.skep.core.batch.Position;
 import dev.skep.core.batch.Publisher;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.ledger.Divergence;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.plain.PlainPublisher;
-import dev.skep.core.storage.Listings;
+import dev.skep.core.storage.ListingConsistency;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.TableName;
 import dev.skep.core.table.TableShape;
@@ -36,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One sink's line of commits. The engine says when: it hands over staged files, seals them at each
+ * One sink's line of commits. The engine says when: it hands over staged files, batches them at each
  * checkpoint, stores the state, and reports the checkpoints that complete.
  *
  * <p>Nothing is committed before its checkpoint is durable, and no Hive transaction is open between
@@ -54,11 +54,11 @@ public final class Committer implements AutoCloseable {
     private final PartitionLimit partitionLimit;
 
     private final String token = UUID.randomUUID().toString();
-    private final List<StagedFile> unsealed = new ArrayList<>();
-    private final Deque<Batch> pending = new ArrayDeque<>();
+    private final List<StagedFile> unbatched = new ArrayList<>();
+    private final Deque<StagedBatch> pending = new ArrayDeque<>();
     private final Set<String> forerunnersDirectories = new LinkedHashSet<>();
     private String sinkId;
-    private Position committed = Position.START;
+    private CommitPosition committed = CommitPosition.START;
     private @Nullable Publisher publisher;
     private long firstOwnCheckpoint = Long.MAX_VALUE;
     private boolean mayHaveOrphans = true;
@@ -82,7 +82,7 @@ public final class Committer implements AutoCloseable {
 
     /** Begins a job that takes checkpoints and has none yet. */
     public void start() {
-        restore(new SinkState(sinkId, shape, Position.START, List.of(), List.of()));
+        restore(new SinkState(sinkId, shape, CommitPosition.START, List.of(), List.of()));
     }
 
     /** Begins a job without checkpoints. Its ledger is made now, since that is how its leftovers are found. */
@@ -103,9 +103,9 @@ public final class Committer implements AutoCloseable {
         forerunnersDirectories.addAll(state.stagingDirectories());
         forerunnersDirectories.remove(settings.staging().files().toString());
         try {
-            History history = publisher().history();
-            Position last = history.last();
-            if (Stream.concat(Stream.of(committed), pending.stream().map(Batch::position))
+            CommitHistory history = publisher().history();
+            CommitPosition last = history.last();
+            if (Stream.concat(Stream.of(committed), pending.stream().map(StagedBatch::position))
                     .noneMatch(last::equals)) {
                 branchOff(history);
             } else {
@@ -134,23 +134,23 @@ public final class Committer implements AutoCloseable {
     }
 
     /** Starts a new line of commits under a new id, if the user has accepted what that means. */
-    private void branchOff(History history) throws IOException {
-        Position last = history.last();
+    private void branchOff(CommitHistory history) throws IOException {
+        CommitPosition last = history.last();
         if (!settings.acceptDuplicates()) {
             throw Divergence.of(name, publisher().ledgerName(), tip(), last);
         }
         LOG.warn("Going on from commit {} although {} has commit {}: rows may be doubled", tip(), name, last);
         pending.removeIf(batch -> history.includes(batch.position()));
 
-        List<Batch> restored = List.copyOf(pending);
+        List<StagedBatch> restored = List.copyOf(pending);
         pending.clear();
         forerunnersDirectories.clear();
         sinkId = UUID.randomUUID().toString();
-        committed = Position.START;
+        committed = CommitPosition.START;
         publisher = null;
-        for (Batch batch : restored) {
-            pending.add(
-                    new Batch(tip(), tip().next(token), batch.checkpoint(), batch.shape(), batch.files(), batch.key()));
+        for (StagedBatch batch : restored) {
+            pending.add(new StagedBatch(
+                    tip(), tip().next(token), batch.checkpoint(), batch.shape(), batch.files(), batch.key()));
         }
     }
 
@@ -158,20 +158,20 @@ public final class Committer implements AutoCloseable {
         if (file.content() == StagedFile.Content.ROWS) {
             partitionLimit.admit(file.partition());
         }
-        unsealed.add(file);
+        unbatched.add(file);
     }
 
     /** Makes one batch of the files added since the last checkpoint, and returns the state to store. */
-    public SinkState seal(long checkpoint) {
+    public SinkState checkpoint(long checkpoint) {
         firstOwnCheckpoint = Math.min(firstOwnCheckpoint, checkpoint);
-        if (!unsealed.isEmpty()) {
+        if (!unbatched.isEmpty()) {
             try {
                 storage.syncNames(settings.staging().files());
             } catch (IOException e) {
                 throw Storage.failed("stage rows for " + name, e);
             }
             pending.add(following(checkpoint));
-            unsealed.clear();
+            unbatched.clear();
             partitionLimit.beginCommit();
         }
         List<String> directories = new ArrayList<>(forerunnersDirectories);
@@ -179,15 +179,15 @@ public final class Committer implements AutoCloseable {
         return new SinkState(sinkId, shape, committed, List.copyOf(pending), directories);
     }
 
-    private Batch following(long checkpoint) {
-        return new Batch(tip(), tip().next(token), checkpoint, shape, unsealed, key());
+    private StagedBatch following(long checkpoint) {
+        return new StagedBatch(tip(), tip().next(token), checkpoint, shape, unbatched, key());
     }
 
     private @Nullable TableKey key() {
         return settings.placement().key();
     }
 
-    private Position tip() {
+    private CommitPosition tip() {
         return pending.isEmpty() ? committed : pending.getLast().position();
     }
 
@@ -220,7 +220,7 @@ public final class Committer implements AutoCloseable {
     }
 
     private void noteAlive() {
-        if (!committed.equals(Position.START) && Instant.now().isAfter(nextSignOfLife)) {
+        if (!committed.equals(CommitPosition.START) && Instant.now().isAfter(nextSignOfLife)) {
             try {
                 publisher().noteAlive();
             } catch (IOException | SkepException e) {
@@ -236,13 +236,14 @@ public final class Committer implements AutoCloseable {
      */
     public List<String> commitWholeInput() {
         try {
-            if (!unsealed.isEmpty()) {
-                // A savepoint may have sealed the earlier files.
+            if (!unbatched.isEmpty()) {
+                // A savepoint may have batched the earlier files.
                 pending.add(
-                        tip().equals(Position.START)
-                                ? new Batch(Position.START, Position.WHOLE_INPUT, 0, shape, unsealed, key())
+                        tip().equals(CommitPosition.START)
+                                ? new StagedBatch(
+                                        CommitPosition.START, CommitPosition.WHOLE_INPUT, 0, shape, unbatched, key())
                                 : following(0));
-                unsealed.clear();
+                unbatched.clear();
             }
             List<String> added = new ArrayList<>();
             while (!pending.isEmpty()) {
@@ -256,7 +257,7 @@ public final class Committer implements AutoCloseable {
     }
 
     private List<String> commitNext() throws IOException {
-        Batch batch = pending.getFirst();
+        StagedBatch batch = pending.getFirst();
         long start = System.nanoTime();
         List<String> added = publisher().publish(batch);
         lastCommitEnd = System.nanoTime();
@@ -275,7 +276,7 @@ public final class Committer implements AutoCloseable {
         return added;
     }
 
-    private void finish(Batch batch) throws IOException {
+    private void finish(StagedBatch batch) throws IOException {
         pending.removeFirst();
         committed = batch.position();
         for (StagedFile file : batch.files()) {
@@ -295,7 +296,7 @@ public final class Committer implements AutoCloseable {
 
     private Publisher publisher() throws IOException {
         if (publisher == null) {
-            Listings.requireConsistent(storage, settings.staging().files());
+            ListingConsistency.requireConsistent(storage, settings.staging().files());
             publisher = settings.table().isTransactional()
                     ? new TransactionalPublisher(metastore, storage, settings, sinkId, keys)
                     : new PlainPublisher(metastore, storage, settings, sinkId);
@@ -307,7 +308,7 @@ public final class Committer implements AutoCloseable {
         return sinkId;
     }
 
-    public Position lastCommit() {
+    public CommitPosition lastCommit() {
         return committed;
     }
 

@@ -7,13 +7,13 @@ import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.layout.BucketFiles;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -51,7 +51,7 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
                                     table.kind() == HiveTable.Kind.FULL_ACID ? "a full ACID table" : "bucketed"),
                     "Load the files into an external table, and INSERT from that.");
         }
-        if (table.encoding().format() == Format.OTHER) {
+        if (table.encoding().format() == StorageFormat.OTHER) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "LOAD DATA is not supported for %s, whose format Skep only reads".formatted(table.name()));
@@ -93,7 +93,7 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
 
     private Path directoryOf(String partition) {
         try (MetastoreConnection metastore = new MetastoreConnection(hive)) {
-            return Objects.requireNonNull(Target.load(metastore, table.name())
+            return Objects.requireNonNull(TargetTable.load(metastore, table.name())
                     .directories(List.of(partition))
                     .get(partition));
         }
@@ -124,7 +124,7 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
             return;
         }
         try (MetastoreConnection metastore = new MetastoreConnection(hive)) {
-            Target.load(metastore, table.name()).create(List.of(partition));
+            TargetTable.load(metastore, table.name()).create(List.of(partition));
         } catch (SkepException e) {
             throw new SkepException(
                     e.code(),

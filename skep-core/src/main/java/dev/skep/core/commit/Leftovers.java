@@ -1,17 +1,17 @@
 package dev.skep.core.commit;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.Staging;
-import dev.skep.core.ledger.Attempt;
+import dev.skep.core.ledger.CommitAttempt;
 import dev.skep.core.ledger.Ledger;
 import dev.skep.core.ledger.LedgerTable;
 import dev.skep.core.ledger.Marker;
 import dev.skep.core.metastore.Databases;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.plain.PlainCommits;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
@@ -194,7 +194,7 @@ public final class Leftovers {
     private List<Marker> idle(Ledger ledger, Ledger.Revision revision) throws IOException {
         List<Marker> idle = new ArrayList<>();
         for (Marker marker : revision.markers().values()) {
-            if (ledger.lastAlive(marker) < before && !marker.history().last().equals(Position.WHOLE_INPUT)) {
+            if (ledger.lastAlive(marker) < before && !marker.history().last().equals(CommitPosition.WHOLE_INPUT)) {
                 idle.add(marker);
             }
         }
@@ -202,8 +202,9 @@ public final class Leftovers {
     }
 
     private List<Marker> removeIdle(Ledger ledger) throws IOException {
-        try (Transaction transaction = Transaction.forWriting(metastore, "cleaning of " + ledger.name())) {
-            Attempt attempt = new Attempt(transaction.id(), 0, 0, transaction.allocateWriteId(ledger.name()));
+        try (HiveTransaction transaction = HiveTransaction.forWriting(metastore, "cleaning of " + ledger.name())) {
+            CommitAttempt attempt =
+                    new CommitAttempt(transaction.id(), 0, 0, transaction.allocateWriteId(ledger.name()));
             transaction.lock(TableLock.toInsertAlone(ledger.name()));
             Ledger.Revision revision =
                     ledger.read(transaction.snapshot(ledger.name(), transaction.committedTransactions()));

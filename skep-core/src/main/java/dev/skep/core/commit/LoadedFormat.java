@@ -1,6 +1,6 @@
 package dev.skep.core.commit;
 
-import dev.skep.core.table.Format;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -34,12 +34,12 @@ final class LoadedFormat {
     private LoadedFormat() {}
 
     /** A sentence on what is wrong with the file, if anything is. */
-    static Optional<String> fault(FileStatus file, FSDataInputStream in, Format format) throws IOException {
+    static Optional<String> fault(FileStatus file, FSDataInputStream in, StorageFormat format) throws IOException {
         String start = text(in.readNBytes(MARK_BYTES));
-        if (format != Format.ORC && format != Format.PARQUET) {
+        if (format != StorageFormat.ORC && format != StorageFormat.PARQUET) {
             return faultOfText(file.getPath().getName(), start, format);
         }
-        String mark = format == Format.ORC ? "ORC" : "PAR1";
+        String mark = format == StorageFormat.ORC ? "ORC" : "PAR1";
         if (!start.startsWith(mark)) {
             return Optional.of("It is not in the table's format, which is " + format + ".");
         }
@@ -50,7 +50,7 @@ final class LoadedFormat {
                 : Optional.of("It has been cut short, or is still being written.");
     }
 
-    private static Optional<String> faultOfText(String name, String start, Format format) {
+    private static Optional<String> faultOfText(String name, String start, StorageFormat format) {
         for (Kind kind : NOT_TEXT) {
             boolean is = kind.start().matcher(start).lookingAt();
             boolean claims = !kind.ending().isEmpty() && name.endsWith(kind.ending());

@@ -3,8 +3,8 @@ package dev.skep.core.commit;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.StoredForm;
-import dev.skep.core.batch.Batch;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.table.TableShape;
 import java.util.List;
 
@@ -16,7 +16,11 @@ import java.util.List;
  * @param stagingDirectories where this job and its forerunners put their files
  */
 public record SinkState(
-        String sinkId, TableShape table, Position committed, List<Batch> pending, List<String> stagingDirectories) {
+        String sinkId,
+        TableShape table,
+        CommitPosition committed,
+        List<StagedBatch> pending,
+        List<String> stagingDirectories) {
     public static final StoredForm<SinkState> FORM =
             new StoredForm<>("the sink's saved state", SinkState.class, 2, SinkState::addKeyRules);
 

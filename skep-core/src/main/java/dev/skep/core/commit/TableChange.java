@@ -2,11 +2,11 @@ package dev.skep.core.commit;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
 import dev.skep.core.batch.DirectoryBuilder;
 import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.key.KeyIndex;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.key.TombstoneFiles;
@@ -16,7 +16,7 @@ import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.metastore.CompactionGuard;
-import dev.skep.core.metastore.Transaction;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.WriteEvents;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
@@ -42,9 +42,9 @@ final class TableChange implements AutoCloseable {
     private record Draft(String partition, AcidDirectory name, Path path, List<FileStatus> files) {}
 
     private final Storage storage;
-    private final Target target;
+    private final TargetTable target;
     private final Placement placement;
-    private final Batch batch;
+    private final StagedBatch batch;
     private final long writeId;
     private final List<Draft> drafts = new ArrayList<>();
     private @Nullable Resolution resolution;
@@ -56,7 +56,7 @@ final class TableChange implements AutoCloseable {
     private Map<String, Long> heldBack = Map.of();
     private long transactionId;
 
-    TableChange(Storage storage, Target target, Placement placement, Batch batch, long writeId) {
+    TableChange(Storage storage, TargetTable target, Placement placement, StagedBatch batch, long writeId) {
         this.storage = storage;
         this.target = target;
         this.placement = placement;
@@ -103,9 +103,9 @@ final class TableChange implements AutoCloseable {
         } else if (batch.deletes()) {
             requireNoNewColumns(table);
             resolution = new Resolution(batch, localDirectory);
-            NamedRows.collect(storage, batch, resolution.victims());
+            NamedRows.collect(storage, batch, resolution.rowsToDelete());
             NamedRows.requireStillThere(
-                    storage, target, resolution.victims(), snapshot, basis == null ? 0 : basis.transaction());
+                    storage, target, resolution.rowsToDelete(), snapshot, basis == null ? 0 : basis.transaction());
         }
         if (key != null && !batch.upserts()) {
             try (Resolution none = new Resolution(batch, localDirectory)) {
@@ -114,7 +114,7 @@ final class TableChange implements AutoCloseable {
                         key,
                         table,
                         snapshot,
-                        Objects.requireNonNullElse(resolution, none).victims());
+                        Objects.requireNonNullElse(resolution, none).rowsToDelete());
             }
         }
         if (resolution != null && batch.upserts()) {
@@ -129,7 +129,7 @@ final class TableChange implements AutoCloseable {
                     .collect(Collectors.groupingBy(StagedFile::partition, Collectors.summingLong(StagedFile::rows)));
         }
         // Hive 4 applies a delete only to rows of lower write ids.
-        if (resolution != null && resolution.victims().highestWriteId() > writeId) {
+        if (resolution != null && resolution.rowsToDelete().highestWriteId() > writeId) {
             throw new SkepException(
                     ErrorCode.TRANSACTION_LOST,
                     "a write to " + table.name() + " overtook this commit, and made a row that it has to delete");
@@ -164,7 +164,7 @@ final class TableChange implements AutoCloseable {
     }
 
     /** Returns the directory of each partition that will change. */
-    Map<String, Path> register(Transaction transaction, TableSnapshot snapshot) throws IOException {
+    Map<String, Path> register(HiveTransaction transaction, TableSnapshot snapshot) throws IOException {
         List<String> names = resolution == null
                 ? batch.partitions().stream()
                         .filter(name -> !heldBack.containsKey(name))
@@ -190,7 +190,7 @@ final class TableChange implements AutoCloseable {
         if (resolution != null) {
             OrcFiles orc = new OrcFiles(storage, target.table());
             inserts = resolution.inserts(orc, workDirectory);
-            note(resolution.victims().write(orc, writeId, workDirectory), AcidDirectory.deleteDelta(writeId));
+            note(resolution.rowsToDelete().write(orc, writeId, workDirectory), AcidDirectory.deleteDelta(writeId));
             if (tombstones != null) {
                 tombstones.tidy(writeIds, writeId, workDirectory);
                 newTombstones = resolution.draftTombstones(tombstones, writeId, workDirectory);

@@ -2,30 +2,30 @@ package dev.skep.core.commit;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.CommitHistory;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.History;
 import dev.skep.core.batch.Placement;
-import dev.skep.core.batch.Position;
 import dev.skep.core.batch.Publisher;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.Staging;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.TableSnapshot;
-import dev.skep.core.ledger.Attempt;
+import dev.skep.core.ledger.CommitAttempt;
 import dev.skep.core.ledger.Divergence;
 import dev.skep.core.ledger.Ledger;
 import dev.skep.core.ledger.LedgerTable;
 import dev.skep.core.ledger.Marker;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.Turns;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.upsert.KeyResolver;
@@ -65,12 +65,12 @@ final class TransactionalPublisher implements Publisher {
     private final String sinkId;
     private final KeyResolver keys;
     private final String localDirectory;
-    private final Attempts attempts;
+    private final CommitAttempts attempts;
     private final Turns turns;
     private final Consumer<CommitStep> progress;
 
     /** Attempts that are over, of a forerunner or our own, whose files may still be in the table. */
-    private final List<Attempt> unsettled;
+    private final List<CommitAttempt> unsettled;
 
     TransactionalPublisher(
             MetastoreConnection metastore, Storage storage, CommitSettings settings, String sinkId, KeyResolver keys)
@@ -83,7 +83,7 @@ final class TransactionalPublisher implements Publisher {
         this.sinkId = sinkId;
         this.keys = keys;
         this.localDirectory = settings.localDirectory();
-        this.attempts = new Attempts(storage, settings.staging().attempts(sinkId));
+        this.attempts = new CommitAttempts(storage, settings.staging().attempts(sinkId));
         this.turns = new Turns(metastore, storage, table.name(), attempts.directory());
         this.progress = settings.progress();
         this.unsettled = new ArrayList<>(attempts.list());
@@ -106,11 +106,11 @@ final class TransactionalPublisher implements Publisher {
     }
 
     @Override
-    public History history() throws IOException {
+    public CommitHistory history() throws IOException {
         Ledger ledger = ledger();
         fenceUnsettled(ledger);
-        History history = genuineHistory(ledger.readAlone(metastore), ledger);
-        for (Attempt attempt : List.copyOf(unsettled)) {
+        CommitHistory history = genuineHistory(ledger.readAlone(metastore), ledger);
+        for (CommitAttempt attempt : List.copyOf(unsettled)) {
             if (attempt.sequence() <= history.last().sequence()) {
                 forget(attempt);
             }
@@ -119,7 +119,7 @@ final class TransactionalPublisher implements Publisher {
     }
 
     @Override
-    public List<String> publish(Batch batch) throws IOException {
+    public List<String> publish(StagedBatch batch) throws IOException {
         for (int number = 1; ; number++) {
             try {
                 return tryToPublish(batch, number > 1);
@@ -135,9 +135,9 @@ final class TransactionalPublisher implements Publisher {
         }
     }
 
-    private List<String> tryToPublish(Batch batch, boolean again) throws IOException {
+    private List<String> tryToPublish(StagedBatch batch, boolean again) throws IOException {
         // Before anything is allocated: a write id for a dropped table would pass to its next namesake.
-        HiveTable current = Target.load(metastore, table.name()).table();
+        HiveTable current = TargetTable.load(metastore, table.name()).table();
         batch.shape().requireSameTable(current);
         TableKey key = batch.key();
         if (key != null) {
@@ -158,9 +158,9 @@ final class TransactionalPublisher implements Publisher {
         }
     }
 
-    private List<String> attempt(Batch batch, Ledger ledger) throws IOException {
-        try (Transaction transaction = Transaction.forWriting(metastore, "commit to " + table.name())) {
-            Attempt attempt = new Attempt(
+    private List<String> attempt(StagedBatch batch, Ledger ledger) throws IOException {
+        try (HiveTransaction transaction = HiveTransaction.forWriting(metastore, "commit to " + table.name())) {
+            CommitAttempt attempt = new CommitAttempt(
                     transaction.id(),
                     batch.position().sequence(),
                     transaction.allocateWriteId(table.name()),
@@ -174,14 +174,14 @@ final class TransactionalPublisher implements Publisher {
 
             IdSnapshot moment = transaction.committedTransactions();
             Ledger.Revision revision = ledger.read(transaction.snapshot(ledger.name(), moment));
-            Position last = genuineHistory(revision, ledger).last();
+            CommitPosition last = genuineHistory(revision, ledger).last();
             if (!last.equals(batch.previous()) && !last.equals(batch.position())) {
                 // A ledger that was read without the lock proves nothing.
                 transaction.heartbeat();
                 forget(attempt);
                 throw Divergence.of(table.name(), ledgerName(), batch.previous(), last);
             }
-            Target target = Target.load(metastore, table.name());
+            TargetTable target = TargetTable.load(metastore, table.name());
             batch.shape().requireSameTable(target.table());
             transaction.heartbeat();
             settleEarlier(attempt, batch, revision.markerOf(sinkId), target, ledger);
@@ -193,7 +193,7 @@ final class TransactionalPublisher implements Publisher {
         }
     }
 
-    private TableLock lockFor(Batch batch) {
+    private TableLock lockFor(StagedBatch batch) {
         if (placement.overwrite()) {
             return TableLock.toOverwrite(table.name(), table.isPartitioned());
         }
@@ -208,8 +208,8 @@ final class TransactionalPublisher implements Publisher {
 
     /** Afterwards none of them can commit, and one whose process is still alive has nothing to rename. */
     private void fenceUnsettled(Ledger ledger) throws IOException {
-        for (Attempt attempt : unsettled) {
-            Transaction.abort(metastore, attempt.transaction());
+        for (CommitAttempt attempt : unsettled) {
+            HiveTransaction.abort(metastore, attempt.transaction());
             ledger.fence(attempt);
             storage.delete(attempts.workDirectory(attempt));
             if (attempts.stoppedShortOfCommitting(attempt)) {
@@ -221,9 +221,9 @@ final class TransactionalPublisher implements Publisher {
     }
 
     /** Another sink may have copied such a marker into its own revision before it was withdrawn. */
-    private History genuineHistory(Ledger.Revision revision, Ledger ledger) throws IOException {
+    private CommitHistory genuineHistory(Ledger.Revision revision, Ledger ledger) throws IOException {
         Optional<Long> named = revision.markerOf(sinkId).map(Marker::transaction);
-        for (Attempt attempt : unsettled) {
+        for (CommitAttempt attempt : unsettled) {
             if (named.equals(Optional.of(attempt.transaction())) && attempts.stoppedShortOfCommitting(attempt)) {
                 throw Divergence.ofFalseMarker(table.name(), ledger.name(), attempt);
             }
@@ -232,9 +232,10 @@ final class TransactionalPublisher implements Publisher {
     }
 
     /** Where an attempt was at another batch, its partitions are unknown and Hive's cleaner sees to them. */
-    private void settleEarlier(Attempt current, Batch batch, Optional<Marker> marker, Target target, Ledger ledger)
+    private void settleEarlier(
+            CommitAttempt current, StagedBatch batch, Optional<Marker> marker, TargetTable target, Ledger ledger)
             throws IOException {
-        for (Attempt earlier : List.copyOf(unsettled)) {
+        for (CommitAttempt earlier : List.copyOf(unsettled)) {
             if (earlier.equals(current)) {
                 continue;
             }
@@ -248,7 +249,7 @@ final class TransactionalPublisher implements Publisher {
     }
 
     /** The marker goes first: it must never outlast the rows that it vouches for. */
-    private void withdraw(Attempt attempt, Map<String, Path> partitions, Ledger ledger) throws IOException {
+    private void withdraw(CommitAttempt attempt, Map<String, Path> partitions, Ledger ledger) throws IOException {
         ledger.withdraw(attempt);
         for (Path partition : partitions.values()) {
             for (AcidDirectory directory : TableChange.directoriesOf(attempt.writeId(), placement)) {
@@ -262,7 +263,7 @@ final class TransactionalPublisher implements Publisher {
         }
     }
 
-    private void forget(Attempt attempt) throws IOException {
+    private void forget(CommitAttempt attempt) throws IOException {
         attempts.forget(attempt);
         unsettled.remove(attempt);
     }
@@ -273,13 +274,18 @@ final class TransactionalPublisher implements Publisher {
 
     /** The part of an attempt that changes the table. */
     private final class Commit {
-        private final Transaction transaction;
-        private final Attempt attempt;
-        private final Batch batch;
-        private final Target target;
+        private final HiveTransaction transaction;
+        private final CommitAttempt attempt;
+        private final StagedBatch batch;
+        private final TargetTable target;
         private final Ledger ledger;
 
-        Commit(Transaction transaction, Attempt attempt, Batch batch, Target target, Ledger ledger) {
+        Commit(
+                HiveTransaction transaction,
+                CommitAttempt attempt,
+                StagedBatch batch,
+                TargetTable target,
+                Ledger ledger) {
             this.transaction = transaction;
             this.attempt = attempt;
             this.batch = batch;

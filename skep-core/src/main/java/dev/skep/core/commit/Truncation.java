@@ -7,7 +7,7 @@ import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.key.MirrorStarts;
 import dev.skep.core.key.TombstoneFiles;
 import dev.skep.core.layout.PlainFiles;
@@ -84,7 +84,7 @@ public final class Truncation {
     /** A partition in any format can be emptied so. */
     private static void deleteFiles(MetastoreConnection metastore, Storage storage, HiveTable table, List<String> names)
             throws IOException {
-        Target target = Target.load(metastore, table.name());
+        TargetTable target = TargetTable.load(metastore, table.name());
         StaleStatistics statistics = StaleStatistics.ofPlain(metastore, table.name());
         if (table.isPartitioned()) {
             List<Partition> partitions = new Partitions(metastore, table.name()).get(names);

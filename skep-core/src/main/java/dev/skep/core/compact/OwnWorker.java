@@ -6,10 +6,10 @@ import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.AcidDirectory.Kind;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.metastore.CompactionQueue;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.orc.AcidEvents;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
@@ -43,7 +43,7 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
     /** Carries out the request that waits in the target's pool. Returns false if another took it first. */
     boolean work(CompactionTarget target) throws IOException {
         CompactionQueue queue = new CompactionQueue(metastore);
-        try (Transaction transaction = Transaction.forCompacting(metastore, "compaction of " + target)) {
+        try (HiveTransaction transaction = HiveTransaction.forCompacting(metastore, "compaction of " + target)) {
             transaction.lock(TableLock.toCompact(target.table().name()));
             Optional<CompactionInfoStruct> claimed = queue.claim(target.pool(), NAME_PREFIX + transaction.id());
             if (claimed.isEmpty()) {
@@ -73,7 +73,7 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
     }
 
     private void compact(
-            CompactionTarget target, CompactionInfoStruct request, Transaction transaction, CompactionQueue queue)
+            CompactionTarget target, CompactionInfoStruct request, HiveTransaction transaction, CompactionQueue queue)
             throws IOException {
         TableName name = target.table().name();
         TableSnapshot snapshot = transaction.snapshot(name, transaction.committedTransactions());
@@ -115,7 +115,7 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
             MergePlan plan,
             boolean major,
             Path drafts,
-            Transaction transaction)
+            HiveTransaction transaction)
             throws IOException {
         AcidDirectory rowsName = plan.output(major ? Kind.BASE : Kind.DELTA, transaction.id());
         Path rows = new Path(drafts, rowsName.name());

@@ -6,7 +6,7 @@ import au.com.bytecode.opencsv.CSVParser;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class CsvLines implements LineSyntax {
     private final char quote;
     private final char escape;
 
-    CsvLines(Encoding encoding, HiveVersion hive) {
+    CsvLines(FileEncoding encoding, HiveVersion hive) {
         this.columns = encoding.row().getChildren().size();
         this.charset = hive == HiveVersion.HIVE_4 ? LineSyntax.charsetOf(encoding) : UTF_8;
         this.separator = first(encoding, "separatorChar", ',');
@@ -37,7 +37,7 @@ final class CsvLines implements LineSyntax {
         }
     }
 
-    private static char first(Encoding encoding, String key, char usual) {
+    private static char first(FileEncoding encoding, String key, char usual) {
         return encoding.get(key)
                 .filter(text -> !text.isEmpty())
                 .map(text -> text.charAt(0))
@@ -47,7 +47,7 @@ final class CsvLines implements LineSyntax {
     /** A quote that is still open at the end of the line makes its field NULL. */
     @Override
     public List<@Nullable Object> parse(byte[] bytes, int length, Set<Integer> wanted) throws IOException {
-        List<@Nullable Object> row = Values.nulls(columns);
+        List<@Nullable Object> row = RowValues.nulls(columns);
         if (length > 0) {
             String[] fields =
                     new CSVParser(separator, quote, escape).parseLineMulti(new String(bytes, 0, length, UTF_8));

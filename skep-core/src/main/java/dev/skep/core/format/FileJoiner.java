@@ -2,8 +2,8 @@ package dev.skep.core.format;
 
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.fs.Path;
@@ -11,7 +11,7 @@ import org.apache.hadoop.fs.Path;
 /** Joins staged files into one file of the table, without decoding a row. */
 public interface FileJoiner {
     static FileJoiner of(Storage storage, HiveTable table) {
-        return table.encoding().format() == Format.ORC
+        return table.encoding().format() == StorageFormat.ORC
                 ? new OrcFiles(storage, table)::join
                 : RowFiles.of(storage, table, table.encoding());
     }

@@ -3,7 +3,7 @@ package dev.skep.core.format;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.ForeignFormats;
 import dev.skep.core.table.HiveTable;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The files of a format that only Hive's own classes know. They are read whole, and never written. */
-record ForeignFiles(Storage storage, HiveTable table, Encoding encoding) implements RowFiles {
+record ForeignFiles(Storage storage, HiveTable table, FileEncoding encoding) implements RowFiles {
     private static final int GUESSED_ROW_BYTES = 100;
 
     @Override

@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.skep.core.HiveVersion;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;
@@ -48,7 +48,7 @@ final class JsonLines implements LineSyntax {
     private final boolean allowsObjectAsString;
     private final IdentityHashMap<TypeDescription, Map<String, Integer>> fieldsByName = new IdentityHashMap<>();
 
-    JsonLines(Encoding encoding, HiveVersion hive) {
+    JsonLines(FileEncoding encoding, HiveVersion hive) {
         this.row = encoding.row();
         this.scalars = new Scalars(hive, encoding.get("timestamp.formats"));
         this.lenient = hive == HiveVersion.HIVE_4;
@@ -63,7 +63,7 @@ final class JsonLines implements LineSyntax {
     public @Nullable List<@Nullable Object> parse(byte[] bytes, int length, Set<Integer> columns) throws IOException {
         try (JsonParser parser = JSON.createParser(bytes, 0, length)) {
             if (parser.nextToken() == null) {
-                return emptyLineIsRow ? Values.nulls(row.getChildren().size()) : null;
+                return emptyLineIsRow ? RowValues.nulls(row.getChildren().size()) : null;
             }
             return struct(parser, row, columns::contains);
         }
@@ -82,7 +82,7 @@ final class JsonLines implements LineSyntax {
     private List<@Nullable Object> struct(JsonParser parser, TypeDescription type, IntPredicate wanted)
             throws IOException {
         expect(parser, JsonToken.START_OBJECT, type);
-        List<@Nullable Object> fields = Values.nulls(type.getChildren().size());
+        List<@Nullable Object> fields = RowValues.nulls(type.getChildren().size());
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String name = parser.currentName();
             int index = indexOf(name, type);
@@ -188,7 +188,7 @@ final class JsonLines implements LineSyntax {
     private @Nullable Object fromText(String text, TypeDescription type) throws IOException {
         return switch (type.getCategory()) {
             case BOOLEAN -> Boolean.valueOf(text);
-            case STRING, VARCHAR, CHAR -> Values.text(text, type);
+            case STRING, VARCHAR, CHAR -> RowValues.text(text, type);
             case BINARY -> text.getBytes(UTF_8);
             case DECIMAL -> scalars.parse(text, type);
             default -> Optional.ofNullable(scalars.parse(text, type)).orElseThrow(() -> misfit(text, type));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -32,7 +32,7 @@ interface LineSyntax {
 
     Charset charset();
 
-    static Charset charsetOf(Encoding encoding) {
+    static Charset charsetOf(FileEncoding encoding) {
         String name = encoding.get("serialization.encoding").orElse("UTF-8");
         try {
             return Charset.forName(name);

@@ -5,7 +5,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Compression;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.SparkTable;
 import java.io.IOException;
@@ -54,7 +54,7 @@ public final class ParquetFiles implements RowFiles {
     private final TypeDescription row;
     private final boolean byPosition;
 
-    ParquetFiles(Storage storage, HiveTable table, Encoding encoding) {
+    ParquetFiles(Storage storage, HiveTable table, FileEncoding encoding) {
         this.storage = storage;
         this.table = table;
         this.row = encoding.row();
@@ -86,7 +86,8 @@ public final class ParquetFiles implements RowFiles {
         private final ParquetFileReader reader;
         private final ParquetAssembly.Part root;
         private final MessageColumnIO columnIo;
-        private List<@Nullable Object> current = Values.nulls(row.getChildren().size());
+        private List<@Nullable Object> current =
+                RowValues.nulls(row.getChildren().size());
         private @Nullable RecordReader<List<@Nullable Object>> records;
         private long left;
 

@@ -1,7 +1,7 @@
 package dev.skep.core.format;
 
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import java.io.IOException;
 import java.util.Set;
@@ -10,7 +10,7 @@ import org.apache.hadoop.fs.Path;
 /** The files of a format whose rows are handled one at a time. */
 public interface RowFiles extends FileJoiner {
     /** ORC has no place here, since it is read and written in vectors. */
-    static RowFiles of(Storage storage, HiveTable table, Encoding encoding) {
+    static RowFiles of(Storage storage, HiveTable table, FileEncoding encoding) {
         return switch (encoding.format()) {
             case PARQUET -> new ParquetFiles(storage, table, encoding);
             case TEXT ->

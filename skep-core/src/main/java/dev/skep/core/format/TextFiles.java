@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TextCodecs;
 import java.io.BufferedOutputStream;
@@ -37,13 +37,13 @@ import org.jspecify.annotations.Nullable;
 final class TextFiles implements RowFiles {
     private final Storage storage;
     private final HiveTable table;
-    private final Encoding encoding;
+    private final FileEncoding encoding;
     private final LineSyntax syntax;
     private final TypeDescription type;
     private final Configuration configuration;
     private final Optional<byte[]> delimiter;
 
-    TextFiles(Storage storage, HiveTable table, Encoding encoding, LineSyntax syntax) {
+    TextFiles(Storage storage, HiveTable table, FileEncoding encoding, LineSyntax syntax) {
         this.storage = storage;
         this.table = table;
         this.encoding = encoding;
@@ -60,8 +60,8 @@ final class TextFiles implements RowFiles {
 
     @Override
     public RowReader read(Path file, long offset, long length, Set<Integer> columns) throws IOException {
-        int header = offset == 0 ? encoding.count(Encoding.HEADER_LINES) : 0;
-        int footer = encoding.count(Encoding.FOOTER_LINES);
+        int header = offset == 0 ? encoding.count(FileEncoding.HEADER_LINES) : 0;
+        int footer = encoding.count(FileEncoding.FOOTER_LINES);
         LineRecordReader lines = lines(file, offset, length);
         return new RowReader() {
             private final LongWritable position = new LongWritable();
@@ -157,10 +157,10 @@ final class TextFiles implements RowFiles {
             throw misfit("Hive could not read a row back (" + e.getMessage() + ")", row);
         }
         for (int i = 0; i < row.size(); i++) {
-            if (!Values.same(row.get(i), read.get(i), syntax.mergesEmptyAndNull())) {
+            if (!RowValues.same(row.get(i), read.get(i), syntax.mergesEmptyAndNull())) {
                 throw misfit(
                         "the column %s would read back as %.60s"
-                                .formatted(type.getFieldNames().get(i), Values.show(read.get(i))),
+                                .formatted(type.getFieldNames().get(i), RowValues.show(read.get(i))),
                         row);
             }
         }
@@ -170,7 +170,7 @@ final class TextFiles implements RowFiles {
         return new SkepException(
                 ErrorCode.VALUE_DOES_NOT_FIT,
                 "cannot write to %s: %s".formatted(table.name(), problem),
-                "The row is %.200s.".formatted(Values.show(row)),
+                "The row is %.200s.".formatted(RowValues.show(row)),
                 syntax.advice());
     }
 
@@ -185,7 +185,7 @@ final class TextFiles implements RowFiles {
         Optional<CompressionCodec> codec = codec();
         try (OutputStream file = storage.of(target).create(target, false);
                 OutputStream out = codec.isPresent() ? codec.get().createOutputStream(file) : file) {
-            for (int i = 0; i < encoding.count(Encoding.HEADER_LINES); i++) {
+            for (int i = 0; i < encoding.count(FileEncoding.HEADER_LINES); i++) {
                 writeLine(out, inCharset(syntax.header(type.getFieldNames())));
             }
             for (Path path : staged) {
@@ -193,7 +193,7 @@ final class TextFiles implements RowFiles {
                     in.transferTo(out);
                 }
             }
-            for (int i = 0; i < encoding.count(Encoding.FOOTER_LINES); i++) {
+            for (int i = 0; i < encoding.count(FileEncoding.FOOTER_LINES); i++) {
                 writeLine(out, inCharset("end".getBytes(UTF_8)));
             }
         }
@@ -234,6 +234,7 @@ final class TextFiles implements RowFiles {
                 (offset, bytes) -> lines(file, offset, bytes),
                 length,
                 new CompressionCodecFactory(configuration).getCodec(file) != null);
-        return Math.max(0, lines - encoding.count(Encoding.HEADER_LINES) - encoding.count(Encoding.FOOTER_LINES));
+        return Math.max(
+                0, lines - encoding.count(FileEncoding.HEADER_LINES) - encoding.count(FileEncoding.FOOTER_LINES));
     }
 }

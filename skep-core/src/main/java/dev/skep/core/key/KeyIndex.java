@@ -4,9 +4,9 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.DataFile;
-import dev.skep.core.layout.Footprint;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
+import dev.skep.core.layout.PartitionFootprint;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -57,7 +57,7 @@ public final class KeyIndex implements AutoCloseable {
     public record Match(String partition, RowId id, byte[] version) {}
 
     /** A partition as last seen. Transactions from {@code since} on may have changed it. */
-    private record Known(int number, Footprint footprint, long since, LongAdder rows) {}
+    private record Known(int number, PartitionFootprint footprint, long since, LongAdder rows) {}
 
     /** The reading that brings one partition up to date. */
     private record Update(String partition, Known known, List<ReadSplit> rows, List<DataFile> deletes) {}
@@ -161,7 +161,7 @@ public final class KeyIndex implements AutoCloseable {
             Known known = partitions.get(files.partition());
             // A new partition is read in full at the next commit.
             if (known != null) {
-                Footprint footprint = known.footprint();
+                PartitionFootprint footprint = known.footprint();
                 for (AcidDirectory added : files.directories()) {
                     footprint = footprint.with(added);
                 }
@@ -207,7 +207,7 @@ public final class KeyIndex implements AutoCloseable {
             // Hive 3's cleaner does not wait for a writer's lock.
             listing.requireUncleaned(part.location(), snapshot);
         }
-        Footprint footprint = Footprint.of(part.incarnation(), listing);
+        PartitionFootprint footprint = PartitionFootprint.of(part.incarnation(), listing);
         long since = snapshot.transactions().firstUndecided();
         SplitPlanner planner = planner(table, snapshot.writeIds());
         if (known == null || again) {
@@ -228,7 +228,7 @@ public final class KeyIndex implements AutoCloseable {
 
     private boolean canGoOn(
             HiveTable table, TablePart part, PartitionListing listing, Known known, NavigableSet<Long> fresh) {
-        Footprint before = known.footprint();
+        PartitionFootprint before = known.footprint();
         return before.incarnation().equals(part.incarnation())
                 && before.isWholeIn(part.incarnation(), listing)
                 && (before.originals() || !listing.readsOriginals())

@@ -62,7 +62,7 @@ public final class PartitionListing {
         return listing;
     }
 
-    /** As an old snapshot would see what is left. Only its {@link Footprint} can tell whether that is all. */
+    /** As an old snapshot would see what is left. Only its {@link PartitionFootprint} can tell whether that is all. */
     public static PartitionListing remainsOf(Storage storage, Path partition, TableSnapshot snapshot)
             throws IOException {
         return new PartitionListing(storage, partition, snapshot);

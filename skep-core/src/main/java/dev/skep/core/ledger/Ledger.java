@@ -3,14 +3,14 @@ package dev.skep.core.ledger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.History;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitHistory;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.orc.PlainWriter;
 import dev.skep.core.orc.Stamper;
@@ -73,8 +73,8 @@ public final class Ledger {
             return Optional.ofNullable(markers.get(sinkId));
         }
 
-        public History historyOf(String sinkId) {
-            return markerOf(sinkId).map(Marker::history).orElse(History.EMPTY);
+        public CommitHistory historyOf(String sinkId) {
+            return markerOf(sinkId).map(Marker::history).orElse(CommitHistory.EMPTY);
         }
     }
 
@@ -94,7 +94,7 @@ public final class Ledger {
 
     /** In a transaction of its own, which waits for any commit in progress. */
     public Revision readAlone(MetastoreConnection metastore) throws IOException {
-        try (Transaction transaction = Transaction.forReading(metastore, "read of " + name())) {
+        try (HiveTransaction transaction = HiveTransaction.forReading(metastore, "read of " + name())) {
             transaction.lock(TableLock.toRead(name()));
             Revision revision = read(transaction.snapshot(name(), transaction.committedTransactions()));
             transaction.heartbeat();
@@ -144,7 +144,7 @@ public final class Ledger {
     private static Marker marker(LiveRows batch, int row) {
         return new Marker(
                 text(batch, LedgerTable.SINK_ID, row),
-                History.parse(text(batch, LedgerTable.COMMITS, row)),
+                CommitHistory.parse(text(batch, LedgerTable.COMMITS, row)),
                 number(batch, LedgerTable.TRANSACTION, row),
                 number(batch, LedgerTable.TIME, row));
     }
@@ -159,7 +159,7 @@ public final class Ledger {
     }
 
     /** Writes the next revision where no reader looks. */
-    public void prepare(Attempt attempt, Revision current, Marker marker) throws IOException {
+    public void prepare(CommitAttempt attempt, Revision current, Marker marker) throws IOException {
         if (!LedgerUpkeep.mayBeUnderway(table, current.number())) {
             for (Path directory : current.superseded()) {
                 storage.delete(directory);
@@ -168,7 +168,7 @@ public final class Ledger {
         List<Marker> markers = new ArrayList<>(List.of(marker));
         current.markers().values().stream()
                 .filter(other -> !other.sinkId().equals(marker.sinkId()))
-                .filter(other -> !other.history().last().equals(Position.WHOLE_INPUT)
+                .filter(other -> !other.history().last().equals(CommitPosition.WHOLE_INPUT)
                         || marker.epochMillis() - other.epochMillis() < WHOLE_INPUT_RETENTION.toMillis())
                 .forEach(markers::add);
 
@@ -203,7 +203,8 @@ public final class Ledger {
     }
 
     /** Commits a revision that goes with no change of the target. */
-    public void commitAlone(Transaction transaction, Attempt attempt, Revision next, String writer) throws IOException {
+    public void commitAlone(HiveTransaction transaction, CommitAttempt attempt, Revision next, String writer)
+            throws IOException {
         try {
             // A revision needs a row, and this one expires.
             prepare(
@@ -211,7 +212,7 @@ public final class Ledger {
                     next,
                     new Marker(
                             writer,
-                            History.EMPTY.then(Position.WHOLE_INPUT),
+                            CommitHistory.EMPTY.then(CommitPosition.WHOLE_INPUT),
                             transaction.id(),
                             System.currentTimeMillis()));
             transaction.heartbeat();
@@ -232,18 +233,18 @@ public final class Ledger {
         ((BytesColumnVector) batch.cols[column]).setVal(0, value.getBytes(UTF_8));
     }
 
-    public void publish(Attempt attempt) throws IOException {
+    public void publish(CommitAttempt attempt) throws IOException {
         storage.publish(prepared(attempt), delta(attempt.ledgerWriteId()));
         fence(attempt);
     }
 
     /** After this, the attempt cannot publish what it has prepared. */
-    public void fence(Attempt attempt) throws IOException {
+    public void fence(CommitAttempt attempt) throws IOException {
         storage.delete(workDirectory(attempt));
     }
 
     /** Only for an attempt that is known not to have committed. */
-    public void withdraw(Attempt attempt) throws IOException {
+    public void withdraw(CommitAttempt attempt) throws IOException {
         fence(attempt);
         storage.delete(delta(attempt.ledgerWriteId()));
         storage.syncNames(new Path(table.location()));
@@ -267,11 +268,11 @@ public final class Ledger {
         return new Path(table.location(), "_alive_" + sinkId);
     }
 
-    private Path workDirectory(Attempt attempt) {
+    private Path workDirectory(CommitAttempt attempt) {
         return new Path(table.location(), "_" + attempt.name());
     }
 
-    private Path prepared(Attempt attempt) {
+    private Path prepared(CommitAttempt attempt) {
         return new Path(workDirectory(attempt), "delta");
     }
 

@@ -7,10 +7,10 @@ import dev.skep.core.batch.Staging;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.Databases;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import java.util.HashMap;
@@ -62,7 +62,7 @@ public final class LedgerTable {
         Tables tables = new Tables(metastore);
         Table table = tables.find(name).orElseGet(() -> {
             // Of two who create the same thing at once, the metastore fails one and may delete the other's directory.
-            try (Transaction turn = Transaction.forWriting(metastore, "creation of " + name)) {
+            try (HiveTransaction turn = HiveTransaction.forWriting(metastore, "creation of " + name)) {
                 turn.lock(TableLock.toRemove(new TableName(name.database(), CREATION_LOCK)));
                 createDatabase(metastore, name.database());
                 tables.create(definition(name, target, staging), Constraints.NONE);

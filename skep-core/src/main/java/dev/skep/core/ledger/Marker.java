@@ -1,6 +1,6 @@
 package dev.skep.core.ledger;
 
-import dev.skep.core.batch.History;
+import dev.skep.core.batch.CommitHistory;
 
 /** A row of the ledger: one sink's last commit. */
-public record Marker(String sinkId, History history, long transaction, long epochMillis) {}
+public record Marker(String sinkId, CommitHistory history, long transaction, long epochMillis) {}

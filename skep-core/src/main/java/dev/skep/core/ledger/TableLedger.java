@@ -1,16 +1,16 @@
 package dev.skep.core.ledger;
 
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.metastore.Databases;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
@@ -27,7 +27,7 @@ import org.apache.hadoop.fs.Path;
 /** A table's ledger, for those who are not its sinks. */
 public final class TableLedger {
     /** What a table and its ledger held at one moment. */
-    public record Reading(IdSnapshot writeIds, Map<String, Position> lastCommits, Seals seals) {}
+    public record Reading(IdSnapshot writeIds, Map<String, CommitPosition> lastCommits, Seals seals) {}
 
     private final MetastoreConnection metastore;
     private final TableName target;
@@ -87,13 +87,13 @@ public final class TableLedger {
     }
 
     public Reading read(String definition) {
-        try (Transaction transaction = Transaction.forReading(metastore, "read of " + ledger.name())) {
+        try (HiveTransaction transaction = HiveTransaction.forReading(metastore, "read of " + ledger.name())) {
             transaction.lock(TableLock.toRead(ledger.name()));
             IdSnapshot moment = transaction.committedTransactions();
             Ledger.Revision revision = ledger.read(transaction.snapshot(ledger.name(), moment));
             IdSnapshot writeIds = transaction.snapshot(target, moment).writeIds();
             transaction.heartbeat();
-            Map<String, Position> commits = new HashMap<>();
+            Map<String, CommitPosition> commits = new HashMap<>();
             revision.markers()
                     .forEach(
                             (sink, marker) -> commits.put(sink, marker.history().last()));
@@ -105,8 +105,9 @@ public final class TableLedger {
 
     /** Returns the new seals. Every commit that has not ended by now will heed them. */
     public Seals changeSeals(String definition, UnaryOperator<Seals> change) {
-        try (Transaction transaction = Transaction.forWriting(metastore, "sealing of " + target)) {
-            Attempt attempt = new Attempt(transaction.id(), 0, 0, transaction.allocateWriteId(ledger.name()));
+        try (HiveTransaction transaction = HiveTransaction.forWriting(metastore, "sealing of " + target)) {
+            CommitAttempt attempt =
+                    new CommitAttempt(transaction.id(), 0, 0, transaction.allocateWriteId(ledger.name()));
             transaction.lock(TableLock.toInsertAlone(ledger.name()));
             Ledger.Revision revision =
                     ledger.read(transaction.snapshot(ledger.name(), transaction.committedTransactions()));

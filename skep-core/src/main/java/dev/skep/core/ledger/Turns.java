@@ -1,9 +1,9 @@
 package dev.skep.core.ledger;
 
 import dev.skep.core.SkepException;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
@@ -57,7 +57,7 @@ public final class Turns {
 
     public void endAbandoned() throws IOException {
         for (Long transaction : List.copyOf(abandoned)) {
-            Transaction.abort(metastore, transaction);
+            HiveTransaction.abort(metastore, transaction);
             storage.delete(recordOf(transaction));
             abandoned.remove(transaction);
         }
@@ -65,7 +65,7 @@ public final class Turns {
 
     private Turn hold(TableLock lock) throws IOException {
         endAbandoned();
-        Turn turn = new Turn(Transaction.forWriting(metastore, "turn to commit to " + table));
+        Turn turn = new Turn(HiveTransaction.forWriting(metastore, "turn to commit to " + table));
         try {
             Path record = recordOf(turn.transaction.id());
             storage.of(record).create(record, false).close();
@@ -82,9 +82,9 @@ public final class Turns {
     }
 
     public final class Turn implements AutoCloseable {
-        private final Transaction transaction;
+        private final HiveTransaction transaction;
 
-        private Turn(Transaction transaction) {
+        private Turn(HiveTransaction transaction) {
             this.transaction = transaction;
         }
 

@@ -1,6 +1,6 @@
 package dev.skep.core.materialized;
 
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.IdSnapshot;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,4 +12,4 @@ import org.jspecify.annotations.Nullable;
  * @param sources the write ids whose rows have all reached the table; null where the table is between two such states
  */
 public record Progress(
-        String sinkId, Position commit, @Nullable Map<String, IdSnapshot> sources, long epochMillis) {}
+        String sinkId, CommitPosition commit, @Nullable Map<String, IdSnapshot> sources, long epochMillis) {}

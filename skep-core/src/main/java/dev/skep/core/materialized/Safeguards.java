@@ -29,7 +29,7 @@ public final class Safeguards {
     }
 
     /** The properties that decide which rows the table has, or that were copied into its definition. */
-    private static final Predicate<String> FIXED = Pattern.compile(Pattern.quote(Definition.PARAMETER)
+    private static final Predicate<String> FIXED = Pattern.compile(Pattern.quote(MaterializedDefinition.PARAMETER)
                     + "|sink\\.primary-key|sink\\.version-column|hive\\.source-table|partition\\.fields\\..*")
             .asMatchPredicate();
 
@@ -39,7 +39,7 @@ public final class Safeguards {
     public static void checkAlter(MetastoreConnection metastore, TableName name, Table changed) {
         Table stored = new Tables(metastore).get(name);
         boolean renamed = !name.equals(nameOf(changed));
-        if (Definition.of(stored).isPresent()) {
+        if (MaterializedDefinition.of(stored).isPresent()) {
             if (renamed) {
                 throw cannotAlter(name, "the name");
             }
@@ -58,7 +58,7 @@ public final class Safeguards {
         }
         if (renamed) {
             // A table in full mode keeps no state, and reads whatever has the name at its next refresh.
-            refuseIfRead(metastore, name, "rename " + name, Definition::continuous);
+            refuseIfRead(metastore, name, "rename " + name, MaterializedDefinition::continuous);
             return;
         }
         List<String> lost = stored.getSd().getCols().stream()
@@ -76,10 +76,10 @@ public final class Safeguards {
 
     public static void checkDrop(MetastoreConnection metastore, Table stored) {
         TableName name = nameOf(stored);
-        if (Definition.of(stored).isPresent()) {
+        if (MaterializedDefinition.of(stored).isPresent()) {
             refuseIfRead(metastore, name, "drop " + name, reader -> true);
         } else if (isFollowed(metastore, stored)) {
-            refuseIfRead(metastore, name, "drop " + name, Definition::continuous);
+            refuseIfRead(metastore, name, "drop " + name, MaterializedDefinition::continuous);
         }
     }
 
@@ -100,7 +100,7 @@ public final class Safeguards {
 
     /** For a write that is neither the table's stream nor its refresh. */
     public static void checkWrite(HiveTable table, Write write) {
-        Optional<Definition> definition = Definition.of(table.name(), table.parameters());
+        Optional<MaterializedDefinition> definition = MaterializedDefinition.of(table.name(), table.parameters());
         if (definition.isEmpty()) {
             return;
         }
@@ -124,12 +124,12 @@ public final class Safeguards {
     }
 
     private static void refuseIfRead(
-            MetastoreConnection metastore, TableName source, String action, Predicate<Definition> breaks) {
+            MetastoreConnection metastore, TableName source, String action, Predicate<MaterializedDefinition> breaks) {
         Tables tables = new Tables(metastore);
         List<TableName> readers = TableLedger.targets(metastore).stream()
-                .flatMap(target -> tables.find(target).flatMap(Definition::of).stream())
+                .flatMap(target -> tables.find(target).flatMap(MaterializedDefinition::of).stream())
                 .filter(reader -> reads(reader, source) && breaks.test(reader))
-                .map(Definition::table)
+                .map(MaterializedDefinition::table)
                 .toList();
         if (!readers.isEmpty()) {
             throw new SkepException(
@@ -140,14 +140,14 @@ public final class Safeguards {
     }
 
     /** The query has each name in full, also that of a view or of another connector's table. */
-    private static boolean reads(Definition reader, TableName source) {
+    private static boolean reads(MaterializedDefinition reader, TableName source) {
         return reader.sources().hive().contains(source)
                 || mentions(reader, "`" + source.database() + "`.`" + source.table() + "`")
                 || Stream.concat(reader.sources().others().stream(), reader.sources().streams().stream())
                         .anyMatch(other -> other.toLowerCase(Locale.ROOT).endsWith(" " + source));
     }
 
-    private static boolean mentions(Definition reader, String quoted) {
+    private static boolean mentions(MaterializedDefinition reader, String quoted) {
         return reader.query().toLowerCase(Locale.ROOT).contains(quoted);
     }
 

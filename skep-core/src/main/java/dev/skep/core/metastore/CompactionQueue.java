@@ -57,7 +57,7 @@ public record CompactionQueue(MetastoreConnection metastore) {
             Map<String, String> properties) {
         CompactionRequest request = new CompactionRequest(table.database(), table.table(), type);
         request.setPartitionname(partition.isEmpty() ? null : partition);
-        request.setInitiatorId(Transaction.host() + "-skep");
+        request.setInitiatorId(HiveTransaction.host() + "-skep");
         request.setPoolName(pool);
         request.setProperties(properties.isEmpty() ? null : properties);
         return call("queue a compaction of " + table, client -> client.compact2(request));

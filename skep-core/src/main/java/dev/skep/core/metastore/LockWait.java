@@ -32,9 +32,9 @@ record LockWait(MetastoreConnection metastore, long transaction, String purpose,
         LockRequest request = new LockRequest(
                 locks.stream().flatMap(TableLock::components).toList(),
                 MetastoreSession.currentUser(),
-                Transaction.host());
+                HiveTransaction.host());
         request.setTxnid(transaction);
-        request.setAgentInfo(Transaction.agent(purpose));
+        request.setAgentInfo(HiveTransaction.agent(purpose));
 
         long start = System.nanoTime();
         LockResponse response = metastore.once(client -> client.lock(request));

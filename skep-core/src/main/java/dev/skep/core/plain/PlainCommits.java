@@ -3,8 +3,8 @@ package dev.skep.core.plain;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
-import dev.skep.core.batch.History;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitHistory;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.BucketFiles;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.ledger.Turns;
@@ -64,7 +64,8 @@ public record PlainCommits(Storage storage, HiveTable table, Path root, Runnable
         Path first = new Path(ledger, "1");
         try {
             return Optional.ofNullable(storage.exists(first) ? Manifest.of(storage, first) : null)
-                    .filter(manifest -> History.parse(manifest.history()).last().equals(Position.WHOLE_INPUT));
+                    .filter(manifest ->
+                            CommitHistory.parse(manifest.history()).last().equals(CommitPosition.WHOLE_INPUT));
         } catch (FileNotFoundException movedOn) {
             return Optional.empty();
         }

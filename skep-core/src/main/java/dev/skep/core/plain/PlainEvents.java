@@ -1,7 +1,7 @@
 package dev.skep.core.plain;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.WriteEvents;
@@ -66,7 +66,7 @@ final class PlainEvents {
             if (own != null && !commit.getName().equals(String.valueOf(own.sequence()))) {
                 own = null;
             }
-            Target target = Target.load(metastore, table);
+            TargetTable target = TargetTable.load(metastore, table);
             // A partition that is added later has an event of its own, which lists its files.
             Map<String, Path> partitions = own == null ? target.locateAll() : target.locate(own.partitions());
             for (Map.Entry<String, Path> partition : partitions.entrySet()) {

@@ -2,14 +2,14 @@ package dev.skep.core.plain;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.CommitHistory;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.DirectoryBuilder;
-import dev.skep.core.batch.History;
 import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.Publisher;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.StagedBatch;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.layout.SparkFiles;
 import dev.skep.core.ledger.Divergence;
@@ -90,15 +90,15 @@ public final class PlainPublisher implements Publisher {
     }
 
     @Override
-    public History history() throws IOException {
+    public CommitHistory history() throws IOException {
         Optional<Path> last = lastCommit();
         if (last.isEmpty()) {
-            return History.EMPTY;
+            return CommitHistory.EMPTY;
         }
         Manifest manifest = Manifest.of(storage, last.get());
         commits.finish(last.get(), manifest);
         events.announce(last.get(), manifest.targets().values());
-        return History.parse(manifest.history());
+        return CommitHistory.parse(manifest.history());
     }
 
     private Optional<Path> lastCommit() throws IOException {
@@ -116,8 +116,8 @@ public final class PlainPublisher implements Publisher {
     }
 
     @Override
-    public List<String> publish(Batch batch) throws IOException {
-        History history;
+    public List<String> publish(StagedBatch batch) throws IOException {
+        CommitHistory history;
         // Where a rename is a copy, one overwrite cannot take another's work away in one step.
         try (Turns.Turn turn =
                 settings.placement().overwrite() && storage.isObjectStore(ledger) ? turns.take() : null) {
@@ -144,9 +144,9 @@ public final class PlainPublisher implements Publisher {
         return batch.partitions();
     }
 
-    private void decide(Batch batch, History history, Runnable requireTurn) throws IOException {
+    private void decide(StagedBatch batch, CommitHistory history, Runnable requireTurn) throws IOException {
         boolean overwrite = settings.placement().overwrite();
-        Target target = Target.load(metastore, name);
+        TargetTable target = TargetTable.load(metastore, name);
         batch.shape().requireStillTrueOf(target.table());
         target.requireStillAt(settings.table().location());
         Map<String, Path> locations = target.preparePlain(batch, overwrite);
@@ -198,7 +198,7 @@ public final class PlainPublisher implements Publisher {
     }
 
     /** Joins the batch's files, and says for each directory that it has made where its files belong. */
-    private Map<String, String> build(Batch batch, Map<String, Path> locations, Path work) throws IOException {
+    private Map<String, String> build(StagedBatch batch, Map<String, Path> locations, Path work) throws IOException {
         Map<String, Path> built = DirectoryBuilder.of(storage, settings.table(), 0, settings.placement(), work)
                 .build(batch.files());
         Map<String, String> targets = new TreeMap<>();

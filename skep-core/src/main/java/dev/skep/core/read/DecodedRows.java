@@ -6,7 +6,7 @@ import dev.skep.core.format.Conversion;
 import dev.skep.core.format.RowFiles;
 import dev.skep.core.format.RowReader;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,7 +28,7 @@ public final class DecodedRows implements Closeable {
     private @Nullable RowReader reader;
 
     /** Each file is read by its partition's columns, which then become the table's by position. */
-    DecodedRows(Scan scan, ReadSplit split, Encoding encoding) {
+    DecodedRows(Scan scan, ReadSplit split, FileEncoding encoding) {
         HiveTable table = scan.table();
         this.slices = split.slices();
         this.files = RowFiles.of(scan.storage(), table, encoding);

@@ -3,8 +3,8 @@ package dev.skep.core.read;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
@@ -22,7 +22,7 @@ public final class ReadSession implements AutoCloseable {
     private final MetastoreConnection metastore;
     private final Storage storage;
     private final Set<TableRead> reads = ConcurrentHashMap.newKeySet();
-    private @Nullable Transaction transaction;
+    private @Nullable HiveTransaction transaction;
     private @Nullable IdSnapshot moment;
     private boolean closed;
 
@@ -49,7 +49,7 @@ public final class ReadSession implements AutoCloseable {
             throw new CancellationException("The session has ended");
         }
         if (transaction == null) {
-            transaction = Transaction.forReading(metastore, "snapshot");
+            transaction = HiveTransaction.forReading(metastore, "snapshot");
         }
         if (moment == null) {
             moment = transaction.committedTransactions();

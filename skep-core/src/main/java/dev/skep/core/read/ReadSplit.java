@@ -2,7 +2,7 @@ package dev.skep.core.read;
 
 import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.IdSnapshot;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ public record ReadSplit(
         IdSnapshot writeIds,
         List<Slice> slices,
         List<DataFile> deletes,
-        @Nullable Encoding encoding,
+        @Nullable FileEncoding encoding,
         @Nullable IdSnapshot since) {
     /**
      * The stripes, row groups or lines of a file that start within a range of bytes.

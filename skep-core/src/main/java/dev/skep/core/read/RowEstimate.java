@@ -10,9 +10,9 @@ import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -86,7 +86,7 @@ public final class RowEstimate {
         double bytes = 0;
         for (DataFile file : spread(largestFirst, SAMPLED_FILES)) {
             Path path = new Path(file.path());
-            if (part.encoding().format() == Format.ORC) {
+            if (part.encoding().format() == StorageFormat.ORC) {
                 try (Reader reader = new OrcFiles(storage, table).open(path, file.length())) {
                     rows += (double) reader.getNumberOfRows();
                 }

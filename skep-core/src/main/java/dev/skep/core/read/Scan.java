@@ -2,7 +2,7 @@ package dev.skep.core.read;
 
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import java.util.List;
 import java.util.Optional;
@@ -56,7 +56,7 @@ public record Scan(
                 RowFilter.ANY);
     }
 
-    public DecodedRows decode(ReadSplit split, Encoding encoding) {
+    public DecodedRows decode(ReadSplit split, FileEncoding encoding) {
         return new DecodedRows(this, split, encoding);
     }
 

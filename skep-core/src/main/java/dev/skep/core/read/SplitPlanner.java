@@ -8,8 +8,8 @@ import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.orc.OrcFiles;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
+import dev.skep.core.table.StorageFormat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -71,8 +71,8 @@ public record SplitPlanner(OrcFiles orc, IdSnapshot writeIds, long splitBytes, l
     }
 
     List<ReadSplit> plan(TablePart part, List<DataFile> rows, List<DataFile> deletes) throws IOException {
-        Encoding encoding = part.encoding();
-        if (encoding.format() == Format.ORC) {
+        FileEncoding encoding = part.encoding();
+        if (encoding.format() == StorageFormat.ORC) {
             return planOrc(part.name(), rows, deletes, false);
         }
         List<ReadSplit.Slice> slices = rows.stream()

@@ -6,10 +6,10 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableShape;
 import java.time.Instant;
 import java.util.Comparator;
@@ -91,8 +91,8 @@ public final class TableParts {
 
     private TablePart describe(Table definition, Partition partition) {
         String name = PartitionNames.of(table.partitionKeys(), partition.getValues());
-        Encoding encoding = Encoding.of(definition, partition);
-        if (table.kind() == HiveTable.Kind.FULL_ACID && encoding.format() != Format.ORC) {
+        FileEncoding encoding = FileEncoding.of(definition, partition);
+        if (table.kind() == HiveTable.Kind.FULL_ACID && encoding.format() != StorageFormat.ORC) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
                     "partition %s of %s is stored with %s, not as ORC"

@@ -5,10 +5,10 @@ import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.SparkFiles;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Renumbering;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
@@ -33,7 +33,7 @@ public final class TableRead implements AutoCloseable {
     private final RowFilter filter;
     private final Supplier<TableSnapshot> moment;
     private final TableParts parts;
-    private final Optional<Transaction> transaction;
+    private final Optional<HiveTransaction> transaction;
 
     TableRead(
             MetastoreConnection metastore,
@@ -48,7 +48,7 @@ public final class TableRead implements AutoCloseable {
         this.moment = moment;
         this.parts = new TableParts(metastore, table);
         this.transaction = table.isTransactional()
-                ? Optional.of(Transaction.forReading(metastore, "read of " + table.name()))
+                ? Optional.of(HiveTransaction.forReading(metastore, "read of " + table.name()))
                 : Optional.empty();
     }
 
@@ -144,11 +144,11 @@ public final class TableRead implements AutoCloseable {
 
     /** Only a transaction that is still open proves that nothing was cleaned during a listing. */
     public void requireStillLocked() {
-        transaction.ifPresent(Transaction::heartbeat);
+        transaction.ifPresent(HiveTransaction::heartbeat);
     }
 
     @Override
     public synchronized void close() {
-        transaction.ifPresent(Transaction::close);
+        transaction.ifPresent(HiveTransaction::close);
     }
 }

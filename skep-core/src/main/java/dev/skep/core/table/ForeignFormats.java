@@ -22,7 +22,7 @@ public interface ForeignFormats {
         List<@Nullable Object> next() throws IOException;
     }
 
-    Rows read(Configuration hadoop, Encoding encoding, String file) throws IOException;
+    Rows read(Configuration hadoop, FileEncoding encoding, String file) throws IOException;
 
     /** The names and types, in order, that a SerDe makes of a table's properties. Throws if the SerDe cannot start. */
     Map<String, String> columns(Configuration hadoop, Map<String, String> properties);

@@ -29,7 +29,7 @@ public record HiveTable(
         Map<String, String> parameters,
         HiveVersion hive,
         Kind kind,
-        Encoding encoding)
+        FileEncoding encoding)
         implements Serializable {
     /** What decides which of a table's files count. */
     public enum Kind {
@@ -58,12 +58,12 @@ public record HiveTable(
         });
         SparkTable.of(table).ifPresent(SparkTable::requireSameForBoth);
         SparkAvro.requireReadable(table);
-        Encoding encoding = Encoding.of(table);
+        FileEncoding encoding = FileEncoding.of(table);
         return new HiveTable(
                 name,
                 table.getCreateTime(),
                 table.getSd().getLocation(),
-                Column.allOf(name, Format.columnsOf(table.getSd())),
+                Column.allOf(name, StorageFormat.columnsOf(table.getSd())),
                 Column.allOf(name, table.getPartitionKeys()),
                 bucketingOf(table),
                 table.getParameters(),
@@ -99,7 +99,8 @@ public record HiveTable(
         if (parameters.containsKey("storage_handler")) {
             return Optional.of("stored by " + parameters.get("storage_handler"));
         }
-        if (kindOf(table) == Kind.FULL_ACID && !Format.of(table.getSd()).equals(Optional.of(Format.ORC))) {
+        if (kindOf(table) == Kind.FULL_ACID
+                && !StorageFormat.of(table.getSd()).equals(Optional.of(StorageFormat.ORC))) {
             return Optional.of("a full ACID table stored with " + inputFormat);
         }
         return hive == HiveVersion.HIVE_2 && kindOf(table) != Kind.PLAIN

@@ -52,7 +52,7 @@ public final class SerDeColumns {
 
     /** Whether the table's properties give Avro a schema, beside which the metastore's columns mean nothing. */
     public static boolean areInAvroSchema(Table table) {
-        Map<String, String> properties = Encoding.propertiesOf(table);
+        Map<String, String> properties = FileEncoding.propertiesOf(table);
         return serdeOf(table.getSd()).equals("AvroSerDe")
                 && List.of("avro.schema.url", "avro.schema.literal").stream()
                         .anyMatch(key -> !Objects.requireNonNullElse(properties.get(key), "none")
@@ -66,7 +66,7 @@ public final class SerDeColumns {
                 && !table.getParameters().containsKey("storage_handler")
                 && !serdeOf(storage).isEmpty()
                 && !USING_METASTORE.contains(serdeOf(storage))
-                && Format.of(storage).isEmpty();
+                && StorageFormat.of(storage).isEmpty();
     }
 
     private static String serdeOf(StorageDescriptor storage) {
@@ -75,7 +75,7 @@ public final class SerDeColumns {
     }
 
     private static Map<String, String> propertiesOf(Table table) {
-        Map<String, String> properties = new HashMap<>(Encoding.propertiesOf(table));
+        Map<String, String> properties = new HashMap<>(FileEncoding.propertiesOf(table));
         properties.values().removeIf(Objects::isNull);
         List<FieldSchema> stored = table.getSd().getCols();
         properties.put("columns", stored.stream().map(FieldSchema::getName).collect(Collectors.joining(",")));

@@ -141,7 +141,7 @@ public final class SparkTable {
     boolean hasHivesFormat() {
         return provider().equals("avro")
                 ? SparkAvro.isAvro(table)
-                : Format.of(table.getSd())
+                : StorageFormat.of(table.getSd())
                         .filter(format -> !format.isText() && format.name().equalsIgnoreCase(provider()))
                         .isPresent();
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.LocalStore;
@@ -45,15 +45,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class KeptColumns {
     private final Storage storage;
-    private final Target target;
+    private final TargetTable target;
     private final HiveTable table;
-    private final Batch batch;
+    private final StagedBatch batch;
     private final TableKey key;
 
     /** Positions in the table, of columns and of partition keys. */
     private final List<Integer> kept;
 
-    KeptColumns(Storage storage, Target target, Batch batch, TableKey key) {
+    KeptColumns(Storage storage, TargetTable target, StagedBatch batch, TableKey key) {
         this.storage = storage;
         this.target = target;
         this.table = target.table();
@@ -79,7 +79,7 @@ final class KeptColumns {
         try (LocalStore ids = new LocalStore(localDirectory);
                 LocalStore oldValues = new LocalStore(localDirectory);
                 LocalRows rows = new LocalRows(table, localDirectory)) {
-            Victims bases = new Victims(ids);
+            RowsToDelete bases = new RowsToDelete(ids);
             Map<String, NavigableSet<Long>> writeIds = new HashMap<>();
             boolean clears =
                     key.rules().kind() == KeyRules.Kind.RESULT && key.rules().written() != null;
@@ -131,7 +131,7 @@ final class KeptColumns {
     }
 
     private void readBases(
-            Victims bases,
+            RowsToDelete bases,
             Map<String, PartitionFiles> files,
             TableSnapshot snapshot,
             LocalStore oldValues,

@@ -113,7 +113,7 @@ final class KeyReplay {
         }
         // Hive does not enforce a key, so several rows may have it. They all go.
         for (KeyIndex.Match match : matches) {
-            resolution.victims().add(match.partition(), match.id());
+            resolution.rowsToDelete().add(match.partition(), match.id());
         }
         if (before.file() >= 0) {
             resolution.supersede(files.get(before.file()), before.row());

@@ -1,9 +1,9 @@
 package dev.skep.core.upsert;
 
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.key.DeletedVersions;
 import dev.skep.core.key.KeyFilter;
@@ -52,7 +52,7 @@ public final class KeyResolver implements AutoCloseable {
     private int passesLeft = PASSES_BEFORE_INDEX;
 
     /** If the index has only one batch's keys: that batch. */
-    private @Nullable Batch only;
+    private @Nullable StagedBatch only;
 
     public KeyResolver(MetastoreConnection metastore, Storage storage, String localDirectory) {
         this.metastore = metastore;
@@ -65,7 +65,7 @@ public final class KeyResolver implements AutoCloseable {
      *
      * @param next the batch that they are wanted for, or null for all that may come
      */
-    public void warmUp(HiveTable table, TableKey key, @Nullable Batch next) throws IOException {
+    public void warmUp(HiveTable table, TableKey key, @Nullable StagedBatch next) throws IOException {
         List<StagedFile> files = next == null ? List.of() : next.files();
         if (next != null && !next.upserts()) {
             UniqueKeys unique = new UniqueKeys(storage, table, key, next);
@@ -123,7 +123,7 @@ public final class KeyResolver implements AutoCloseable {
     }
 
     /** A restored batch may have been staged under another key than the job now has. */
-    private KeyIndex index(TableKey key, @Nullable Batch batch) {
+    private KeyIndex index(TableKey key, @Nullable StagedBatch batch) {
         if (index == null || !index.key().equals(key) || (only != null && !only.equals(batch))) {
             close();
             index = new KeyIndex(metastore, storage, key, localDirectory);
@@ -137,7 +137,8 @@ public final class KeyResolver implements AutoCloseable {
     }
 
     /** Under the lock that shuts out other updates. */
-    public Resolution resolve(Batch batch, TableKey key, Target target, TableSnapshot snapshot) throws IOException {
+    public Resolution resolve(StagedBatch batch, TableKey key, TargetTable target, TableSnapshot snapshot)
+            throws IOException {
         HiveTable table = target.table();
         KeyIndex keys = index(key, batch);
         keys.catchUp(table, snapshot);
@@ -167,15 +168,16 @@ public final class KeyResolver implements AutoCloseable {
         }
     }
 
-    /** Under the same lock. The victims are the rows that the batch deletes by their ids. */
-    public void requireUnique(Batch batch, TableKey key, HiveTable table, TableSnapshot snapshot, Victims victims)
+    /** Under the same lock. The given rows are those that the batch deletes by their ids. */
+    public void requireUnique(
+            StagedBatch batch, TableKey key, HiveTable table, TableSnapshot snapshot, RowsToDelete rowsToDelete)
             throws IOException {
         UniqueKeys unique = new UniqueKeys(storage, table, key, batch);
         if (unique.mayMeetStoredRows()) {
             KeyIndex keys = index(key, batch);
             keys.catchUp(table, snapshot);
-            keys.confirm(table, snapshot, victims.partitions());
-            unique.requireAbsent(keys, victims);
+            keys.confirm(table, snapshot, rowsToDelete.partitions());
+            unique.requireAbsent(keys, rowsToDelete);
         }
     }
 

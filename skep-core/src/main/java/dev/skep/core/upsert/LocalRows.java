@@ -41,7 +41,7 @@ final class LocalRows implements AutoCloseable {
     private final BucketHash hash;
     private final List<Integer> bucketColumns;
     private final LocalStore store;
-    private final Map<Victims.Bucket, Group> groups = new ConcurrentHashMap<>();
+    private final Map<RowsToDelete.Bucket, Group> groups = new ConcurrentHashMap<>();
     private final AtomicInteger nextGroup = new AtomicInteger();
 
     LocalRows(HiveTable table, String localDirectory) {
@@ -60,7 +60,7 @@ final class LocalRows implements AutoCloseable {
                     folded, ValueBytes.hash(hash, table.columns().get(column).type(), values.get(column)));
         }
         Group group = groups.computeIfAbsent(
-                new Victims.Bucket(
+                new RowsToDelete.Bucket(
                         partition, BucketHash.bucket(folded, table.bucketing().count())),
                 unused -> new Group(nextGroup.getAndIncrement(), new AtomicLong()));
         store.put(group.place(group.rows().getAndIncrement()), ValueBytes.join(values));

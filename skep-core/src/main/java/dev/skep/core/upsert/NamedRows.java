@@ -3,9 +3,9 @@ package dev.skep.core.upsert;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.PartitionListing;
@@ -41,7 +41,7 @@ public final class NamedRows {
         storage.write(file, bytes.array());
     }
 
-    public static void collect(Storage storage, Batch batch, Victims victims) throws IOException {
+    public static void collect(Storage storage, StagedBatch batch, RowsToDelete rowsToDelete) throws IOException {
         for (StagedFile file : batch.files()) {
             if (file.content() != StagedFile.Content.DELETED_IDS) {
                 continue;
@@ -49,27 +49,28 @@ public final class NamedRows {
             ByteBuffer ids = ByteBuffer.wrap(storage.read(new Path(file.path())));
             for (long row = 0; row < file.rows(); row++) {
                 RowId id = RowId.takeFrom(ids);
-                if (victims.contains(file.partition(), id)) {
+                if (rowsToDelete.contains(file.partition(), id)) {
                     throw new SkepException(
                             ErrorCode.AMBIGUOUS_MERGE,
                             "a row of %s matches more than one row of the source"
                                     .formatted(batch.shape().table()),
                             "Nothing was changed. Reduce the source to one row for each, or narrow the ON condition.");
                 }
-                victims.add(file.partition(), id);
+                rowsToDelete.add(file.partition(), id);
             }
         }
     }
 
     /** No transaction below {@code since} can have changed the table after the statement read it. */
     public static void requireStillThere(
-            Storage storage, Target target, Victims victims, TableSnapshot snapshot, long since) throws IOException {
+            Storage storage, TargetTable target, RowsToDelete rowsToDelete, TableSnapshot snapshot, long since)
+            throws IOException {
         HiveTable table = target.table();
         Scan ids = Scan.of(storage, table, List.of(), RowFilter.ANY);
         SplitPlanner planner = new SplitPlanner(ids.orc(), snapshot.writeIds(), Long.MAX_VALUE, 0);
-        Map<String, Path> locations = target.locate(victims.partitions());
+        Map<String, Path> locations = target.locate(rowsToDelete.partitions());
         Map<String, PartitionFiles> files = new HashMap<>();
-        for (String partition : victims.partitions()) {
+        for (String partition : rowsToDelete.partitions()) {
             Path location = locations.get(partition);
             if (location == null) {
                 throw conflict(table, partition);
@@ -86,11 +87,11 @@ public final class NamedRows {
                 listing.requireUncleaned(location, snapshot);
             }
         }
-        Parallel.forEach(victims.buckets(), bucket -> {
+        Parallel.forEach(rowsToDelete.buckets(), bucket -> {
             ReadSplit rows = planner.inOrderOfIds(
                     bucket.partition(), Objects.requireNonNull(files.get(bucket.partition())), bucket.number());
             try (AscendingIds live = new AscendingIds(ids.open(rows))) {
-                victims.forEach(bucket, id -> {
+                rowsToDelete.forEach(bucket, id -> {
                     if (!live.advanceTo(id)) {
                         throw conflict(table, bucket.partition());
                     }

@@ -1,6 +1,6 @@
 package dev.skep.core.upsert;
 
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.key.LocalStore;
@@ -27,17 +27,17 @@ public final class Resolution implements AutoCloseable {
     private static final char DELETED_VERSIONS = 't';
 
     private final LocalStore store;
-    private final LocalStore victimStore;
-    private final Victims victims;
+    private final LocalStore deleteStore;
+    private final RowsToDelete rowsToDelete;
     private final File localFiles;
     private final Map<StagedFile, BitSet> superseded = new ConcurrentHashMap<>();
     private List<StagedFile> staged;
     private volatile boolean keepsVersions;
 
-    public Resolution(Batch batch, String localDirectory) throws IOException {
+    public Resolution(StagedBatch batch, String localDirectory) throws IOException {
         this.store = new LocalStore(localDirectory);
-        this.victimStore = new LocalStore(localDirectory);
-        this.victims = new Victims(victimStore);
+        this.deleteStore = new LocalStore(localDirectory);
+        this.rowsToDelete = new RowsToDelete(deleteStore);
         this.staged = batch.rowFiles();
         this.localFiles = new File(localDirectory, "skep-rows-" + UUID.randomUUID());
     }
@@ -46,8 +46,8 @@ public final class Resolution implements AutoCloseable {
         return store;
     }
 
-    public Victims victims() {
-        return victims;
+    public RowsToDelete rowsToDelete() {
+        return rowsToDelete;
     }
 
     /** Leaves a staged row out. */
@@ -99,9 +99,9 @@ public final class Resolution implements AutoCloseable {
                 rows.set(0, Math.toIntExact(file.rows()));
             }
         }
-        for (String partition : victims.partitions()) {
+        for (String partition : rowsToDelete.partitions()) {
             if (partitions.contains(partition)) {
-                changes.merge(partition, victims.spare(partition), Math::max);
+                changes.merge(partition, rowsToDelete.spare(partition), Math::max);
             }
         }
         return changes;
@@ -116,7 +116,7 @@ public final class Resolution implements AutoCloseable {
 
     /** Those that gain or lose a row. */
     public List<String> partitions() {
-        return Stream.concat(remaining().stream().map(StagedFile::partition), victims.partitions().stream())
+        return Stream.concat(remaining().stream().map(StagedFile::partition), rowsToDelete.partitions().stream())
                 .distinct()
                 .sorted()
                 .toList();
@@ -142,7 +142,7 @@ public final class Resolution implements AutoCloseable {
 
     @Override
     public void close() {
-        try (victimStore) {
+        try (deleteStore) {
             store.close();
         }
         FileUtil.fullyDelete(localFiles);

@@ -2,7 +2,7 @@ package dev.skep.core.upsert;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.key.KeyIndex;
 import dev.skep.core.key.KeyReader;
@@ -23,10 +23,10 @@ final class UniqueKeys {
     private final Storage storage;
     private final HiveTable table;
     private final TableKey key;
-    private final Batch batch;
+    private final StagedBatch batch;
     private final boolean overwrites;
 
-    UniqueKeys(Storage storage, HiveTable table, TableKey key, Batch batch) {
+    UniqueKeys(Storage storage, HiveTable table, TableKey key, StagedBatch batch) {
         this.storage = storage;
         this.table = table;
         this.key = key;
@@ -74,14 +74,14 @@ final class UniqueKeys {
         }
     }
 
-    /** The index is up to date, and the victims are the rows that the statement deletes by their ids. */
-    void requireAbsent(KeyIndex index, Victims victims) throws IOException {
+    /** The index is up to date, and the given rows are those that the statement deletes by their ids. */
+    void requireAbsent(KeyIndex index, RowsToDelete rowsToDelete) throws IOException {
         KeyReader reader = new KeyReader(storage, table, key);
         Set<String> replaced = overwrites ? Set.copyOf(batch.partitions()) : Set.of();
         List<StagedFile> files = newKeys();
         KeyResolver.forEachRow(storage, files, reader, (keyBytes, version, file, row) -> {
             for (KeyIndex.Match match : index.find(keyBytes)) {
-                if (!replaced.contains(match.partition()) && !victims.contains(match.partition(), match.id())) {
+                if (!replaced.contains(match.partition()) && !rowsToDelete.contains(match.partition(), match.id())) {
                     String where = match.partition().isEmpty() ? "" : ", in " + match.partition();
                     throw twice(reader, files.get(file), row, "The table has a row with it already" + where + ".");
                 }

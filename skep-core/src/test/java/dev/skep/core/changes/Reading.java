@@ -15,11 +15,11 @@ import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 
 /** A stream whose place passes through its stored form at every stop. */
 final class Reading implements AutoCloseable {
-    private static final StoredForm<Place> FORM = new StoredForm<>("a place", Place.class, 1);
+    private static final StoredForm<StreamPosition> FORM = new StoredForm<>("a place", StreamPosition.class, 1);
 
     private final TestTable table;
     private ChangeStream stream;
-    private Place place = Place.START;
+    private StreamPosition place = StreamPosition.START;
 
     Reading(TestTable table) {
         this.table = table;
@@ -37,7 +37,7 @@ final class Reading implements AutoCloseable {
     List<String> upTo(int count) throws IOException {
         List<String> changes = new ArrayList<>();
         Scan scan = Scan.ofAll(table.storage, table.table);
-        try (Round round = stream.begin(place)) {
+        try (ChangeRound round = stream.begin(place)) {
             while (changes.size() < count && advance(round, scan)) {
                 LongColumnVector n = (LongColumnVector) round.row().batch().column(0);
                 changes.add((round.step().inserts() ? "+" : "-")
@@ -64,11 +64,11 @@ final class Reading implements AutoCloseable {
         stream.close();
     }
 
-    private static boolean advance(Round open, Scan scan) throws IOException {
-        Round.Progress progress;
+    private static boolean advance(ChangeRound open, Scan scan) throws IOException {
+        ChangeRound.Progress progress;
         do {
             progress = open.advance(scan);
-        } while (progress == Round.Progress.SEARCHING);
-        return progress == Round.Progress.CHANGE;
+        } while (progress == ChangeRound.Progress.SEARCHING);
+        return progress == ChangeRound.Progress.CHANGE;
     }
 }

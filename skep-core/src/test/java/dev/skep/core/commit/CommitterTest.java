@@ -8,9 +8,9 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.Staging;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.time.Duration;
@@ -39,7 +39,7 @@ class CommitterTest {
 
     private SinkState seal(Committer committer, long checkpoint, int... numbers) {
         committer.add(table.stage(checkpoint, "p=a", numbers));
-        return committer.seal(checkpoint);
+        return committer.checkpoint(checkpoint);
     }
 
     @Test
@@ -71,7 +71,7 @@ class CommitterTest {
                             try (Committer committer = new Committer(settings, "sink" + sink)) {
                                 committer.start();
                                 committer.add(table.stage(Long.MAX_VALUE, "p=new", sink));
-                                committer.seal(1);
+                                committer.checkpoint(1);
                                 committer.commitThrough(1);
                             }
                         },
@@ -146,7 +146,7 @@ class CommitterTest {
         }
         HiveSettings impatient = table.settings.with("flink.hive.lock-acquire-timeout", "100ms");
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings);
-                Transaction holder = Transaction.forWriting(metastore, "nightly load");
+                HiveTransaction holder = HiveTransaction.forWriting(metastore, "nightly load");
                 Committer committer = new Committer(
                         new CommitSettings(impatient, table.table, table.staging, false, step -> {}), "sink")) {
             holder.lock(TableLock.toRemove(table.table.name()));
@@ -194,7 +194,7 @@ class CommitterTest {
 
         try (Committer idle = table.committer()) {
             idle.restore(state);
-            idle.seal(2);
+            idle.checkpoint(2);
             idle.commitThrough(2);
 
             assertThat(sweep(afterLastCommit, false)).isEmpty();

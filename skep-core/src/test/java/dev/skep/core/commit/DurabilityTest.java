@@ -65,7 +65,7 @@ class DurabilityTest {
                 })) {
             StagedFile staged = table.stage(1, "p=a", 1);
             job.add(staged);
-            job.seal(1);
+            job.checkpoint(1);
             assertThat(syncedSoFar(recording))
                     .contains(
                             local(staged.path()), local(table.staging.files().toString()), local(table.staging.root()));

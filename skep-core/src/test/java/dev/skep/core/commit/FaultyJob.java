@@ -43,12 +43,12 @@ final class FaultyJob implements AutoCloseable {
         proxy = new MetastoreProxy(hive);
         try (Committer committer = table.committer()) {
             committer.add(table.stage(1, "p=MixedCase", 1));
-            committer.seal(1);
+            committer.checkpoint(1);
             committer.commitThrough(1);
             committer.add(table.stage(2, "p=MixedCase", 2));
             committer.add(table.stage(2, "p=a%2Fb%3A c", 3));
             committer.add(table.stage(2, "p=__HIVE_DEFAULT_PARTITION__", 4));
-            checkpoint = committer.seal(2);
+            checkpoint = committer.checkpoint(2);
         }
     }
 

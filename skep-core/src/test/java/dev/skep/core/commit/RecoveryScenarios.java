@@ -12,7 +12,7 @@ import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.layout.IdSnapshot;
-import dev.skep.core.ledger.Attempt;
+import dev.skep.core.ledger.CommitAttempt;
 import dev.skep.core.ledger.Ledger;
 import dev.skep.core.ledger.LedgerTable;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -79,8 +79,8 @@ abstract class RecoveryScenarios {
     /** Waits until Hive no longer knows that the jobs' attempts did not commit. */
     private void awaitForgotten(Stream<FaultyJob> jobs) {
         List<Long> attempts = jobs.flatMap(job -> job.staged().stream())
-                .flatMap(file -> Attempt.parse(file.getName()).stream())
-                .map(Attempt::transaction)
+                .flatMap(file -> CommitAttempt.parse(file.getName()).stream())
+                .map(CommitAttempt::transaction)
                 .toList();
         assertThat(attempts).isNotEmpty();
         // Hive 4 never forgets its newest transaction.
@@ -205,7 +205,7 @@ abstract class RecoveryScenarios {
     /** The last thing that a committer does if it wakes from a long freeze, and then dies. */
     private static void publishMarkerLate(FaultyJob job) throws IOException {
         TestTable table = job.table;
-        Attempt attempt = new Attempts(table.storage, table.staging.attempts(job.checkpoint.sinkId()))
+        CommitAttempt attempt = new CommitAttempts(table.storage, table.staging.attempts(job.checkpoint.sinkId()))
                 .list()
                 .get(0);
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings)) {
@@ -223,7 +223,7 @@ abstract class RecoveryScenarios {
             second.restore(job.checkpoint);
             for (Committer each : List.of(first, second)) {
                 each.add(job.table.stage(3, "p=MixedCase", 5));
-                each.seal(3);
+                each.checkpoint(3);
             }
 
             first.commitThrough(3);
@@ -275,7 +275,7 @@ abstract class RecoveryScenarios {
             try (Committer committer = job.table.committer()) {
                 committer.restore(job.checkpoint);
                 committer.add(job.table.stage(3, "p=MixedCase", 5));
-                committer.seal(3);
+                committer.checkpoint(3);
                 committer.commitThrough(3);
             }
 

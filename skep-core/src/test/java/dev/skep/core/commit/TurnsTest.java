@@ -56,7 +56,7 @@ class TurnsTest {
         SinkState checkpoint;
         try (Committer job = table.upserter(step -> {}, "killed")) {
             job.add(table.stage(1, "p=a", 1));
-            checkpoint = job.seal(1);
+            checkpoint = job.checkpoint(1);
         }
         try (MetastoreProxy proxy = new MetastoreProxy(table.hive);
                 Committer job = table.upserterThrough(proxy, step -> {

@@ -8,8 +8,8 @@ import dev.skep.core.batch.CommitStep;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.metastore.CompactionQueue;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
@@ -39,7 +39,7 @@ class CompactorTest {
 
     private void commit(Committer sink, int number) {
         sink.add(table.stage(number, "p=a", number));
-        sink.seal(number);
+        sink.checkpoint(number);
         sink.commitThrough(number);
     }
 
@@ -64,7 +64,7 @@ class CompactorTest {
 
     @Test
     void aCommitThatIsStillOpenIsNotCompactedAway() {
-        SinkState state = committer.seal(3);
+        SinkState state = committer.checkpoint(3);
         try (Committer slow = table.committer(false, step -> {
             if (step == CommitStep.MARKED) {
                 table.hive.execute("INSERT INTO " + table.table.name() + " PARTITION (p='a') VALUES (4)");
@@ -96,7 +96,7 @@ class CompactorTest {
     @Test
     void aRequestWhoseWorkerDiedIsTakenOver() {
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings);
-                Transaction dead = Transaction.forCompacting(metastore, "about to die")) {
+                HiveTransaction dead = HiveTransaction.forCompacting(metastore, "about to die")) {
             CompactionQueue queue = new CompactionQueue(metastore);
             queue.request(table.table.name(), "p=a", CompactionType.MAJOR, target.pool());
             assertThat(queue.claim(target.pool(), "skep-txn" + dead.id())).isPresent();

@@ -3,10 +3,10 @@ package dev.skep.core.ledger;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.HiveSettings;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.materialized.Baselines;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.Progress;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.materialized.VouchedWrites;
@@ -32,24 +32,24 @@ class StoredMaterializedTest {
         stored.setTableName("sales");
         stored.putToParameters("skep.materialized", Files.readString(KEPT.resolve("definition.json")));
 
-        assertThat(Definition.of(stored))
-                .contains(new Definition(
+        assertThat(MaterializedDefinition.of(stored))
+                .contains(new MaterializedDefinition(
                         "ecd0cc6f",
                         new TableName("shop", "sales"),
                         "SELECT `n`, `dt` FROM `hive`.`shop`.`orders`",
                         60,
                         true,
                         true,
-                        new Definition.Sources(
+                        new MaterializedDefinition.Sources(
                                 List.of(new TableName("shop", "orders")),
                                 List.of("the jdbc table shop.cities"),
                                 List.of(),
                                 true),
-                        new Definition.Surroundings(
+                        new MaterializedDefinition.Surroundings(
                                 Map.of("table.local-time-zone", "Asia/Shanghai"), List.of("hive", "core")),
                         Map.of("dt", "yyyyMMdd")));
         stored.setTableName("copy");
-        assertThat(Definition.of(stored)).isEmpty();
+        assertThat(MaterializedDefinition.of(stored)).isEmpty();
     }
 
     @Test
@@ -69,7 +69,7 @@ class StoredMaterializedTest {
         assertThat(files.latest())
                 .contains(new Progress(
                         "540a731f",
-                        new Position(4, "e2f04a25"),
+                        new CommitPosition(4, "e2f04a25"),
                         Map.of("shop.orders", new IdSnapshot(9, List.of(8L), List.of(3L))),
                         2000));
         assertThat(files.failure()).contains("the disk is full");

@@ -97,7 +97,7 @@ class OtherMetastoresTest {
         String analyze = "ANALYZE TABLE " + name + " COMPUTE STATISTICS";
         hive.execute("INSERT INTO " + name + " VALUES (1)");
         for (int commit = 1; commit <= 2; commit++) {
-            try (Transaction transaction = Transaction.forWriting(metastore, "commit")) {
+            try (HiveTransaction transaction = HiveTransaction.forWriting(metastore, "commit")) {
                 ofWrite(name, transaction.allocateWriteId(name)).withdraw(tables.get(name));
                 if (commit == 2) {
                     hive.execute(analyze);

@@ -132,7 +132,7 @@ class WriteEventsIT {
             })) {
                 table.commit(job, table.stage(1, "p=a", 1));
                 job.add(table.stage(2, "p=a", 2));
-                state = job.seal(2);
+                state = job.checkpoint(2);
                 crashes.set(true);
                 assertThatThrownBy(() -> job.commitThrough(2)).hasMessage("crash");
             }

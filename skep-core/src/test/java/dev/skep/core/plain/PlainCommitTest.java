@@ -9,7 +9,7 @@ import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.Placement;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -37,12 +37,12 @@ class PlainCommitTest {
         committer.add(table.stage(1, "p=a", 1));
         committer.add(table.stage(1, "p=a", 2));
         committer.add(table.stage(1, "p=b", 3));
-        return committer.seal(1);
+        return committer.checkpoint(1);
     }
 
     private List<Integer> rows() {
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings)) {
-            Target.load(metastore, table.table.name()).create(List.of("p=a", "p=b"));
+            TargetTable.load(metastore, table.table.name()).create(List.of("p=a", "p=b"));
         }
         return table.inHive();
     }
@@ -62,7 +62,7 @@ class PlainCommitTest {
         try (Committer successor = table.committer()) {
             successor.restore(state);
             successor.add(table.stage(2, "p=a", 4));
-            successor.seal(2);
+            successor.checkpoint(2);
             successor.commitThrough(2);
         }
 
@@ -79,7 +79,7 @@ class PlainCommitTest {
                 try (Committer successor = table.committer()) {
                     successor.restore(checkpoint);
                     successor.add(table.stage(2, "p=b", 4));
-                    successor.seal(2);
+                    successor.checkpoint(2);
                     successor.commitThrough(2);
                 }
             }
@@ -124,7 +124,7 @@ class PlainCommitTest {
                 Committer second = table.committer()) {
             SinkState older = sealTwoPartitions(first);
             first.add(table.stage(2, "p=a", 4));
-            first.seal(2);
+            first.checkpoint(2);
             first.commitThrough(2);
 
             assertThatThrownBy(() -> second.restore(older)).hasMessageContaining("STATE_DIVERGED");

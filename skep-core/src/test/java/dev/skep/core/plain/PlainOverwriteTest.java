@@ -11,7 +11,7 @@ import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.Placement;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.Truncation;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -63,7 +63,7 @@ class PlainOverwriteTest {
 
     private void register(String... partitions) {
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings)) {
-            Target.load(metastore, table.table.name()).create(List.of(partitions));
+            TargetTable.load(metastore, table.table.name()).create(List.of(partitions));
         }
     }
 

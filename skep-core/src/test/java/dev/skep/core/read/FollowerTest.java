@@ -8,7 +8,7 @@ import dev.skep.core.StoredForm;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
@@ -112,7 +112,7 @@ class FollowerTest {
                         .getPath()),
                 file);
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings)) {
-            Target.load(metastore, table.table.name()).create(List.of(partition));
+            TargetTable.load(metastore, table.table.name()).create(List.of(partition));
         }
         return Files.setLastModifiedTime(file, FileTime.from(time));
     }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ReadSessionTest {
     private static void commit(TestTable table, Committer committer, int number, String partition) {
         committer.add(table.stage(number, partition, number));
-        committer.seal(number);
+        committer.checkpoint(number);
         committer.commitThrough(number);
     }
 

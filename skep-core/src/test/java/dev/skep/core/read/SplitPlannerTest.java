@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.IdSnapshot;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
+import dev.skep.core.table.StorageFormat;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 class SplitPlannerTest {
     private static final List<DataFile> DELETES = List.of(new DataFile("deletes", 5, 0, 0, 0));
 
-    private static ReadSplit split(String path, long offset, long length, @Nullable Encoding encoding) {
+    private static ReadSplit split(String path, long offset, long length, @Nullable FileEncoding encoding) {
         return new ReadSplit(
                 "p=a",
                 IdSnapshot.EVERYTHING,
@@ -41,7 +41,7 @@ class SplitPlannerTest {
     void splitsStayWholeIfTheyAreEnoughOrCannotBeCut() {
         List<ReadSplit> many = Collections.nCopies(8, split("rows", 0, 250, null));
         List<ReadSplit> compressed =
-                List.of(split("rows.gz", 0, 250, new Encoding(Format.TEXT, "struct<a:int>", Map.of())));
+                List.of(split("rows.gz", 0, 250, new FileEncoding(StorageFormat.TEXT, "struct<a:int>", Map.of())));
 
         assertThat(SplitPlanner.spread(many, 2, 100)).isEqualTo(many);
         assertThat(SplitPlanner.spread(many.subList(0, 1), 1, 100)).isEqualTo(many.subList(0, 1));

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.TestTable;
-import dev.skep.core.batch.Batch;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.Placement;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
@@ -113,7 +113,7 @@ class UpsertCommitTest {
                 int first = 100 * (batch - 1);
                 job.add(table.stage(1, "p=b", IntStream.range(first, first + 50).toArray()));
                 job.add(table.stageDeletes(first + 50));
-                job.seal(batch);
+                job.checkpoint(batch);
             }
             job.commitThrough(batches);
         }
@@ -155,9 +155,9 @@ class UpsertCommitTest {
     @Test
     void aStoredBatchOpensWithItsKeyAndItsDeletes() throws IOException {
         TableShape table = new TableShape("ods.t", 1_700_000_000, List.of("n int", "v int"), List.of(), "none", null);
-        Batch batch = new Batch(
-                Position.START,
-                new Position(1, "token"),
+        StagedBatch batch = new StagedBatch(
+                CommitPosition.START,
+                new CommitPosition(1, "token"),
                 7,
                 table,
                 List.of(
@@ -167,14 +167,14 @@ class UpsertCommitTest {
         java.nio.file.Path kept = Paths.get("src/test/resources/stored/state-v1/upserts.json");
 
         assertThat(SinkState.FORM.read(Files.readAllBytes(kept)))
-                .isEqualTo(new SinkState("sink", table, Position.START, List.of(batch), List.of("/s")));
+                .isEqualTo(new SinkState("sink", table, CommitPosition.START, List.of(batch), List.of("/s")));
 
         TableKey partial =
                 new TableKey(List.of("n"), "v", new KeyRules(KeyRules.Kind.RESULT, List.of("n"), 604_800_000));
         assertThat(SinkState.FORM
                         .read(Files.readAllBytes(Paths.get("src/test/resources/stored/state-v2/upserts.json")))
                         .pending())
-                .containsExactly(new Batch(batch.previous(), batch.position(), 7, table, batch.files(), partial));
+                .containsExactly(new StagedBatch(batch.previous(), batch.position(), 7, table, batch.files(), partial));
     }
 
     @ParameterizedTest
@@ -188,7 +188,7 @@ class UpsertCommitTest {
             try (Committer job = table.upserter(step -> {}, crash.name())) {
                 job.add(table.stageDeletes(number));
                 job.add(table.stage(1, "p=" + crash, ++number, 100));
-                checkpoint = job.seal(1);
+                checkpoint = job.checkpoint(1);
             }
             try (MetastoreProxy proxy = new MetastoreProxy(table.hive);
                     Committer job = table.upserterThrough(proxy, step -> {

@@ -3,8 +3,8 @@ package dev.skep.flink.catalog;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.SerDeColumns;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -110,14 +110,14 @@ final class ColumnChanges {
     }
 
     private boolean findsByName() {
-        return Format.of(table.getSd())
-                        .filter(format -> format == Format.JSON || format == Format.PARQUET)
+        return StorageFormat.of(table.getSd())
+                        .filter(format -> format == StorageFormat.JSON || format == StorageFormat.PARQUET)
                         .isPresent()
                 && !Boolean.parseBoolean(table.getParameters().get("parquet.column.index.access"));
     }
 
     private boolean isOrc() {
-        return Format.of(table.getSd()).equals(Optional.of(Format.ORC));
+        return StorageFormat.of(table.getSd()).equals(Optional.of(StorageFormat.ORC));
     }
 
     void add(List<FieldSchema> added) {

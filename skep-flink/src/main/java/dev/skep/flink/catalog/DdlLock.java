@@ -1,10 +1,10 @@
 package dev.skep.flink.catalog;
 
 import dev.skep.core.HiveVersion;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Take it before reading the definition: the metastore replaces a definition whole.
  */
 final class DdlLock implements AutoCloseable {
-    private final @Nullable Transaction transaction;
+    private final @Nullable HiveTransaction transaction;
 
     private DdlLock(MetastoreConnection metastore, TableLock lock) {
         boolean transactional = metastore.version() != HiveVersion.HIVE_2
@@ -21,7 +21,7 @@ final class DdlLock implements AutoCloseable {
                         .find(lock.table())
                         .map(table -> Boolean.parseBoolean(table.getParameters().get("transactional")))
                         .orElse(false);
-        transaction = transactional ? Transaction.forWriting(metastore, "DDL on " + lock.table()) : null;
+        transaction = transactional ? HiveTransaction.forWriting(metastore, "DDL on " + lock.table()) : null;
         if (transaction != null) {
             try {
                 transaction.lock(lock);

@@ -5,7 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -55,7 +55,7 @@ public final class DescribeProcedure implements Procedure {
 
     private static void describe(List<Row> rows, Table table) {
         StorageDescriptor storage = table.getSd();
-        Format.columnsOf(storage)
+        StorageFormat.columnsOf(storage)
                 .forEach(field -> rows.add(Row.of("column", field.getName(), field.getType(), field.getComment())));
         table.getPartitionKeys()
                 .forEach(field ->

@@ -3,10 +3,10 @@ package dev.skep.flink.catalog;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Constraints;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -125,7 +125,7 @@ final class StoredHiveTable {
         List<FieldSchema> columns = SparkTable.of(table)
                 .filter(SparkTable::isHiddenFromHive)
                 .map(SparkTable::columns)
-                .orElseGet(() -> Format.columnsOf(table.getSd()));
+                .orElseGet(() -> StorageFormat.columnsOf(table.getSd()));
         return Stream.concat(columns.stream(), table.getPartitionKeys().stream());
     }
 
@@ -151,7 +151,7 @@ final class StoredHiveTable {
     private Map<String, String> options() {
         Map<String, String> options = new TreeMap<>(HiveParameters.stored(table.getParameters()));
         options.remove(HiveParameters.COMMENT);
-        options.remove(Definition.PARAMETER);
+        options.remove(MaterializedDefinition.PARAMETER);
         options.put(HiveParameters.CONNECTOR, HiveParameters.HIVE);
         boolean external = "EXTERNAL_TABLE".equals(table.getTableType());
         if (!external) {

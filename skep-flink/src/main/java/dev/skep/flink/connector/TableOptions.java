@@ -2,7 +2,7 @@ package dev.skep.flink.connector;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.partition.PartitionOptions;
@@ -45,7 +45,7 @@ final class TableOptions {
             "sink.rolling-policy.file-size",
             "streaming-source.consume-order",
             "lookup.cache",
-            Definition.PARAMETER,
+            MaterializedDefinition.PARAMETER,
             CompactionGuard.AUTO_COMPACTION,
             "skep.format-version",
             "skep.ledger-of",

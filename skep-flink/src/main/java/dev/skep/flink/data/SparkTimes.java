@@ -2,9 +2,9 @@ package dev.skep.flink.data;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.StorageFormat;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
@@ -35,7 +35,7 @@ public final class SparkTimes {
 
     /** Checks a row that is to be written to the table. It does nothing unless Spark made the table, as ORC. */
     public static Consumer<RowData> checkOf(HiveTable table, LogicalType rowType) {
-        if (table.encoding().format() != Format.ORC || !SparkTable.isMadeBySpark(table.parameters())) {
+        if (table.encoding().format() != StorageFormat.ORC || !SparkTable.isMadeBySpark(table.parameters())) {
             return row -> {};
         }
         SparkTimes times = new SparkTimes(table);

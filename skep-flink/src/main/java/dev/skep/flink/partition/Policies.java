@@ -3,7 +3,7 @@ package dev.skep.flink.partition;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Target;
+import dev.skep.core.batch.TargetTable;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
@@ -63,14 +63,15 @@ public final class Policies {
         }
         try (MetastoreConnection metastore = new MetastoreConnection(hive)) {
             requireUnchanged(
-                    Target.load(metastore, table.name()),
+                    TargetTable.load(metastore, table.name()),
                     restored.table(),
                     restored.location(),
                     List.copyOf(restored.readiness().waiting().keySet()));
         }
     }
 
-    private static void requireUnchanged(Target target, TableShape shape, String location, List<String> partitions) {
+    private static void requireUnchanged(
+            TargetTable target, TableShape shape, String location, List<String> partitions) {
         shape.requireSameTable(target.table());
         try {
             shape.requireStillTrueOf(target.table());
@@ -97,7 +98,7 @@ public final class Policies {
             return;
         }
         try (MetastoreConnection metastore = new MetastoreConnection(hive)) {
-            Target target = Target.load(metastore, table.name());
+            TargetTable target = TargetTable.load(metastore, table.name());
             if (!registered && (alwaysRegister || plan.policies().contains(PartitionCommitPolicy.METASTORE))) {
                 requireUnchanged(target, TableShape.of(table), table.location(), partitions);
                 target.create(partitions);

@@ -179,7 +179,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        SinkState state = running().committer().seal(context.getCheckpointId());
+        SinkState state = running().committer().checkpoint(context.getCheckpointId());
         running().state().update(List.of(SinkState.FORM.write(state)));
         running().marker().seal(context.getCheckpointId());
     }

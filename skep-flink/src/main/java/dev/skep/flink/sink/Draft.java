@@ -4,8 +4,8 @@ import dev.skep.core.format.RowFiles;
 import dev.skep.core.format.RowWriter;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.flink.data.RowValues;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,7 +30,7 @@ interface Draft extends Closeable {
     void writeTo(Path file) throws IOException;
 
     static Supplier<Draft> of(Storage storage, HiveTable table, RowType rowType) {
-        if (table.encoding().format() == Format.ORC) {
+        if (table.encoding().format() == StorageFormat.ORC) {
             OrcDraft.Tools tools = new OrcDraft.Tools(new OrcFiles(storage, table), table, rowType);
             return () -> new OrcDraft(tools);
         }

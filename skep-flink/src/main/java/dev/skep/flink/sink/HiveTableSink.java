@@ -7,8 +7,8 @@ import dev.skep.core.batch.Placement;
 import dev.skep.core.commit.Truncation;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
-import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.Safeguards;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
@@ -239,7 +239,7 @@ public final class HiveTableSink
         JobRole role = Roles.of(job);
         Optional<JobRole.Streaming> stream = Optional.ofNullable(role.stream())
                 .filter(own -> table.parameters()
-                        .getOrDefault(Definition.PARAMETER, "")
+                        .getOrDefault(MaterializedDefinition.PARAMETER, "")
                         .contains(own.definition()));
         if (stream.isEmpty() && !role.refreshes() && !RowEdits.DELETE.equals(edits)) {
             Safeguards.checkWrite(table, overwrite ? Safeguards.Write.OVERWRITE : Safeguards.Write.ADD_OR_CHANGE);

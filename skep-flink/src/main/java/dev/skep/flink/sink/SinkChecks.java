@@ -13,8 +13,8 @@ import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Compression;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.flink.partition.CommitPlan;
 import dev.skep.flink.partition.PartitionTimes;
 import dev.skep.flink.partition.Policies;
@@ -41,7 +41,7 @@ public final class SinkChecks {
     }
 
     static void requireWritable(HiveSettings hive, HiveTable table, ReadableConfig options) {
-        if (table.encoding().format() == Format.ORC) {
+        if (table.encoding().format() == StorageFormat.ORC) {
             Compression.of(table.name(), table.parameters(), table.hive());
         } else {
             RowFiles.of(new Storage(hive), table, table.encoding()).requireWritable();

@@ -2,9 +2,9 @@ package dev.skep.flink.source;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.changes.ChangeRound;
 import dev.skep.core.changes.ChangeStream;
-import dev.skep.core.changes.Place;
-import dev.skep.core.changes.Round;
+import dev.skep.core.changes.StreamPosition;
 import dev.skep.core.compact.HistoryClaims;
 import dev.skep.core.concurrent.Parallel;
 import dev.skep.core.materialized.JobRole;
@@ -46,14 +46,14 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     private final VectorReader[] readers;
     private final ChangeStream stream;
     private final ScheduledExecutorService planning = Executors.newSingleThreadScheduledExecutor();
-    private final NavigableMap<Long, Place> checkpoints = new TreeMap<>();
+    private final NavigableMap<Long, StreamPosition> checkpoints = new TreeMap<>();
     private final boolean checkpointed;
     private final Duration checkpointTimeout;
     private final List<FedTable> fed;
-    private CompletableFuture<Round> next = new CompletableFuture<>();
+    private CompletableFuture<ChangeRound> next = new CompletableFuture<>();
     private ChangeSource.@Nullable Progress progress;
     private @Nullable HistoryKeeper history;
-    private @Nullable Round round;
+    private @Nullable ChangeRound round;
     private @Nullable Projection projection;
 
     /** When this round first took a row back. */
@@ -99,7 +99,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the next round's own future.
-    private void planAfter(Duration pause, Place place) {
+    private void planAfter(Duration pause, StreamPosition place) {
         next.completeAsync(
                 () -> stream.begin(place), task -> planning.schedule(task, pause.toMillis(), TimeUnit.MILLISECONDS));
     }
@@ -110,7 +110,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
             if (round == null && !next.isDone()) {
                 return InputStatus.NOTHING_AVAILABLE;
             }
-            Round current = round == null ? begin() : round;
+            ChangeRound current = round == null ? begin() : round;
             do {
                 Parallel.stopIfInterrupted();
                 switch (current.advance(scan)) {
@@ -135,21 +135,21 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
                 && Instant.now().isBefore(retractingSince.plus(checkpointTimeout.dividedBy(2)));
     }
 
-    private Round begin() {
+    private ChangeRound begin() {
         try {
             round = next.join();
         } catch (CompletionException e) {
             Failures.rethrow(e.getCause());
         }
-        Round begun = Objects.requireNonNull(round);
+        ChangeRound begun = Objects.requireNonNull(round);
         if (checkpointed) {
             Objects.requireNonNull(history).keepUnlessKept(begun.place());
         }
         return begun;
     }
 
-    private void emit(Round current, ReaderOutput<RowData> output) {
-        Place.Step step = current.step();
+    private void emit(ChangeRound current, ReaderOutput<RowData> output) {
+        StreamPosition.Step step = current.step();
         if (projection == null || !projection.partition().equals(step.partition())) {
             projection = new Projection(plan.table(), plan.projection(), step.partition());
         }
@@ -172,8 +172,8 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
         metrics.rowRead();
     }
 
-    private void finish(Round current, ReaderOutput<RowData> output) {
-        Place end = stream.finish(current);
+    private void finish(ChangeRound current, ReaderOutput<RowData> output) {
+        StreamPosition end = stream.finish(current);
         current.opened().forEach(metrics::splitRead);
         progress = at(end);
         round = null;
@@ -184,7 +184,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
         planAfter(plan.monitorInterval(), end);
     }
 
-    private ChangeSource.Progress at(Place place) {
+    private ChangeSource.Progress at(StreamPosition place) {
         return new ChangeSource.Progress(
                 Objects.requireNonNull(progress).splitId(), TableShape.of(plan.table()), place);
     }
@@ -210,7 +210,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
 
     private void notePosition(long checkpoint, ChangeSource.Progress now) {
         JobRole.Streaming role = plan.role().stream();
-        if (role == null || now.place().last() != null || now.place().equals(Place.START)) {
+        if (role == null || now.place().last() != null || now.place().equals(StreamPosition.START)) {
             return;
         }
         try {
@@ -228,9 +228,9 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
 
     @Override
     public void notifyCheckpointComplete(long checkpoint) {
-        Place durable = checkpoints.get(checkpoint);
+        StreamPosition durable = checkpoints.get(checkpoint);
         checkpoints.headMap(checkpoint, true).clear();
-        if (durable != null && !durable.equals(Place.START)) {
+        if (durable != null && !durable.equals(StreamPosition.START)) {
             Objects.requireNonNull(history).keep(durable);
         }
     }

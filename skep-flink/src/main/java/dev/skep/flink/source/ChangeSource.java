@@ -1,7 +1,7 @@
 package dev.skep.flink.source;
 
 import dev.skep.core.StoredForm;
-import dev.skep.core.changes.Place;
+import dev.skep.core.changes.StreamPosition;
 import dev.skep.core.table.TableName;
 import dev.skep.core.table.TableShape;
 import dev.skep.flink.runtime.StoredFormSerializer;
@@ -37,7 +37,7 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
     private static final long serialVersionUID = 1L;
 
     /** The one split. Its id names the stream's claim on the table's history. */
-    record Progress(String splitId, TableShape table, Place place) implements SourceSplit {
+    record Progress(String splitId, TableShape table, StreamPosition place) implements SourceSplit {
         static final StoredForm<Progress> FORM = new StoredForm<>("the change stream's position", Progress.class, 1);
     }
 
@@ -97,7 +97,7 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
 
     @Override
     public SplitEnumerator<Progress, Waiting> createEnumerator(SplitEnumeratorContext<Progress> context) {
-        Progress start = new Progress(UUID.randomUUID().toString(), TableShape.of(plan.table()), Place.START);
+        Progress start = new Progress(UUID.randomUUID().toString(), TableShape.of(plan.table()), StreamPosition.START);
         return restoreEnumerator(context, new Waiting(List.of(start)));
     }
 

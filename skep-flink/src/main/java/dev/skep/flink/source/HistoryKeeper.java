@@ -1,6 +1,6 @@
 package dev.skep.flink.source;
 
-import dev.skep.core.changes.Place;
+import dev.skep.core.changes.StreamPosition;
 import dev.skep.core.compact.HistoryClaims;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,13 +27,13 @@ final class HistoryKeeper {
     }
 
     /** For the time before the first checkpoint. */
-    void keepUnlessKept(Place place) {
+    void keepUnlessKept(StreamPosition place) {
         if (claimed < 0) {
             keep(place);
         }
     }
 
-    void keep(Place place) {
+    void keep(StreamPosition place) {
         keep(place.highestFoldable());
     }
 

@@ -7,7 +7,7 @@ import dev.skep.core.read.LiveRows;
 import dev.skep.core.read.Scan;
 import dev.skep.core.read.SplitRows;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.flink.data.RowValues;
 import dev.skep.flink.data.VectorReader;
@@ -41,7 +41,7 @@ abstract class SplitCursor implements Closeable {
     }
 
     private static SplitCursor of(Scan scan, List<Integer> projection, SnapshotSplit split, boolean asView) {
-        Encoding encoding = split.files().encoding();
+        FileEncoding encoding = split.files().encoding();
         return encoding == null
                 ? new OfVectors(
                         split.believesAllStatistics() ? scan.believingAllStatistics() : scan, projection, split, asView)
@@ -132,7 +132,7 @@ abstract class SplitCursor implements Closeable {
         private @Nullable List<@Nullable Object> row;
         private long toSkip;
 
-        OfRows(Scan scan, List<Integer> projection, SnapshotSplit split, Encoding encoding) {
+        OfRows(Scan scan, List<Integer> projection, SnapshotSplit split, FileEncoding encoding) {
             super(scan.table(), projection, split);
             readers = new Conversion[scan.table().columns().size()];
             for (int index : scan.columns()) {

@@ -17,10 +17,10 @@ import dev.skep.core.read.Scan;
 import dev.skep.core.read.SplitRows;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -108,7 +108,8 @@ class SparkRowsTest {
             rows.addAll(read(table, fixture.table().getSd(), table.encoding()));
         }
         for (Partition partition : fixture.partitions()) {
-            for (Map<String, Object> row : read(table, partition.getSd(), Encoding.of(fixture.table(), partition))) {
+            for (Map<String, Object> row :
+                    read(table, partition.getSd(), FileEncoding.of(fixture.table(), partition))) {
                 for (int i = 0; i < partition.getValuesSize(); i++) {
                     Column key = table.partitionKeys().get(i);
                     row.put(
@@ -124,7 +125,7 @@ class SparkRowsTest {
         return rows;
     }
 
-    private static List<Map<String, Object>> read(HiveTable table, StorageDescriptor part, Encoding encoding)
+    private static List<Map<String, Object>> read(HiveTable table, StorageDescriptor part, FileEncoding encoding)
             throws IOException {
         List<ReadSplit.Slice> files =
                 SparkFiles.list(STORAGE, table, new org.apache.hadoop.fs.Path(part.getLocation())).stream()
@@ -133,7 +134,7 @@ class SparkRowsTest {
         ReadSplit split = new ReadSplit("", IdSnapshot.EVERYTHING, files, List.of());
         Scan scan = Scan.ofAll(STORAGE, table);
         List<Map<String, Object>> rows = new ArrayList<>();
-        if (encoding.format() == Format.ORC) {
+        if (encoding.format() == StorageFormat.ORC) {
             try (SplitRows batches = scan.open(split)) {
                 for (LiveRows batch = batches.next(); batch != null; batch = batches.next()) {
                     for (int i = 0; i < batch.count(); i++) {

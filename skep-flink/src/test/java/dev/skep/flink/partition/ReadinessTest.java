@@ -6,9 +6,9 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.StoredForm;
 import dev.skep.core.table.Bucketing;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,7 +36,7 @@ class ReadinessTest {
             Map.of(),
             HiveVersion.HIVE_4,
             HiveTable.Kind.PLAIN,
-            new Encoding(Format.TEXT, "struct<>", Map.of()));
+            new FileEncoding(StorageFormat.TEXT, "struct<>", Map.of()));
 
     private final Configuration options = Configuration.fromMap(Map.of(
             "sink.partition-commit.trigger", "partition-time",

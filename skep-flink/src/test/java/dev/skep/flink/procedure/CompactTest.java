@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.OnBothHives;
 import dev.skep.flink.Session;
@@ -136,7 +136,7 @@ class CompactTest {
 
     @OnBothHives
     void transactionsAndLocksAreListed(Session session) {
-        try (Transaction other = Transaction.forWriting(session.metastore, "nightly report")) {
+        try (HiveTransaction other = HiveTransaction.forWriting(session.metastore, "nightly report")) {
             other.lock(TableLock.toRead(new TableName(session.database, "t")));
 
             assertThat(session.query("SHOW TRANSACTIONS")).anyMatch(row -> row.startsWith(other.id() + "\topen\t"));

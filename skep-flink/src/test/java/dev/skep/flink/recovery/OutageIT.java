@@ -3,9 +3,9 @@ package dev.skep.flink.recovery;
 import static dev.skep.flink.recovery.Pipeline.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.Session;
 import dev.skep.testing.HiveRelease;
@@ -62,7 +62,7 @@ class OutageIT {
     /** The commit waits for a lock, and then loses its line. Returns the transaction that it leaves open. */
     private static long killBeforeCommit(Job job, MetastoreProxy proxy) {
         Session session = job.pipeline().session;
-        try (Transaction obstacle = Transaction.forWriting(session.metastore, "obstacle")) {
+        try (HiveTransaction obstacle = HiveTransaction.forWriting(session.metastore, "obstacle")) {
             obstacle.lock(TableLock.toRemove(new TableName(session.database, "t")));
             job.checkpoint().join();
             long transaction = patiently()

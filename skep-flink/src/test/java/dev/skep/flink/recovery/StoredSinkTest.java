@@ -2,9 +2,9 @@ package dev.skep.flink.recovery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.Session;
 import dev.skep.testing.HiveRelease;
@@ -73,7 +73,8 @@ class StoredSinkTest {
     private static void restoreLedger(Session session, Path room) throws IOException {
         session.inHive(Files.readString(room.resolve("ledger.sql")));
         for (int i = 0; i < COMMITS; i++) {
-            try (Transaction transaction = Transaction.forWriting(session.metastore, "a write id of the fixture")) {
+            try (HiveTransaction transaction =
+                    HiveTransaction.forWriting(session.metastore, "a write id of the fixture")) {
                 transaction.allocateWriteId(LEDGER);
                 transaction.lock(TableLock.toInsertAlone(LEDGER));
                 transaction.commit();

@@ -8,9 +8,9 @@ import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.table.Bucketing;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ class StagingWriterTest {
                 Map.of("orc.compress", "NONE"),
                 HiveVersion.HIVE_4,
                 HiveTable.Kind.FULL_ACID,
-                new Encoding(Format.ORC, "struct<n:int,s:string>", Map.of()));
+                new FileEncoding(StorageFormat.ORC, "struct<n:int,s:string>", Map.of()));
         RowType rowType = RowType.of(new IntType(), VarCharType.STRING_TYPE, new IntType());
         StagingWriter writer = new StagingWriter(new SinkPlan(
                 HiveSettings.empty(), table, rowType, Staging.besideTable(table), 32 * MEGABYTE, "", true, false));

@@ -12,8 +12,8 @@ import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.key.TableKey;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.orc.PlainWriter;
 import dev.skep.core.storage.Storage;
@@ -78,7 +78,7 @@ class TrinoIT {
         List<CompletableFuture<List<String>>> update = new ArrayList<>();
         try (Session session = new Session(HiveRelease.HIVE_3_1)) {
             session.sql("CREATE TABLE gate (v INT)" + Session.ACID, "INSERT INTO gate VALUES (2)");
-            try (Transaction gate = Transaction.forWriting(session.metastore, "hold Trino up")) {
+            try (HiveTransaction gate = HiveTransaction.forWriting(session.metastore, "hold Trino up")) {
                 gate.lock(TableLock.toRemove(new TableName(session.database, "gate")));
                 deleteFirstKey(session, () -> {
                     update.add(CompletableFuture.supplyAsync(

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.ErrorCode;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.TableLock;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.OnBothHives;
 import dev.skep.flink.Session;
@@ -95,7 +95,7 @@ class SnapshotReadTest {
         TableName name = new TableName(session.database, "t");
         Path table = session.directory("t");
 
-        try (Transaction open = Transaction.forWriting(session.metastore, "test")) {
+        try (HiveTransaction open = HiveTransaction.forWriting(session.metastore, "test")) {
             assertThat(open.allocateWriteId(name)).isEqualTo(2);
             open.lock(new TableLock(name, LockType.SHARED_READ, DataOperationType.INSERT, false));
             // Its rows say that they have committed, so only the directory's name keeps them out.

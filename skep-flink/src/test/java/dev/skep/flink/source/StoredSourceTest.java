@@ -2,16 +2,16 @@ package dev.skep.flink.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.skep.core.changes.Mark;
-import dev.skep.core.changes.Place;
+import dev.skep.core.changes.StreamPosition;
+import dev.skep.core.changes.TableMoment;
 import dev.skep.core.layout.DataFile;
-import dev.skep.core.layout.Footprint;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.layout.PartitionFootprint;
 import dev.skep.core.orc.RowId;
 import dev.skep.core.read.Follower;
 import dev.skep.core.read.ReadSplit;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableShape;
 import dev.skep.flink.partition.Readiness;
 import dev.skep.flink.partition.WaitingPartitions;
@@ -36,7 +36,7 @@ class StoredSourceTest {
                 new IdSnapshot(9, List.of(8L), List.of(3L)),
                 List.of(new ReadSplit.Slice(new DataFile("/t/p=a/f", 100, -1, 7, 0), 10, 90, 5)),
                 List.of(),
-                new Encoding(Format.TEXT, "struct<n:int>", Map.of("field.delim", ",")),
+                new FileEncoding(StorageFormat.TEXT, "struct<n:int>", Map.of("field.delim", ",")),
                 IdSnapshot.upTo(6));
         SnapshotSplit.Position position = new SnapshotSplit.Position(
                 new TableShape("ods.t", 1_700_000_000, List.of("n int"), List.of("p string"), "none", "PLAIN TEXT"),
@@ -61,13 +61,15 @@ class StoredSourceTest {
 
     @Test
     void aChangeStreamsPlaceOpensWhole() throws IOException {
-        Mark before = new Mark(
-                IdSnapshot.upTo(4), 20, Map.of("p=a", new Footprint("1", true, List.of("delta_0000004_0000004_0000"))));
-        Place place = new Place(
+        TableMoment before = new TableMoment(
+                IdSnapshot.upTo(4),
+                20,
+                Map.of("p=a", new PartitionFootprint("1", true, List.of("delta_0000004_0000004_0000"))));
+        StreamPosition place = new StreamPosition(
                 before,
-                new Mark(new IdSnapshot(9, List.of(8L), List.of(3L)), 30, Map.of()),
+                new TableMoment(new IdSnapshot(9, List.of(8L), List.of(3L)), 30, Map.of()),
                 Set.of("p=a"),
-                new Place.Change(new Place.Step(true, "p=a", 1), new RowId(5, 536936448, 7)));
+                new StreamPosition.Change(new StreamPosition.Step(true, "p=a", 1), new RowId(5, 536936448, 7)));
         TableShape table =
                 new TableShape("ods.t", 1_700_000_000, List.of("n int"), List.of("p string"), "none", "FULL_ACID ORC");
         ChangeSource.Progress progress =

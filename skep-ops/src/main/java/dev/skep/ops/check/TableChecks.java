@@ -2,7 +2,7 @@ package dev.skep.ops.check;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
@@ -194,7 +194,7 @@ public final class TableChecks {
                 .map(fault -> Judgement.of(false, fault))
                 .orElse(Judgement.of(true, "no failure is on record"));
         return plan.usual(name.toString(), "materialized", "", rule)
-                .filter(any -> plan.defaults() && stored.getParameters().containsKey(Definition.PARAMETER));
+                .filter(any -> plan.defaults() && stored.getParameters().containsKey(MaterializedDefinition.PARAMETER));
     }
 
     private final class Known implements TableRule.Facts {

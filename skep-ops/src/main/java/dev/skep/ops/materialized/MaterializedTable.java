@@ -5,14 +5,14 @@ import dev.skep.core.SkepException;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.TableLedger;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.metastore.Constraints;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.metastore.TableLock;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.read.RowFilter;
 import dev.skep.core.read.TableParts;
 import dev.skep.core.storage.Storage;
@@ -36,12 +36,12 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A materialized table as the metastore described it at one moment, and the way to its records. */
-public record MaterializedTable(MetastoreConnection metastore, HiveTable table, Definition definition) {
+public record MaterializedTable(MetastoreConnection metastore, HiveTable table, MaterializedDefinition definition) {
     /** Empty if there is no such table, or it is an ordinary one. */
     public static Optional<MaterializedTable> find(MetastoreConnection metastore, TableName name) {
         return new Tables(metastore)
                 .find(name)
-                .flatMap(stored -> Definition.of(stored)
+                .flatMap(stored -> MaterializedDefinition.of(stored)
                         .map(definition -> new MaterializedTable(
                                 metastore, HiveTable.of(stored, metastore.version()), definition)));
     }
@@ -105,13 +105,14 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
     }
 
     public void setSuspended(boolean suspended) {
-        try (Transaction turn = Transaction.forWriting(metastore, "DDL on " + name())) {
+        try (HiveTransaction turn = HiveTransaction.forWriting(metastore, "DDL on " + name())) {
             turn.lock(TableLock.toAlter(name(), metastore.version()));
             Tables tables = new Tables(metastore);
             Table stored = tables.get(name());
-            Definition.of(stored).ifPresent(now -> {
+            MaterializedDefinition.of(stored).ifPresent(now -> {
                 stored.putToParameters(
-                        Definition.PARAMETER, now.withSuspended(suspended).toText());
+                        MaterializedDefinition.PARAMETER,
+                        now.withSuspended(suspended).toText());
                 tables.replace(name(), stored);
             });
         }

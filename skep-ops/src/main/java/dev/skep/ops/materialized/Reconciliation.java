@@ -1,8 +1,8 @@
 package dev.skep.ops.materialized;
 
 import dev.skep.core.layout.IdSnapshot;
-import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
@@ -30,7 +30,7 @@ import java.util.function.Predicate;
  */
 public final class Reconciliation {
     private final MaterializedTable table;
-    private final Definition definition;
+    private final MaterializedDefinition definition;
     private final BatchSql sql;
     private final Standing standing;
     private final Set<String> sealed;

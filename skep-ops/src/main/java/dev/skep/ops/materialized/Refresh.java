@@ -2,13 +2,13 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.Baselines;
-import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.Progress;
 import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.materialized.VouchedWrites;
@@ -74,7 +74,7 @@ public final class Refresh {
     public record Result(List<Outcome> outcomes, Map<String, String> kept, VouchedWrites named) {}
 
     private final MaterializedTable table;
-    private final Definition definition;
+    private final MaterializedDefinition definition;
     private final BatchSql sql;
     private final List<Field> columns;
     private final List<Field> computed;
@@ -263,7 +263,7 @@ public final class Refresh {
 
     private void noteRound(Instant time, Map<String, IdSnapshot> positions) {
         try {
-            table.progress().publish(new Progress("", Position.START, positions, time.toEpochMilli()));
+            table.progress().publish(new Progress("", CommitPosition.START, positions, time.toEpochMilli()));
         } catch (IOException e) {
             throw Storage.failed("note the refresh of " + table.name(), e);
         }

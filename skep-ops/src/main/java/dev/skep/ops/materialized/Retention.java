@@ -6,8 +6,8 @@ import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.Baselines;
 import dev.skep.core.materialized.Baselines.Baseline;
-import dev.skep.core.materialized.Definition;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.compare.Comparison;
@@ -47,7 +47,7 @@ final class Retention {
             Pattern.compile("(?i)\\b(CURRENT_(DATE|TIMESTAMP)|LOCALTIMESTAMP|(NOW|UNIX_TIMESTAMP)`?\\(\\))");
 
     private final MaterializedTable table;
-    private final Definition definition;
+    private final MaterializedDefinition definition;
     private final BatchSql sql;
     private final List<Field> computed;
     private final Refresh.Consent consent;

@@ -1,6 +1,6 @@
 package dev.skep.ops.materialized;
 
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.PartitionValues;
 import dev.skep.ops.sql.Scope;
@@ -26,7 +26,7 @@ public final class Schedule {
     private static final int MOST_PERIODS_TO_NAME = 1000;
 
     private final MaterializedTable table;
-    private final Definition definition;
+    private final MaterializedDefinition definition;
     private final Optional<Long> lastPeriod;
 
     public Schedule(MaterializedTable table) {

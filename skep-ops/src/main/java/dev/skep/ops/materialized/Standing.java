@@ -1,9 +1,9 @@
 package dev.skep.ops.materialized;
 
-import dev.skep.core.batch.Position;
+import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.TableLedger;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.Progress;
 import dev.skep.core.table.HiveTable;
 import java.time.Duration;
@@ -32,15 +32,15 @@ public record Standing(
         TableLedger.Reading ledger = table.ledger().read(table.definition().id());
         return new Standing(
                 ledger,
-                progress.filter(last ->
-                                last.commit().equals(ledger.lastCommits().getOrDefault(last.sinkId(), Position.START)))
+                progress.filter(last -> last.commit()
+                                .equals(ledger.lastCommits().getOrDefault(last.sinkId(), CommitPosition.START)))
                         .map(Progress::sources),
                 progress.map(last -> Instant.ofEpochMilli(last.epochMillis())));
     }
 
     /** Gives a stream that shows signs of life some time to commit what its sources hold now. */
     public static Standing onceCaughtUp(MaterializedTable table, Runnable checkForStop) {
-        Definition definition = table.definition();
+        MaterializedDefinition definition = table.definition();
         Standing standing = of(table);
         if (!definition.continuous() || definition.suspended()) {
             return standing;
@@ -85,7 +85,7 @@ public record Standing(
         return !table.definition().suspended() && Instant.now().isAfter(last.plus(silenceOf(table.definition())));
     }
 
-    private static Duration silenceOf(Definition definition) {
+    private static Duration silenceOf(MaterializedDefinition definition) {
         return LEAST_SILENCE.plus(definition.freshness().multipliedBy(3));
     }
 }

@@ -2,7 +2,7 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
@@ -18,14 +18,14 @@ public final class Upkeep {
     /** Empty if all is well, if it is suspended, or if it is an ordinary table. */
     public static Optional<String> faultOf(MetastoreConnection metastore, Table stored) {
         TableName name = new TableName(stored.getDbName(), stored.getTableName());
-        Optional<TableName> former = Definition.carriedBy(stored.getParameters())
+        Optional<TableName> former = MaterializedDefinition.carriedBy(stored.getParameters())
                 .filter(definition -> !isUnder(metastore, definition.table(), definition.id()))
-                .map(Definition::table);
+                .map(MaterializedDefinition::table);
         if (former.isPresent()) {
             SkepException renamed = renamed(former.get(), name);
             return Optional.of(renamed.summary() + " — " + String.join(" ", renamed.details()));
         }
-        return Definition.of(stored)
+        return MaterializedDefinition.of(stored)
                 .flatMap(any -> MaterializedTable.find(metastore, name))
                 .flatMap(Upkeep::faultOf);
     }
@@ -62,7 +62,7 @@ public final class Upkeep {
     private static boolean isUnder(MetastoreConnection metastore, TableName name, String definition) {
         return new Tables(metastore)
                 .find(name)
-                .flatMap(stored -> Definition.carriedBy(stored.getParameters()))
+                .flatMap(stored -> MaterializedDefinition.carriedBy(stored.getParameters()))
                 .filter(found -> found.id().equals(definition))
                 .isPresent();
     }
@@ -73,6 +73,6 @@ public final class Upkeep {
                 "the materialized table %s has been renamed to %s, and is not kept current".formatted(former, now),
                 "It goes on where it was after ALTER TABLE %s RENAME TO %s.".formatted(now, former),
                 "To keep it as an ordinary table, give this in Hive: ALTER TABLE %s UNSET TBLPROPERTIES ('%s')."
-                        .formatted(now, Definition.PARAMETER));
+                        .formatted(now, MaterializedDefinition.PARAMETER));
     }
 }

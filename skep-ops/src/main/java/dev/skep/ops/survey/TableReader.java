@@ -12,7 +12,7 @@ import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.ledger.TableLedger;
-import dev.skep.core.materialized.Definition;
+import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
@@ -22,8 +22,8 @@ import dev.skep.core.read.RowFilter;
 import dev.skep.core.read.TablePart;
 import dev.skep.core.read.TableParts;
 import dev.skep.core.storage.Storage;
-import dev.skep.core.table.Format;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.survey.TableReading.Older;
 import dev.skep.ops.survey.TableReading.Part;
@@ -156,8 +156,8 @@ public final class TableReader {
                 looks.stream().map(look -> look.part().accuracy()).reduce(older.accuracy(), Accuracy::and),
                 lastWrite,
                 written,
-                Definition.of(stored).stream()
-                        .map(Definition::sources)
+                MaterializedDefinition.of(stored).stream()
+                        .map(MaterializedDefinition::sources)
                         .flatMap(sources -> Stream.of(sources.hive(), sources.others(), sources.streams())
                                 .flatMap(List::stream))
                         .map(Object::toString)
@@ -312,7 +312,7 @@ public final class TableReader {
     }
 
     private static Accuracy accuracyOf(TablePart part, List<DataFile> files) {
-        if (part.encoding().format() == Format.OTHER && !files.isEmpty()) {
+        if (part.encoding().format() == StorageFormat.OTHER && !files.isEmpty()) {
             return Accuracy.GUESS;
         }
         return hasLines(part) && files.stream().anyMatch(file -> file.length() > LineCount.EXACT_BYTES)
@@ -321,7 +321,7 @@ public final class TableReader {
     }
 
     private static boolean hasLines(TablePart part) {
-        return Set.of(Format.TEXT, Format.CSV, Format.JSON)
+        return Set.of(StorageFormat.TEXT, StorageFormat.CSV, StorageFormat.JSON)
                 .contains(part.encoding().format());
     }
 
@@ -345,7 +345,7 @@ public final class TableReader {
     }
 
     private long rows(HiveTable table, TablePart part, Path file, long length) throws IOException {
-        if (part.encoding().format() != Format.ORC) {
+        if (part.encoding().format() != StorageFormat.ORC) {
             return RowFiles.of(storage, table, part.encoding()).estimateRows(file, length);
         }
         try (Reader reader = new OrcFiles(storage, table).open(file, length)) {

@@ -10,16 +10,16 @@ import java.util.stream.Stream;
  *
  * @param incarnation tells the partition from a later one of the same name
  */
-public record Footprint(String incarnation, boolean originals, List<String> directories) {
-    public static Footprint of(String incarnation, PartitionListing listing) {
-        return new Footprint(
+public record PartitionFootprint(String incarnation, boolean originals, List<String> directories) {
+    public static PartitionFootprint of(String incarnation, PartitionListing listing) {
+        return new PartitionFootprint(
                 incarnation,
                 listing.readsOriginals(),
                 listing.chosen().stream().map(AcidDirectory::name).toList());
     }
 
-    public Footprint with(AcidDirectory added) {
-        return new Footprint(
+    public PartitionFootprint with(AcidDirectory added) {
+        return new PartitionFootprint(
                 incarnation,
                 originals,
                 Stream.concat(directories.stream(), Stream.of(added.name())).toList());

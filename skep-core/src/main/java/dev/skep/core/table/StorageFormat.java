@@ -7,7 +7,7 @@ import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 
 /** The file formats that Skep reads and writes, each known by its SerDe and its input format. */
-public enum Format {
+public enum StorageFormat {
     ORC("hive.ql.io.orc.OrcSerde", "hive.ql.io.orc.OrcInputFormat"),
     PARQUET("hive.ql.io.parquet.serde.ParquetHiveSerDe", "hive.ql.io.parquet.MapredParquetInputFormat"),
     TEXT("hive.serde2.lazy.LazySimpleSerDe", "mapred.TextInputFormat"),
@@ -22,12 +22,12 @@ public enum Format {
     private final String serde;
     private final String input;
 
-    Format(String serde, String input) {
+    StorageFormat(String serde, String input) {
         this.serde = serde;
         this.input = input;
     }
 
-    public static Optional<Format> of(StorageDescriptor storage) {
+    public static Optional<StorageFormat> of(StorageDescriptor storage) {
         return Arrays.stream(values())
                 .filter(format -> (HADOOP + format.input).equals(storage.getInputFormat())
                         && format.serdes()

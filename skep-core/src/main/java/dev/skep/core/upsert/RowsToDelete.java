@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.hadoop.fs.Path;
 
 /** The rows that one commit deletes, sorted on the local disk. Safe to share between threads. */
-public final class Victims {
+public final class RowsToDelete {
     private static final byte[] NOTHING = {};
 
     /** What one delete file is for. */
@@ -31,7 +31,7 @@ public final class Victims {
     private final AtomicInteger nextPrefix = new AtomicInteger();
     private final AtomicLong highestWriteId = new AtomicLong();
 
-    Victims(LocalStore store) {
+    RowsToDelete(LocalStore store) {
         this.store = store;
     }
 

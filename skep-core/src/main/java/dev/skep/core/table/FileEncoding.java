@@ -21,18 +21,19 @@ import org.apache.orc.TypeDescription;
  * @param rowType a struct of the columns, in ORC's notation
  * @param properties those of the table, the partition and their SerDes that bear on the format
  */
-public record Encoding(Format format, String rowType, Map<String, String> properties) implements Serializable {
+public record FileEncoding(StorageFormat format, String rowType, Map<String, String> properties)
+        implements Serializable {
     public static final String HEADER_LINES = "skip.header.line.count";
     public static final String FOOTER_LINES = "skip.footer.line.count";
 
     private static final Set<String> OF_LINES = Set.of(HEADER_LINES, FOOTER_LINES, "textinputformat.record.delimiter");
 
-    private static final Map<Format, Set<String>> RELEVANT = Map.of(
-            Format.ORC,
+    private static final Map<StorageFormat, Set<String>> RELEVANT = Map.of(
+            StorageFormat.ORC,
             Set.of(),
-            Format.PARQUET,
+            StorageFormat.PARQUET,
             Set.of("parquet.column.index.access"),
-            Format.TEXT,
+            StorageFormat.TEXT,
             Set.of(
                     "field.delim",
                     "serialization.format",
@@ -46,9 +47,9 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
                     "serialization.encoding",
                     "hive.serialization.decode.binary.as.base64",
                     "timestamp.formats"),
-            Format.CSV,
+            StorageFormat.CSV,
             Set.of("separatorChar", "quoteChar", "escapeChar", "serialization.encoding"),
-            Format.JSON,
+            StorageFormat.JSON,
             Set.of(
                     "timestamp.formats",
                     "json.binary.format",
@@ -56,17 +57,17 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
                     "text.ignore.extra.fields",
                     "text.null.empty.line"));
 
-    public Encoding {
+    public FileEncoding {
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
     }
 
-    static Encoding of(Table table) {
+    static FileEncoding of(Table table) {
         TableName name = new TableName(table.getDbName(), table.getTableName());
         return of(name, name.toString(), table.getSd(), propertiesOf(table));
     }
 
     /** A partition's own properties come first, and then its table's. */
-    public static Encoding of(Table table, Partition partition) {
+    public static FileEncoding of(Table table, Partition partition) {
         TableName name = new TableName(table.getDbName(), table.getTableName());
         Map<String, String> ofTable = propertiesOf(table);
         Map<String, String> properties = new HashMap<>(ofTable);
@@ -76,10 +77,10 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
         properties.keySet().removeAll(OF_LINES);
         OF_LINES.stream().filter(ofTable::containsKey).forEach(key -> properties.put(key, ofTable.get(key)));
         StorageDescriptor storage = partition.getSd().deepCopy();
-        if (Format.of(storage).equals(Optional.of(Format.PARQUET))) {
+        if (StorageFormat.of(storage).equals(Optional.of(StorageFormat.PARQUET))) {
             // Hive looks for the table's columns in the files, and shows as many as the partition has. Spark shows all,
             // and writes an added column into a partition without telling the metastore.
-            storage.setCols(Format.columnsOf(table.getSd()).stream()
+            storage.setCols(StorageFormat.columnsOf(table.getSd()).stream()
                     .limit(SparkTable.isMadeBySpark(table.getParameters()) ? Long.MAX_VALUE : storage.getColsSize())
                     .toList());
         } else if (SparkTable.isMadeBySpark(table.getParameters())) {
@@ -102,11 +103,12 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
         return properties;
     }
 
-    private static Encoding of(TableName table, String subject, StorageDescriptor storage, Map<String, String> all) {
-        Format format = Format.of(storage)
+    private static FileEncoding of(
+            TableName table, String subject, StorageDescriptor storage, Map<String, String> all) {
+        StorageFormat format = StorageFormat.of(storage)
                 .or(() -> ForeignFormats.find()
                         .filter(unused -> storage.getColsSize() > 0)
-                        .map(unused -> Format.OTHER))
+                        .map(unused -> StorageFormat.OTHER))
                 .orElseThrow(() -> new SkepException(
                         ErrorCode.UNSUPPORTED_TABLE,
                         "%s is stored with %s and %s"
@@ -118,21 +120,22 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
                         "In Hive, copy the rows to a table in one of those."));
         Map<String, String> properties = new HashMap<>();
         all.forEach((key, value) -> {
-            if (format == Format.OTHER
+            if (format == StorageFormat.OTHER
                     || RELEVANT.getOrDefault(format, Set.of()).contains(key)
                     || (format.isText() && OF_LINES.contains(key))) {
                 // Oracle's databases keep an empty string as NULL.
                 properties.put(key, Objects.requireNonNullElse(value, ""));
             }
         });
-        if (format == Format.OTHER) {
+        if (format == StorageFormat.OTHER) {
             properties.put(
                     ForeignFormats.SERDE, String.valueOf(storage.getSerdeInfo().getSerializationLib()));
             properties.put(ForeignFormats.INPUT_FORMAT, String.valueOf(storage.getInputFormat()));
         }
-        return new Encoding(
+        return new FileEncoding(
                 format,
-                Column.struct(Column.allOf(table, Format.columnsOf(storage))).toString(),
+                Column.struct(Column.allOf(table, StorageFormat.columnsOf(storage)))
+                        .toString(),
                 properties);
     }
 
@@ -163,7 +166,7 @@ public record Encoding(Format format, String rowType, Map<String, String> proper
     public boolean canSplit(String file) {
         return format.isText()
                 ? (count(HEADER_LINES) <= 1 && count(FOOTER_LINES) == 0 && !TextCodecs.mayApply(file))
-                : format != Format.OTHER;
+                : format != StorageFormat.OTHER;
     }
 
     /** Leaves the columns out. */

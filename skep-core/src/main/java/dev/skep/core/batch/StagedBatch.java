@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param files those of one writer are in the order in which it staged them
  * @param key if given, what each row does to those that have its key
  */
-public record Batch(
-        Position previous,
-        Position position,
+public record StagedBatch(
+        CommitPosition previous,
+        CommitPosition position,
         long checkpoint,
         TableShape shape,
         List<StagedFile> files,
         @Nullable TableKey key) {
-    public Batch {
+    public StagedBatch {
         files = List.copyOf(files);
         if (files.isEmpty() || position.sequence() != previous.sequence() + 1) {
             throw new IllegalArgumentException("A batch has files, and directly follows the one before");

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
  * One try at committing a batch. It is put on record as the name of an empty file, which exists
  * whole or not at all, so that a successor can end its transaction and remove what it published.
  */
-public record Attempt(long transaction, long sequence, long writeId, long ledgerWriteId) {
+public record CommitAttempt(long transaction, long sequence, long writeId, long ledgerWriteId) {
     private static final Pattern NAME =
             Pattern.compile("txn(\\d+)_batch(\\d+)_write(\\d+)_ledger(\\d+)(\\.committing)?");
 
@@ -16,10 +16,10 @@ public record Attempt(long transaction, long sequence, long writeId, long ledger
         return "txn" + transaction + "_batch" + sequence + "_write" + writeId + "_ledger" + ledgerWriteId;
     }
 
-    public static Optional<Attempt> parse(String name) {
+    public static Optional<CommitAttempt> parse(String name) {
         Matcher match = NAME.matcher(name);
         return match.matches()
-                ? Optional.of(new Attempt(
+                ? Optional.of(new CommitAttempt(
                         Long.parseLong(match.group(1)),
                         Long.parseLong(match.group(2)),
                         Long.parseLong(match.group(3)),

@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param renumbered the partitions whose rows are all taken back and given again, since their ids may have changed
  * @param last the last change given in this round
  */
-public record Place(
-        Mark from,
-        @Nullable Mark to,
+public record StreamPosition(
+        TableMoment from,
+        @Nullable TableMoment to,
         Set<String> renumbered,
         @Nullable Change last) {
-    public static final Place START = between(Mark.EMPTY);
+    public static final StreamPosition START = between(TableMoment.EMPTY);
 
     /** A row that comes or goes. */
     public record Change(Step step, RowId id) {}
@@ -35,13 +35,13 @@ public record Place(
         }
     }
 
-    static Place between(Mark mark) {
-        return new Place(mark, null, Set.of(), null);
+    static StreamPosition between(TableMoment mark) {
+        return new StreamPosition(mark, null, Set.of(), null);
     }
 
     /** The highest write id that a major compaction may fold into a base without harm to a stream that resumes here. */
     public long highestFoldable() {
-        Mark oldest = from.partitions().isEmpty() && to != null ? to : from;
+        TableMoment oldest = from.partitions().isEmpty() && to != null ? to : from;
         return oldest.writeIds().firstUndecided() - 1;
     }
 }

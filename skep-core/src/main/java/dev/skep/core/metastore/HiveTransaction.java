@@ -35,8 +35,8 @@ import org.slf4j.LoggerFactory;
  * <p>Any method may fail with {@link ErrorCode#TRANSACTION_LOST}, which means that the transaction
  * has not committed and never will.
  */
-public final class Transaction implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+public final class HiveTransaction implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(HiveTransaction.class);
 
     /** The server's timeout may be far shorter than the one that the client's settings state. */
     private static final Duration LONGEST_HEARTBEAT_INTERVAL = Duration.ofSeconds(3);
@@ -48,7 +48,7 @@ public final class Transaction implements AutoCloseable {
     private boolean writes;
     private boolean ended;
 
-    private Transaction(MetastoreConnection metastore, long id, String purpose) {
+    private HiveTransaction(MetastoreConnection metastore, long id, String purpose) {
         this.metastore = metastore;
         this.id = id;
         this.purpose = purpose;
@@ -60,23 +60,23 @@ public final class Transaction implements AutoCloseable {
     }
 
     /** The purpose is shown to whoever lists the metastore's locks and transactions. */
-    public static Transaction forReading(MetastoreConnection metastore, String purpose) {
+    public static HiveTransaction forReading(MetastoreConnection metastore, String purpose) {
         return open(metastore, TxnType.READ_ONLY, purpose);
     }
 
-    public static Transaction forWriting(MetastoreConnection metastore, String purpose) {
+    public static HiveTransaction forWriting(MetastoreConnection metastore, String purpose) {
         return open(metastore, TxnType.DEFAULT, purpose);
     }
 
     /** Closing it without a commit aborts it, which hides whatever directories carry its id. */
-    public static Transaction forCompacting(MetastoreConnection metastore, String purpose) {
-        Transaction transaction = open(metastore, TxnType.COMPACTION, purpose);
+    public static HiveTransaction forCompacting(MetastoreConnection metastore, String purpose) {
+        HiveTransaction transaction = open(metastore, TxnType.COMPACTION, purpose);
         transaction.writes = true;
         return transaction;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
-    private static Transaction open(MetastoreConnection metastore, TxnType type, String purpose) {
+    private static HiveTransaction open(MetastoreConnection metastore, TxnType type, String purpose) {
         Duration timeout =
                 metastore.settings().duration(Duration.ofMinutes(5), "hive.txn.timeout", "metastore.txn.timeout");
         long interval = Collections.min(List.of(timeout.dividedBy(3), LONGEST_HEARTBEAT_INTERVAL))
@@ -90,7 +90,7 @@ public final class Transaction implements AutoCloseable {
                     .repeatable(client -> client.open_txns(request))
                     .getTxn_ids()
                     .get(0);
-            Transaction transaction = new Transaction(metastore, id, purpose);
+            HiveTransaction transaction = new HiveTransaction(metastore, id, purpose);
             transaction.heartbeats.scheduleWithFixedDelay(
                     transaction::heartbeatQuietly, interval, interval, TimeUnit.MILLISECONDS);
             return transaction;

@@ -16,21 +16,21 @@ import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** The changes between two marks, in an order that does not depend on the files that hold them. */
-public final class Round implements Closeable {
+public final class ChangeRound implements Closeable {
     private static final int ROWS_PER_STEP = 10_000;
 
     /** The rows of one split, without those that the other has too. */
     record Reading(ReadSplit rows, @Nullable ReadSplit except) {}
 
-    private final Place start;
-    private final Iterator<Map.Entry<Place.Step, Reading>> readings;
+    private final StreamPosition start;
+    private final Iterator<Map.Entry<StreamPosition.Step, Reading>> readings;
     private final List<ReadSplit> opened = new ArrayList<>();
-    private Place.@Nullable Change last;
-    private Place.@Nullable Step step;
+    private StreamPosition.@Nullable Change last;
+    private StreamPosition.@Nullable Step step;
     private @Nullable AscendingIds rows;
     private @Nullable AscendingIds excepted;
 
-    Round(Place start, SortedMap<Place.Step, Reading> readings) {
+    ChangeRound(StreamPosition start, SortedMap<StreamPosition.Step, Reading> readings) {
         this.start = start;
         this.readings = readings.entrySet().iterator();
         this.last = start.last();
@@ -58,7 +58,7 @@ public final class Round implements Closeable {
             RowId id = current.id();
             boolean given = last != null && last.step().equals(step) && id.compareTo(last.id()) <= 0;
             if (!given && (excepted == null || !excepted.advanceTo(id))) {
-                last = new Place.Change(step(), id);
+                last = new StreamPosition.Change(step(), id);
                 return Progress.CHANGE;
             }
         }
@@ -66,7 +66,7 @@ public final class Round implements Closeable {
     }
 
     private AscendingIds open(Scan scan) {
-        Map.Entry<Place.Step, Reading> next = readings.next();
+        Map.Entry<StreamPosition.Step, Reading> next = readings.next();
         ReadSplit except = next.getValue().except();
         step = next.getKey();
         opened.add(next.getValue().rows());
@@ -82,7 +82,7 @@ public final class Round implements Closeable {
         return List.copyOf(opened);
     }
 
-    public Place.Step step() {
+    public StreamPosition.Step step() {
         return Objects.requireNonNull(step);
     }
 
@@ -91,12 +91,12 @@ public final class Round implements Closeable {
     }
 
     /** Just after the current change. */
-    public Place place() {
-        return new Place(start.from(), start.to(), start.renumbered(), last);
+    public StreamPosition place() {
+        return new StreamPosition(start.from(), start.to(), start.renumbered(), last);
     }
 
-    Place end() {
-        return Place.between(Objects.requireNonNull(start.to()));
+    StreamPosition end() {
+        return StreamPosition.between(Objects.requireNonNull(start.to()));
     }
 
     @Override

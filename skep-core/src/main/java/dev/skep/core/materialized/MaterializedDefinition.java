@@ -19,7 +19,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
  * @param session the options and modules under which the query means what it does
  * @param timeFormats for the partition keys that a schedule fills in, the pattern of their values
  */
-public record Definition(
+public record MaterializedDefinition(
         String id,
         TableName table,
         String query,
@@ -31,8 +31,8 @@ public record Definition(
         Map<String, String> timeFormats) {
     public static final String PARAMETER = "skep.materialized";
 
-    private static final StoredForm<Definition> FORM =
-            new StoredForm<>("the definition of a materialized table", Definition.class, 1);
+    private static final StoredForm<MaterializedDefinition> FORM =
+            new StoredForm<>("the definition of a materialized table", MaterializedDefinition.class, 1);
 
     /**
      * What the query reads.
@@ -47,16 +47,16 @@ public record Definition(
     /** The modules are in the order of their use. */
     public record Surroundings(Map<String, String> options, List<String> modules) {}
 
-    public static Optional<Definition> of(Table stored) {
+    public static Optional<MaterializedDefinition> of(Table stored) {
         return of(new TableName(stored.getDbName(), stored.getTableName()), stored.getParameters());
     }
 
-    static Optional<Definition> of(TableName name, Map<String, String> parameters) {
+    static Optional<MaterializedDefinition> of(TableName name, Map<String, String> parameters) {
         return carriedBy(parameters).filter(found -> found.table().equals(name));
     }
 
     /** Also that which a copy, or a table that has been renamed, has taken along. */
-    public static Optional<Definition> carriedBy(Map<String, String> parameters) {
+    public static Optional<MaterializedDefinition> carriedBy(Map<String, String> parameters) {
         return Optional.ofNullable(parameters.get(PARAMETER)).map(FORM::fromText);
     }
 
@@ -68,8 +68,9 @@ public record Definition(
         return Duration.ofSeconds(freshnessSeconds);
     }
 
-    public Definition withSuspended(boolean now) {
-        return new Definition(id, table, query, freshnessSeconds, continuous, now, sources, session, timeFormats);
+    public MaterializedDefinition withSuspended(boolean now) {
+        return new MaterializedDefinition(
+                id, table, query, freshnessSeconds, continuous, now, sources, session, timeFormats);
     }
 
     public boolean canBeRecomputed() {

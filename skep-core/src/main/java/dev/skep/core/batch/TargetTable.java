@@ -7,18 +7,18 @@ import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.metastore.StaleStatistics;
 import dev.skep.core.metastore.Tables;
-import dev.skep.core.metastore.Transaction;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
-import dev.skep.core.table.Encoding;
-import dev.skep.core.table.Format;
+import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.util.Collection;
@@ -39,10 +39,10 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 
 /** The table that a commit writes to, as it is at the time of the commit. */
-public record Target(MetastoreConnection metastore, Table definition, HiveTable table) {
-    public static Target load(MetastoreConnection metastore, TableName name) {
+public record TargetTable(MetastoreConnection metastore, Table definition, HiveTable table) {
+    public static TargetTable load(MetastoreConnection metastore, TableName name) {
         Table definition = new Tables(metastore).get(name);
-        return new Target(metastore, definition, HiveTable.of(definition, metastore.version()));
+        return new TargetTable(metastore, definition, HiveTable.of(definition, metastore.version()));
     }
 
     /** The directories of those of the named partitions that exist. */
@@ -81,7 +81,7 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
             List<String> names,
             boolean overwrite,
             boolean deletes,
-            Transaction transaction,
+            HiveTransaction transaction,
             long writeId,
             TableSnapshot snapshot) {
         StaleStatistics statistics = new StaleStatistics(metastore, table.name(), writeId, snapshot.writeIds());
@@ -103,7 +103,7 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
     }
 
     /** The same for a plain table, whose new partitions are added when they are ready. */
-    public Map<String, Path> preparePlain(Batch batch, boolean overwrite) {
+    public Map<String, Path> preparePlain(StagedBatch batch, boolean overwrite) {
         StaleStatistics statistics = StaleStatistics.ofPlain(metastore, table.name());
         if (!table.isPartitioned()) {
             statistics.withdraw(definition);
@@ -119,7 +119,7 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
     }
 
     /** The last thing before an overwrite of a plain table is decided, since it changes what the old files mean. */
-    public void giveTablesColumns(Batch batch) {
+    public void giveTablesColumns(StagedBatch batch) {
         List<Partition> partitions = table.isPartitioned() ? existing(batch) : List.of();
         StaleStatistics.ofPlain(metastore, table.name())
                 .withdraw(
@@ -129,7 +129,7 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
                                 .toList());
     }
 
-    private List<Partition> existing(Batch batch) {
+    private List<Partition> existing(StagedBatch batch) {
         Set<String> names = Set.copyOf(batch.partitions());
         return partitions().get(batch.partitions()).stream()
                 .filter(partition -> names.contains(nameOf(partition)))
@@ -201,14 +201,15 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
         StorageDescriptor stored = partition.getSd();
         boolean sameBuckets = !table.bucketing().isBucketed()
                 || Math.max(1, stored.getNumBuckets()) == table.bucketing().count();
-        Optional<Encoding> encoding = Format.of(stored).map(format -> Encoding.of(definition, partition));
-        boolean sameFormat = encoding.map(Encoding::describe)
+        Optional<FileEncoding> encoding =
+                StorageFormat.of(stored).map(format -> FileEncoding.of(definition, partition));
+        boolean sameFormat = encoding.map(FileEncoding::describe)
                 .equals(Optional.of(table.encoding().describe()));
         List<FieldSchema> columns = definition.getSd().getCols();
         boolean lagsBehind = stored.getColsSize() <= columns.size()
                 && IntStream.range(0, stored.getColsSize())
                         .allMatch(i -> isSame(stored.getCols().get(i), columns.get(i)));
-        if (sameFormat && sameBuckets && (lagsBehind || table.encoding().format() == Format.ORC)) {
+        if (sameFormat && sameBuckets && (lagsBehind || table.encoding().format() == StorageFormat.ORC)) {
             if (lagsBehind && stored.getColsSize() < columns.size()) {
                 fitted.getSd().setCols(columns);
             }
@@ -220,9 +221,9 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
                     "cannot write to partition %s of %s".formatted(nameOf(partition), table.name()),
                     "It is stored as %s in %d buckets, with the columns %s."
                             .formatted(
-                                    encoding.map(Encoding::describe).orElse(stored.getInputFormat()),
+                                    encoding.map(FileEncoding::describe).orElse(stored.getInputFormat()),
                                     Math.max(1, stored.getNumBuckets()),
-                                    encoding.map(Encoding::rowType).orElse("of its SerDe")),
+                                    encoding.map(FileEncoding::rowType).orElse("of its SerDe")),
                     "The table has %s in %d, with %s."
                             .formatted(
                                     table.encoding().describe(),
@@ -234,8 +235,8 @@ public record Target(MetastoreConnection metastore, Table definition, HiveTable 
     }
 
     private boolean isSame(FieldSchema ofPartition, FieldSchema ofTable) {
-        Format format = table.encoding().format();
-        boolean byName = format == Format.PARQUET || format == Format.JSON;
+        StorageFormat format = table.encoding().format();
+        boolean byName = format == StorageFormat.PARQUET || format == StorageFormat.JSON;
         return ofPartition.getType().equals(ofTable.getType())
                 && (!byName || ofPartition.getName().equals(ofTable.getName()));
     }

@@ -9,28 +9,28 @@ import java.util.stream.Collectors;
  * The commits of one sink: the last of each committer that has served it, newest first. A committer
  * gives all its batches one token and commits them in order, so its last stands for them all.
  */
-public record History(List<Position> lastOfEachCommitter) {
-    public static final History EMPTY = new History(List.of());
+public record CommitHistory(List<CommitPosition> lastOfEachCommitter) {
+    public static final CommitHistory EMPTY = new CommitHistory(List.of());
 
     private static final int REMEMBERED_COMMITTERS = 100;
 
-    public Position last() {
-        return lastOfEachCommitter.isEmpty() ? Position.START : lastOfEachCommitter.get(0);
+    public CommitPosition last() {
+        return lastOfEachCommitter.isEmpty() ? CommitPosition.START : lastOfEachCommitter.get(0);
     }
 
     /** Whether the batch is known to have been committed. */
-    public boolean includes(Position batch) {
+    public boolean includes(CommitPosition batch) {
         return lastOfEachCommitter.stream()
                 .anyMatch(last -> last.token().equals(batch.token()) && last.sequence() >= batch.sequence());
     }
 
-    public History then(Position commit) {
-        List<Position> positions = new ArrayList<>(List.of(commit));
+    public CommitHistory then(CommitPosition commit) {
+        List<CommitPosition> positions = new ArrayList<>(List.of(commit));
         lastOfEachCommitter.stream()
                 .filter(earlier -> !earlier.token().equals(commit.token()))
                 .limit(REMEMBERED_COMMITTERS - 1)
                 .forEach(positions::add);
-        return new History(positions);
+        return new CommitHistory(positions);
     }
 
     /** The stored form: {@code sequence:token}, with commas between. */
@@ -40,10 +40,10 @@ public record History(List<Position> lastOfEachCommitter) {
                 .collect(Collectors.joining(","));
     }
 
-    public static History parse(String text) {
-        return new History(Arrays.stream(text.split(",", -1))
+    public static CommitHistory parse(String text) {
+        return new CommitHistory(Arrays.stream(text.split(",", -1))
                 .map(entry -> entry.split(":", 2))
-                .map(parts -> new Position(Long.parseLong(parts[0]), parts[1]))
+                .map(parts -> new CommitPosition(Long.parseLong(parts[0]), parts[1]))
                 .toList());
     }
 }

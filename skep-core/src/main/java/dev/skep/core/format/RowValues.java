@@ -19,8 +19,8 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Work on the values of a {@link RowReader}. */
-final class Values {
-    private Values() {}
+final class RowValues {
+    private RowValues() {}
 
     static List<@Nullable Object> nulls(int count) {
         return Arrays.asList(new Object[count]);
@@ -73,7 +73,7 @@ final class Values {
     /** On one line, for a message. */
     static String show(@Nullable Object value) {
         if (value instanceof List<?> list) {
-            return list.stream().map(Values::show).collect(Collectors.joining(", ", "(", ")"));
+            return list.stream().map(RowValues::show).collect(Collectors.joining(", ", "(", ")"));
         }
         if (value instanceof byte[] bytes) {
             return "x'" + HexFormat.of().formatHex(bytes) + "'";

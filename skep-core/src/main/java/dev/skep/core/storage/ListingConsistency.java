@@ -8,10 +8,10 @@ import java.util.UUID;
 import org.apache.hadoop.fs.Path;
 
 /** Finds out whether a store forgets what was deleted. Hive reads a partition as empty if it lists a missing delta. */
-public final class Listings {
+public final class ListingConsistency {
     private static final Set<String> KNOWN_TO_BE_CONSISTENT = Set.of("file", "hdfs");
 
-    private Listings() {}
+    private ListingConsistency() {}
 
     /** Makes and deletes a directory in the given one. */
     public static void requireConsistent(Storage storage, Path directory) throws IOException {

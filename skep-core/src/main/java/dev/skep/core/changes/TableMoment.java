@@ -1,7 +1,7 @@
 package dev.skep.core.changes;
 
-import dev.skep.core.layout.Footprint;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.layout.PartitionFootprint;
 import java.util.Map;
 
 /**
@@ -9,7 +9,7 @@ import java.util.Map;
  *
  * @param transaction every lower one had ended
  */
-public record Mark(IdSnapshot writeIds, long transaction, Map<String, Footprint> partitions) {
+public record TableMoment(IdSnapshot writeIds, long transaction, Map<String, PartitionFootprint> partitions) {
     /** Before the first row. */
-    static final Mark EMPTY = new Mark(IdSnapshot.upTo(0), 0, Map.of());
+    static final TableMoment EMPTY = new TableMoment(IdSnapshot.upTo(0), 0, Map.of());
 }
