@@ -174,7 +174,7 @@ final class CheckCommand extends HomeCommand {
         int shown = format != Format.TABLE ? columns.size() : since == null ? 3 : 4;
         workspace
                 .printer()
-                .print(
+                .accept(
                         columns.subList(0, shown),
                         results.stream()
                                 .map(result -> List.of(

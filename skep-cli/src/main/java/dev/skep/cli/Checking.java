@@ -1,10 +1,11 @@
 package dev.skep.cli;
 
 import dev.skep.cli.engine.Clusters;
+import dev.skep.cli.engine.JobFigures;
 import dev.skep.cli.monitor.Monitor;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.project.ChecksFile;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.RunJournal;
 import dev.skep.cli.run.Runs;
 import dev.skep.cli.script.SourceText;
@@ -56,7 +57,9 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
 
     static List<JobReading> jobs(Workspace workspace, SessionOptions options) {
         try (Clusters clusters = clusters(workspace, options)) {
-            return new Runs(workspace.home().runs(), clusters).readings(options.where.ofStreams(workspace, clusters));
+            return JobFigures.readings(
+                    new Runs(workspace.home().runs(), clusters).jobs(options.where.ofStreams(workspace, clusters)),
+                    clusters);
         }
     }
 
@@ -81,7 +84,7 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
     }
 
     @Override
-    public Result run(Check<RowRule> check, Console own) {
+    public Result run(Check<RowRule> check, Caller own) {
         return check.run(
                 rule -> {
                     Session session = Session.forOperations(workspace.with(own, workspace.printer()), options.copy());
@@ -93,7 +96,7 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
                 System.currentTimeMillis());
     }
 
-    private record Engine(Session session, SessionSql sql, Console console, History history) implements RowRule.Engine {
+    private record Engine(Session session, SessionSql sql, Caller console, History history) implements RowRule.Engine {
         @Override
         public String prepare(String query) {
             List<Step> steps = session.reader(RunJournal.newId()).read(new SourceText("sql", query));

@@ -60,6 +60,6 @@ final class CleanCommand extends HomeCommand {
                 new SourceText("clean", "CALL sys.clean('${age}', " + delete + ", '${spared}')"),
                 Map.of("age", olderThan, "spared", spared),
                 (runner, call) -> runner.collect(call, rows::add));
-        workspace.printer().print(List.of("table", "kind", "name", "last_used", "bytes", "deleted"), rows);
+        workspace.printer().accept(List.of("table", "kind", "name", "last_used", "bytes", "deleted"), rows);
     }
 }

@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
 import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.cli.run.RunDirectory;
 import dev.skep.cli.run.RunJournal;
@@ -50,7 +50,7 @@ record ConsoleActions(Workspace workspace, SessionOptions options, boolean readO
     }
 
     @Override
-    public void execute(Script script, Console console, Printer printer) {
+    public void execute(Script script, Caller console, ResultReceiver printer) {
         SourceText text = new SourceText("the editor", script.sql());
         try (Session session =
                 new Session(workspace.with(console, printer), optionsFor(script), SessionOptions.Mode.BATCH)) {
@@ -75,7 +75,7 @@ record ConsoleActions(Workspace workspace, SessionOptions options, boolean readO
 
     /** As {@code skep run} in a process of its own, which outlasts the console. */
     @Override
-    public void submit(String name, Script script, Console console) {
+    public void submit(String name, Script script, Caller console) {
         if (!RunDirectory.isName(name)) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION,
@@ -101,7 +101,7 @@ record ConsoleActions(Workspace workspace, SessionOptions options, boolean readO
             Path log = home.logs().resolve("run-" + name + ".log");
             Path draft = Files.createTempFile(home.logs(), "submitted-", ".log");
             Process command = ServiceLauncher.launchCommand(
-                    draft, console.workingDirectory(), Skep.class, arguments.toArray(String[]::new));
+                    draft, workspace.console().workingDirectory(), Skep.class, arguments.toArray(String[]::new));
             String said = "";
             boolean alive = true;
             while (alive
@@ -146,7 +146,7 @@ record ConsoleActions(Workspace workspace, SessionOptions options, boolean readO
     }
 
     @Override
-    public void stop(String name, Console console) {
+    public void stop(String name, Caller console) {
         Optional<TableName> kept = KeptRun.tableOf(workspace.home().runs(), name);
         if (kept.isPresent()) {
             execute(

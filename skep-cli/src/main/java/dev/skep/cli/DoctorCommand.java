@@ -145,7 +145,7 @@ final class DoctorCommand extends HomeCommand {
                         Secrets.hide(finding.fix())))
                 .toList();
         if (format != Format.TABLE) {
-            workspace.printer().print(List.of("status", "check", "detail", "fix"), rows);
+            workspace.printer().accept(List.of("status", "check", "detail", "fix"), rows);
             return;
         }
         for (List<String> row : rows) {

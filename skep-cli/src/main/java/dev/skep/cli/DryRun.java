@@ -44,7 +44,7 @@ record DryRun(Workspace workspace, SessionOptions options, SessionOptions.Mode m
                     List.of(name, failure.location().line(), failure.location().column(), firstLine(failure))));
         }
         if (!problems.isEmpty()) {
-            workspace.printer().print(List.of("file", "line", "column", "problem"), problems);
+            workspace.printer().accept(List.of("file", "line", "column", "problem"), problems);
             throw new SkepException(
                     ErrorCode.INVALID_SQL,
                     "%d of %d scripts would not run"

@@ -19,7 +19,7 @@ final class JobsCommand extends HomeCommand {
                     new Runs(workspace.home().runs(), clusters).jobs(where.ofStreams(workspace, clusters));
             workspace
                     .printer()
-                    .print(
+                    .accept(
                             List.of("name", "state", "statement", "job"),
                             jobs.stream()
                                     .map(job -> Arrays.asList(

@@ -1,8 +1,9 @@
 package dev.skep.cli;
 
 import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.output.ErrorReport;
+import dev.skep.cli.project.ProjectFile;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
@@ -36,14 +37,14 @@ final class Keeper implements AutoCloseable {
     private record Setback(Instant time, Duration pause) {}
 
     private final Workspace workspace;
-    private final Console console;
+    private final Caller console;
     private final Map<List<Object>, Session> sessions = new HashMap<>();
     private final Map<String, Setback> setbacks = new HashMap<>();
     private Instant nextRound = Instant.MIN;
 
     Keeper(Workspace workspace) {
         this.workspace = workspace;
-        this.console = workspace.console();
+        this.console = workspace.caller();
     }
 
     /** Does nothing if the last was just now. One table's fault is reported, and holds up no other. */
@@ -137,7 +138,7 @@ final class Keeper implements AutoCloseable {
     }
 
     /** Does what is due for one table. */
-    static void attend(Session session, MaterializedTable table, KeptRun run, Console console) {
+    static void attend(Session session, MaterializedTable table, KeptRun run, Caller console) {
         MaterializedDefinition definition = table.definition();
         Instant now = Instant.now();
         if (definition.suspended()) {
@@ -165,7 +166,7 @@ final class Keeper implements AutoCloseable {
     }
 
     /** The stream has no part of such a table left, so only refreshes can keep it current. */
-    private static void refreshIfSealedWhole(Session session, MaterializedTable table, Console console) {
+    private static void refreshIfSealedWhole(Session session, MaterializedTable table, Caller console) {
         Seals seals = table.seals();
         boolean due = seals.partitions().values().stream()
                 .anyMatch(seal -> Instant.now()
@@ -187,7 +188,8 @@ final class Keeper implements AutoCloseable {
     public void close() {
         sessions.values().forEach(Session::close);
         for (KeptRun.Charge charge : KeptRun.charges(workspace.home().runs())) {
-            try (Clusters clusters = new Site(charge.readEnvironment(), console).clusters(workspace.services());
+            try (Clusters clusters = new Site(ProjectFile.environmentOf(charge), workspace.console())
+                            .clusters(workspace.services());
                     KeptRun run = KeptRun.open(workspace.home().runs(), charge.table(), clusters)) {
                 if (run.stop()) {
                     console.progress(charge.table() + ": stopped");

@@ -72,7 +72,7 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
                         && tables.stream()
                                 .noneMatch(table -> table.definition().id().equals(charge.definition())))
                 .forEach(charge -> describeRenamed(charge).ifPresent(rows::add));
-        workspace.printer().print(COLUMNS, rows);
+        workspace.results().accept(COLUMNS, rows);
     }
 
     private Optional<List<@Nullable Object>> describeRenamed(KeptRun.Charge charge) {
@@ -128,8 +128,8 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
         ObjectIdentifier identifier = described.getSqlIdentifier();
         MaterializedTable table = MaterializedTable.get(engine.metastore(), MaterializedStatements.nameOf(identifier));
         workspace
-                .printer()
-                .print(
+                .results()
+                .accept(
                         List.of("result"),
                         List.of(List.of(statementOf(
                                 table, engine.table(identifier).orElseThrow().getTable()))));

@@ -1,7 +1,9 @@
 package dev.skep.cli;
 
 import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.output.Console;
+import dev.skep.cli.engine.Target;
+import dev.skep.cli.project.ProjectFile;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.cli.run.TableKeeper;
 import dev.skep.cli.script.MaterializedSyntax;
@@ -35,14 +37,14 @@ import org.jspecify.annotations.Nullable;
 final class MaterializedStatements implements TableKeeper {
     private final Workspace workspace;
     private final Session session;
-    private final Console console;
+    private final Caller console;
     private final boolean commandStays;
     private @Nullable Keeper keeper;
 
     MaterializedStatements(Workspace workspace, Session session, boolean commandStays) {
         this.workspace = workspace;
         this.session = session;
-        this.console = workspace.console();
+        this.console = workspace.caller();
         this.commandStays = commandStays;
     }
 
@@ -166,7 +168,7 @@ final class MaterializedStatements implements TableKeeper {
             return;
         }
         boolean kept = commandStays || workspace.services().isHeld();
-        boolean outlivesCommand = !charge.get().streamsLocally();
+        boolean outlivesCommand = !streamsLocally(charge.get());
         if (kept
                 || outlivesCommand
                 || !table.definition().continuous()
@@ -262,5 +264,12 @@ final class MaterializedStatements implements TableKeeper {
         if (own != null) {
             own.close();
         }
+    }
+
+    private static boolean streamsLocally(KeptRun.Charge charge) {
+        return charge.namedTarget()
+                .or(() -> ProjectFile.environmentOf(charge).streaming().target().map(Target::parse))
+                .orElse(Target.LOCAL)
+                .isLocal();
     }
 }

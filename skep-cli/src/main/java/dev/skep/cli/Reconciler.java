@@ -1,7 +1,7 @@
 package dev.skep.cli;
 
 import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.output.Console;
+import dev.skep.cli.run.Caller;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
@@ -23,7 +23,7 @@ import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table with its recomputation, or with another. */
-record Reconciler(Session session, SessionSql sql, Console console, Rules rules) {
+record Reconciler(Session session, SessionSql sql, Caller caller, Rules rules) {
     /** @param fix whether to refresh what differs */
     List<Verdict> judge(TableName name, List<String> partitions, @Nullable String against, boolean fix) {
         MetastoreConnection metastore = session.engine().metastore();
@@ -41,7 +41,7 @@ record Reconciler(Session session, SessionSql sql, Console console, Rules rules)
         }
         MaterializedTable table = MaterializedTable.get(metastore, name);
         table.definition().requireRecomputable();
-        Refreshes refreshes = new Refreshes(session, console);
+        Refreshes refreshes = new Refreshes(session, caller);
         Scope named = Scope.parse(table.table(), partitions);
         List<Verdict> verdicts = compare(table, named, refreshes);
         // A refresh seals, which would freeze a day that is still filling.
@@ -56,8 +56,8 @@ record Reconciler(Session session, SessionSql sql, Console console, Rules rules)
             return verdicts;
         }
         Scope scope = Scope.of(table.table(), wrong);
-        Refreshes.report(refreshes.refresh(table, scope, named), console);
-        refreshes.kept().forEach(kept -> console.warn(kept + " Name it with --partition to fix it all the same."));
+        Refreshes.report(refreshes.refresh(table, scope, named), caller);
+        refreshes.kept().forEach(kept -> caller.warn(kept + " Name it with --partition to fix it all the same."));
         List<Verdict> after = compare(table, scope, refreshes);
         return verdicts.stream()
                 .map(first -> first.state() != Verdict.State.DIFFERENT || !wrong.contains(first.partition())

@@ -64,7 +64,7 @@ final class RefreshCommand extends HomeCommand {
         }
         workspace
                 .printer()
-                .print(
+                .accept(
                         List.of("table", "partition", "inserted", "deleted", "sealed"),
                         outcomes.stream()
                                 .map(done -> List.of(

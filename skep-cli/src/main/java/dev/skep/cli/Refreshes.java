@@ -1,6 +1,6 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.Console;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
@@ -27,18 +27,18 @@ final class Refreshes {
     private static final int MOST_NAMED = 10;
 
     private final Session session;
-    private final Console console;
+    private final Caller caller;
     private final Map<TableName, VouchedWrites> vouched = new HashMap<>();
     private final List<String> kept = new ArrayList<>();
 
-    Refreshes(Session session, Console console) {
+    Refreshes(Session session, Caller caller) {
         this.session = session;
-        this.console = console;
+        this.caller = caller;
     }
 
     Standing caughtUp(MaterializedTable table) {
         return Standing.onceCaughtUp(table, () -> {
-            if (console.interruption().isRequested()) {
+            if (caller.interruption().isRequested()) {
                 throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
             }
         });
@@ -53,7 +53,7 @@ final class Refreshes {
     List<Refresh.Outcome> refresh(MaterializedTable table, Scope scope, Scope named) {
         table.definition().requireRecomputable();
         if (table.definition().continuous() && scope.isAll()) {
-            console.warn(
+            caller.warn(
                     table.table().isPartitioned()
                             ? "this seals every partition of " + table.name() + ", also one that is still filling."
                             : table.name()
@@ -130,23 +130,23 @@ final class Refreshes {
     /** In a table above one that has just been refreshed: the like partitions, and those that are due or late. */
     List<Refresh.Outcome> follow(MaterializedTable above, Scope below, Scope named, boolean late) {
         if (!above.definition().canBeRecomputed()) {
-            console.warn(above.name() + " cannot be recomputed, and is left to its stream.");
+            caller.warn(above.name() + " cannot be recomputed, and is left to its stream.");
             return List.of();
         }
         Scope like = below.isAll() && above.table().isPartitioned() ? below : below.carriedTo(above.table());
         // Without a seal to say so, any partition may have been built on the old rows.
         Scope scope = above.definition().continuous() ? like.or(late ? late(above) : due(above)) : Scope.ALL;
         if (scope.boxes().isEmpty()) {
-            console.progress(above.name() + " has no such partitions, and is left to its stream.");
+            caller.progress(above.name() + " has no such partitions, and is left to its stream.");
             return List.of();
         }
         return refresh(above, scope, named.carriedTo(above.table()));
     }
 
-    static void report(List<Refresh.Outcome> outcomes, Console console) {
+    static void report(List<Refresh.Outcome> outcomes, Caller caller) {
         outcomes.stream()
                 .filter(outcome -> outcome.inserted() + outcome.deleted() > 0)
-                .forEach(outcome -> console.progress(String.format(
+                .forEach(outcome -> caller.progress(String.format(
                         Locale.ROOT,
                         "%s: inserted %,d, deleted %,d",
                         (outcome.table() + " " + outcome.partition()).strip(),

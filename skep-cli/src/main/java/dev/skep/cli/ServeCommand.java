@@ -97,8 +97,8 @@ final class ServeCommand extends HomeCommand {
                     token(workspace.home()),
                     Stream.concat(Stream.of(host), names.stream()).toList(),
                     readOnly);
-            try (WebServer server = new WebServer(
-                    access, history, monitor::jobs, new ConsoleActions(workspace, options, readOnly), console())) {
+            try (WebServer server =
+                    new WebServer(access, history, monitor::jobs, new ConsoleActions(workspace, options, readOnly))) {
                 String address = server.start(host, port);
                 monitor.start(requestsCompactions);
                 workspace

@@ -64,6 +64,6 @@ final class ServiceCommands {
                     found.map(RunningService::address).orElse(null),
                     found.map(RunningService::pid).orElse(null)));
         }
-        workspace.printer().print(List.of("service", "state", "address", "pid"), rows);
+        workspace.printer().accept(List.of("service", "state", "address", "pid"), rows);
     }
 }

@@ -1,15 +1,19 @@
 package dev.skep.cli;
 
 import dev.skep.cli.connect.Connectors;
+import dev.skep.cli.connect.EmbeddedBroker;
 import dev.skep.cli.engine.Clusters;
 import dev.skep.cli.engine.Destination;
+import dev.skep.cli.engine.EmbeddedServices;
 import dev.skep.cli.engine.FlinkOptions;
 import dev.skep.cli.engine.GatewayEngine;
 import dev.skep.cli.engine.HiveOptions;
 import dev.skep.cli.engine.SqlEngine;
 import dev.skep.cli.engine.Target;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.project.Environment;
+import dev.skep.cli.project.ProjectFile;
+import dev.skep.cli.run.Caller;
+import dev.skep.cli.run.EnvironmentOrigin;
 import dev.skep.cli.run.Journal;
 import dev.skep.cli.run.KeptRun;
 import dev.skep.cli.run.Runs;
@@ -47,7 +51,7 @@ import org.apache.flink.configuration.ExecutionOptions;
 final class Session implements AutoCloseable {
     private final Workspace workspace;
     private final Services services;
-    private final Console console;
+    private final Caller console;
     private final SessionOptions options;
     private final Site site;
     private final Target target;
@@ -77,7 +81,7 @@ final class Session implements AutoCloseable {
             Map<String, String> givenHive) {
         this.workspace = workspace;
         this.services = workspace.services();
-        this.console = workspace.console();
+        this.console = workspace.caller();
         this.site = site;
         this.options = options;
         this.givenHive = givenHive;
@@ -102,7 +106,13 @@ final class Session implements AutoCloseable {
         this.engine = new GatewayEngine(
                 settings,
                 new Connectors(
-                        console.workingDirectory(), target.isLocal(), site::withSecrets, services, console::progress),
+                        workspace.console().workingDirectory(),
+                        target.isLocal(),
+                        site::withSecrets,
+                        new EmbeddedBroker(
+                                () -> services.addressIfRunning(EmbeddedServices.Kind.KAFKA),
+                                () -> services.address(Service.KAFKA)),
+                        console::progress),
                 new Destination(clusters, target));
     }
 
@@ -125,7 +135,7 @@ final class Session implements AutoCloseable {
     static Session keeping(Workspace workspace, KeptRun.Charge charge) {
         SessionOptions options = new SessionOptions();
         options.where.target = charge.namedTarget().orElse(null);
-        Site site = new Site(charge.readEnvironment(), workspace.console());
+        Site site = new Site(ProjectFile.environmentOf(charge), workspace.console());
         return opened(new Session(workspace, site, options, SessionOptions.Mode.BATCH, charge.hive()), List.of());
     }
 
@@ -165,7 +175,7 @@ final class Session implements AutoCloseable {
     }
 
     KeptRun.Charge chargeOf(MaterializedDefinition definition) {
-        Optional<Environment.Origin> origin = site.environment().origin();
+        Optional<EnvironmentOrigin> origin = site.environment().origin();
         return new KeptRun.Charge(
                 definition.table(),
                 definition.id(),
@@ -319,7 +329,7 @@ final class Session implements AutoCloseable {
                 new Destination(clusters, target),
                 journal,
                 console,
-                workspace.printer(),
+                workspace.results(),
                 new MaterializedStatements(workspace, this, stays));
     }
 

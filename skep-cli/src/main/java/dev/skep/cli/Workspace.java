@@ -3,9 +3,11 @@ package dev.skep.cli;
 import dev.skep.cli.engine.Clusters;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
 import dev.skep.cli.output.Secrets;
 import dev.skep.cli.project.Environment;
 import dev.skep.cli.project.ProjectFile;
+import dev.skep.cli.run.Caller;
 import dev.skep.cli.run.UnattendedJobs;
 import dev.skep.cli.services.Home;
 import dev.skep.cli.services.Service;
@@ -26,6 +28,8 @@ final class Workspace implements AutoCloseable {
     private final Console console;
     private final Printer printer;
     private final Services services;
+    private final Caller caller;
+    private final ResultReceiver results;
 
     Workspace(Home home, Optional<ProjectFile> project, Console console, Printer printer) {
         // The logging configuration reads this, when the first class that logs is loaded.
@@ -42,19 +46,23 @@ final class Workspace implements AutoCloseable {
         }
         this.console = console;
         this.printer = printer;
+        this.caller = console;
+        this.results = printer;
         this.services = new Services(home, console::progress);
     }
 
-    private Workspace(Workspace whole, Console console, Printer printer) {
+    private Workspace(Workspace whole, Caller caller, ResultReceiver results) {
         this.home = whole.home;
         this.environment = whole.environment;
         this.services = whole.services;
-        this.console = console;
-        this.printer = printer;
+        this.console = whole.console;
+        this.printer = whole.printer;
+        this.caller = caller;
+        this.results = results;
     }
 
     /** For one of several things that a command does at once. It is not to be closed. */
-    Workspace with(Console own, Printer output) {
+    Workspace with(Caller own, ResultReceiver output) {
         return new Workspace(this, own, output);
     }
 
@@ -87,6 +95,14 @@ final class Workspace implements AutoCloseable {
 
     Console console() {
         return console;
+    }
+
+    Caller caller() {
+        return caller;
+    }
+
+    ResultReceiver results() {
+        return results;
     }
 
     Printer printer() {

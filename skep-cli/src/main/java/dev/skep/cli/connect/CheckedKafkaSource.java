@@ -1,5 +1,6 @@
 package dev.skep.cli.connect;
 
+import dev.skep.flink.runtime.JobCounters;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -30,8 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Flink's Kafka source, with a reader that passes over no record in silence: see {@link KafkaSplitReader}. */
 public final class CheckedKafkaSource implements Source<RowData, KafkaPartitionSplit, KafkaSourceEnumState> {
-    /** The metric and the accumulator of a job that may go on past lost records. */
-    public static final String SKIPPED = "skippedOffsets";
 
     private static final long serialVersionUID = 1L;
 
@@ -96,8 +95,8 @@ public final class CheckedKafkaSource implements Source<RowData, KafkaPartitionS
             return new LongCounter();
         }
         LongCounter count =
-                ((RichSourceReaderContext) context).getRuntimeContext().getLongCounter(SKIPPED);
-        context.metricGroup().gauge(SKIPPED, count::getLocalValue);
+                ((RichSourceReaderContext) context).getRuntimeContext().getLongCounter(JobCounters.SKIPPED_OFFSETS);
+        context.metricGroup().gauge(JobCounters.SKIPPED_OFFSETS, count::getLocalValue);
         return count;
     }
 

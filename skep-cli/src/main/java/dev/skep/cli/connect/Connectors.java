@@ -1,6 +1,5 @@
 package dev.skep.cli.connect;
 
-import dev.skep.cli.services.Services;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.catalog.PasswordFiles;
 import dev.skep.flink.source.SourceOptions;
@@ -54,12 +53,12 @@ public final class Connectors {
             Path workingDirectory,
             boolean localFlink,
             UnaryOperator<Map<String, String>> secrets,
-            Services services,
+            EmbeddedBroker broker,
             Consumer<String> progress) {
         this.secrets = secrets;
         this.files = new FileTables(workingDirectory, localFlink);
-        this.broker = new EmbeddedBroker(services);
-        this.kafka = new KafkaTables(new EmbeddedBroker(services), progress);
+        this.broker = broker;
+        this.kafka = new KafkaTables(broker, progress);
         this.progress = progress;
     }
 

@@ -1,20 +1,23 @@
 package dev.skep.cli.connect;
 
-import dev.skep.cli.services.Service;
-import dev.skep.cli.services.Services;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /** The home's own Kafka broker, which a stored table may name by its address. */
-final class EmbeddedBroker {
+public final class EmbeddedBroker {
     private static final String LOOPBACK = "127.0.0.1:";
 
-    private final Services services;
+    private final Supplier<Optional<String>> addressIfRunning;
+    private final Supplier<String> start;
 
-    EmbeddedBroker(Services services) {
-        this.services = services;
+    /** @param start starts the broker if need be, and gives its address */
+    public EmbeddedBroker(Supplier<Optional<String>> addressIfRunning, Supplier<String> start) {
+        this.addressIfRunning = addressIfRunning;
+        this.start = start;
     }
 
     /** Returns whether the address is the broker's, and if so keeps it running. */
@@ -24,10 +27,8 @@ final class EmbeddedBroker {
         if (port <= 0 || port > 0xFFFF) {
             return false;
         }
-        boolean candidate = !isListening(port)
-                || services.running().stream()
-                        .anyMatch(service -> service.address().equals(address));
-        return candidate && services.address(Service.KAFKA).equals(address);
+        boolean candidate = !isListening(port) || addressIfRunning.get().equals(Optional.of(address));
+        return candidate && start.get().equals(address);
     }
 
     private static boolean isListening(int port) {

@@ -1,6 +1,5 @@
 package dev.skep.cli.engine;
 
-import dev.skep.cli.services.ServiceLauncher;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.deploy.PlannedJob;
@@ -40,7 +39,7 @@ final class Applications {
                 application
                         .getOptional(CoreOptions.FLINK_DEFAULT_JVM_OPTIONS)
                         .filter(given -> !given.isBlank())
-                        .orElse(String.join(" ", ServiceLauncher.JAVA_OPTIONS)));
+                        .orElse(String.join(" ", JavaOptions.OPEN_MODULES)));
         try {
             ClusterManager.of(target).prepare(target.cluster().orElseThrow(), application);
             job.write(graph);

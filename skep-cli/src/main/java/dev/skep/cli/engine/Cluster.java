@@ -1,9 +1,8 @@
 package dev.skep.cli.engine;
 
-import dev.skep.cli.connect.CheckedKafkaSource;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.flink.dirty.DeadLetters;
+import dev.skep.flink.runtime.JobCounters;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -189,7 +188,7 @@ public final class Cluster implements AutoCloseable {
 
     /** The dirty records that a running job has set aside, some seconds late. Empty if it would stop at one. */
     public Optional<Long> deadRecords(JobID job) {
-        return sum(job, DeadLetters.COUNTER, DeadLetters.COUNT);
+        return sum(job, JobCounters.DEAD_RECORDS_OPERATOR, JobCounters.DEAD_RECORDS);
     }
 
     /** The rows that a running job's windows have dropped as late, some seconds late. Empty if it has no window. */
@@ -199,17 +198,17 @@ public final class Cluster implements AutoCloseable {
 
     /** As {@link #deadRecords}, exactly, once the job has finished or been stopped. */
     public Optional<Long> deadRecordsAtEnd(JobID job) {
-        return countAtEnd(job, DeadLetters.COUNT);
+        return countAtEnd(job, JobCounters.DEAD_RECORDS);
     }
 
     /** The offsets that Kafka had lost and a running job went on past, some seconds late. Empty if it would stop. */
     public Optional<Long> skippedOffsets(JobID job) {
-        return sum(job, "Source: ", CheckedKafkaSource.SKIPPED);
+        return sum(job, "Source: ", JobCounters.SKIPPED_OFFSETS);
     }
 
     /** As {@link #skippedOffsets}, exactly, once the job has finished or been stopped. */
     public Optional<Long> skippedOffsetsAtEnd(JobID job) {
-        return countAtEnd(job, CheckedKafkaSource.SKIPPED);
+        return countAtEnd(job, JobCounters.SKIPPED_OFFSETS);
     }
 
     private Optional<Long> countAtEnd(JobID job, String accumulator) {

@@ -1,7 +1,5 @@
 package dev.skep.cli.engine;
 
-import dev.skep.cli.services.Service;
-import dev.skep.cli.services.Services;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.deploy.PlannedJob;
@@ -27,11 +25,11 @@ public final class Clusters implements AutoCloseable {
     /** For which YARN or Kubernetes may name a cluster that is starting, moving or ending. */
     private static final Duration SILENCE = Duration.ofMinutes(3);
 
-    private final Services services;
+    private final EmbeddedServices services;
     private final Configuration settings;
     private final Map<Target, Cluster> connected = new HashMap<>();
 
-    public Clusters(Services services, Configuration settings) {
+    public Clusters(EmbeddedServices services, Configuration settings) {
         this.services = services;
         this.settings = settings;
     }
@@ -71,7 +69,7 @@ public final class Clusters implements AutoCloseable {
             return Optional.of(known);
         }
         Optional<Cluster> cluster = target.isLocal()
-                ? Optional.of(new Cluster(URI.create(services.address(Service.FLINK)), settings))
+                ? Optional.of(new Cluster(URI.create(services.address(EmbeddedServices.Kind.FLINK)), settings))
                 : target.isManaged()
                         ? locate(target).map(address -> new Cluster(address, settings))
                         : Optional.of(probed(URI.create(target.name()), true));
@@ -120,7 +118,8 @@ public final class Clusters implements AutoCloseable {
     public Optional<Cluster> ifRunning(Target target) {
         boolean down = target.isLocal()
                 ? !connected.containsKey(target)
-                        && services.running().stream().noneMatch(service -> service.service() == Service.FLINK)
+                        && services.addressIfRunning(EmbeddedServices.Kind.FLINK)
+                                .isEmpty()
                 : !connected.containsKey(target) && outcomeOf(target).isPresent();
         return down ? Optional.empty() : connect(target);
     }

@@ -1,7 +1,8 @@
 package dev.skep.cli.engine;
 
+import dev.skep.cli.run.Runs;
 import dev.skep.core.table.TableName;
-import dev.skep.flink.dirty.DeadLetters;
+import dev.skep.flink.runtime.JobCounters;
 import dev.skep.ops.survey.JobReading;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -108,7 +109,7 @@ public final class JobFigures {
                         .values()),
                 sinks,
                 sum(nodes.keySet(), "", "numLateRecordsDropped") + sum(nodes.keySet(), "", "lateRecordsDropped"),
-                sum(nodes.keySet(), "", DeadLetters.COUNT)));
+                sum(nodes.keySet(), "", JobCounters.DEAD_RECORDS)));
     }
 
     /** Two readings of one table. */
@@ -203,5 +204,29 @@ public final class JobFigures {
                 last.path("end_to_end_duration").asLong(),
                 statistics.at("/summary/end_to_end_duration/avg").asLong(),
                 running);
+    }
+
+    /** The jobs, with the figures of those that run. */
+    public static List<JobReading> readings(List<Runs.Job> jobs, Clusters clusters) {
+        Map<String, Integer> counts = new HashMap<>();
+        List<JobReading> readings = new ArrayList<>();
+        for (Runs.Job job : jobs) {
+            String stem = job.run().orElse(job.statement());
+            int number = counts.merge(stem, 1, Integer::sum);
+            Optional<JobFigures> figures = job.state().equals("running")
+                    ? clusters.ifRunning(job.target())
+                            .map(cluster -> new JobFigures(cluster, JobID.fromHexString(job.id())))
+                    : Optional.empty();
+            readings.add(new JobReading(
+                    number == 1 ? stem : stem + "#" + number,
+                    job.run().orElse(""),
+                    job.id(),
+                    job.statement(),
+                    figures.filter(JobFigures::isRestarting).isPresent() ? "restarting" : job.state(),
+                    figures.map(JobFigures::page).orElse(""),
+                    System.currentTimeMillis(),
+                    figures.flatMap(JobFigures::activity).orElse(null)));
+        }
+        return readings;
     }
 }

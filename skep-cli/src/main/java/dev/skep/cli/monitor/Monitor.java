@@ -1,8 +1,9 @@
 package dev.skep.cli.monitor;
 
-import dev.skep.cli.output.Console;
 import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.output.Secrets;
+import dev.skep.cli.run.Caller;
+import dev.skep.cli.web.WrittenProgress;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.batch.Staging;
@@ -75,13 +76,13 @@ public final class Monitor implements AutoCloseable {
         List<JobReading> jobs();
 
         /** Stops the check's query once the console is interrupted. */
-        Result run(Check<RowRule> check, Console own);
+        Result run(Check<RowRule> check, Caller own);
     }
 
     private final Reach reach;
     private final History history;
     private final Plan plan;
-    private final Console console;
+    private final Caller console;
     private final Alerts alerts;
     private final List<Courier> couriers;
     private final List<Lane> lanes = new ArrayList<>();
@@ -89,11 +90,11 @@ public final class Monitor implements AutoCloseable {
     private final ScheduledExecutorService chores;
     private final ExecutorService compacting = Executors.newSingleThreadExecutor(DAEMONS);
     private volatile List<JobReading> jobs = List.of();
-    private volatile Optional<Console> query = Optional.empty();
+    private volatile Optional<Caller> query = Optional.empty();
     private @Nullable MetastoreConnection metastore;
     private @Nullable TableChecks tables;
 
-    public Monitor(Reach reach, History history, Plan plan, List<Channel> channels, Console console) {
+    public Monitor(Reach reach, History history, Plan plan, List<Channel> channels, Caller console) {
         this.reach = reach;
         this.history = history;
         this.plan = plan;
@@ -232,7 +233,7 @@ public final class Monitor implements AutoCloseable {
     }
 
     private Result run(Check<RowRule> check) {
-        Console own = console.part(Writer.nullWriter());
+        Caller own = new WrittenProgress(Writer.nullWriter());
         query = Optional.of(own);
         Future<?> limit = chores.schedule(own.interruption()::cancel, LONGEST_QUERY.toSeconds(), TimeUnit.SECONDS);
         try {

@@ -8,22 +8,21 @@ import java.math.BigDecimal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jline.utils.WCWidth;
 import org.jspecify.annotations.Nullable;
 
 /** How each format spells one value. */
-final class Cells {
+public final class Cells {
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
             .build();
 
     private Cells() {}
 
-    static String table(@Nullable Object value) {
+    public static String table(@Nullable Object value) {
         return visible(plain(value));
     }
 
-    static String tsv(@Nullable Object value) {
+    public static String tsv(@Nullable Object value) {
         return value instanceof String text
                 ? text.replace("\\", "\\\\")
                         .replace("\t", "\\t")
@@ -32,7 +31,7 @@ final class Cells {
                 : plain(value);
     }
 
-    static String csv(@Nullable Object value) {
+    public static String csv(@Nullable Object value) {
         if (value == null) {
             return "";
         }
@@ -52,7 +51,7 @@ final class Cells {
                 };
     }
 
-    static String jsonObject(List<String> columns, List<? extends @Nullable Object> row) {
+    public static String jsonObject(List<String> columns, List<? extends @Nullable Object> row) {
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         for (int column = 0; column < columns.size(); column++) {
             fields.put(columns.get(column), row.get(column));
@@ -60,7 +59,7 @@ final class Cells {
         return plain(fields);
     }
 
-    static String plain(@Nullable Object value) {
+    public static String plain(@Nullable Object value) {
         if (value instanceof List<?> || value instanceof Map<?, ?>) {
             try {
                 return JSON.writeValueAsString(value);
@@ -75,7 +74,7 @@ final class Cells {
     }
 
     /** Spells out the characters that a terminal would obey. */
-    static String visible(String text) {
+    public static String visible(String text) {
         StringBuilder shown = new StringBuilder();
         text.codePoints().forEach(c -> {
             switch (c) {
@@ -86,10 +85,5 @@ final class Cells {
             }
         });
         return shown.toString();
-    }
-
-    /** The columns of a terminal that the text takes. */
-    static int width(String text) {
-        return text.codePoints().map(c -> Math.max(0, WCWidth.wcwidth(c))).sum();
     }
 }

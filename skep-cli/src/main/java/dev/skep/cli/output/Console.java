@@ -1,5 +1,6 @@
 package dev.skep.cli.output;
 
+import dev.skep.cli.run.Caller;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -21,27 +22,13 @@ public record Console(
         boolean interactive,
         Path workingDirectory,
         Map<String, String> environment,
-        Interruption interruption) {
+        Interruption interruption)
+        implements Caller {
 
-    /** For a part of the command that has its own progress, and is stopped by itself. */
-    public Console part(Writer progress) {
-        return new Console(
-                InputStream.nullInputStream(),
-                Writer.nullWriter(),
-                new PrintWriter(progress),
-                false,
-                workingDirectory,
-                environment,
-                new Interruption());
-    }
-
+    @Override
     public void progress(String line) {
         err.println(Secrets.hide(line));
         err.flush();
-    }
-
-    public void warn(String line) {
-        progress("warning: " + line);
     }
 
     public Optional<String> variable(String name) {

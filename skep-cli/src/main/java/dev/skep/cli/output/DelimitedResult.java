@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** CSV and TSV. The header waits for the first row, so that a query that fails prints nothing. */
-final class DelimitedResult implements Printer.Result {
+final class DelimitedResult implements ResultReceiver.Rows {
     private final List<String> columns;
     private final String separator;
     private final Function<@Nullable Object, String> cell;

@@ -1,5 +1,7 @@
 package dev.skep.cli.output;
 
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UProperty;
 import dev.skep.cli.output.Causes.Cause;
 import dev.skep.cli.script.Location;
 import dev.skep.cli.script.StatementException;
@@ -207,9 +209,19 @@ public final class ErrorReport {
         lines.add("  In " + place);
         lines.add(label + Cells.visible(text.substring(from, Math.min(text.length(), from + EXCERPT_WIDTH + 20))));
         if (place.column() > 0) {
-            int indent = Cells.width(Cells.visible(text.substring(from, place.column() - 1)));
+            int indent = width(Cells.visible(text.substring(from, place.column() - 1)));
             lines.add(" ".repeat(label.length() - 2) + "| " + " ".repeat(indent) + "^");
         }
         return lines;
+    }
+
+    /** The columns that the text takes in a font of fixed width. */
+    private static int width(String text) {
+        return text.codePoints()
+                .map(c -> switch (UCharacter.getIntPropertyValue(c, UProperty.EAST_ASIAN_WIDTH)) {
+                    case UCharacter.EastAsianWidth.WIDE, UCharacter.EastAsianWidth.FULLWIDTH -> 2;
+                    default -> Character.getType(c) == Character.NON_SPACING_MARK ? 0 : 1;
+                })
+                .sum();
     }
 }

@@ -6,10 +6,11 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jline.utils.WCWidth;
 import org.jspecify.annotations.Nullable;
 
 /** A framed table. Rows are held back to find the widths, which grow later rather than cut a value. */
-final class TableResult implements Printer.Result {
+final class TableResult implements ResultReceiver.Rows {
     private static final int ROWS_HELD = 1000;
 
     private record Cell(String text, boolean alignRight) {}
@@ -59,7 +60,7 @@ final class TableResult implements Printer.Result {
         List<Cell> cells = new ArrayList<>();
         for (Object value : row) {
             String text = Cells.table(value);
-            widths[cells.size()] = Math.max(widths[cells.size()], Cells.width(text));
+            widths[cells.size()] = Math.max(widths[cells.size()], width(text));
             cells.add(new Cell(text, value instanceof Number));
         }
         return cells;
@@ -89,7 +90,12 @@ final class TableResult implements Printer.Result {
     }
 
     private static String pad(Cell cell, int width) {
-        String padding = " ".repeat(width - Cells.width(cell.text()));
+        String padding = " ".repeat(width - width(cell.text()));
         return cell.alignRight() ? padding + cell.text() : cell.text() + padding;
+    }
+
+    /** The columns of a terminal that the text takes. */
+    private static int width(String text) {
+        return text.codePoints().map(c -> Math.max(0, WCWidth.wcwidth(c))).sum();
     }
 }

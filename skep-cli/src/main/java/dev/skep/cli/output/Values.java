@@ -23,7 +23,7 @@ import org.apache.flink.table.types.logical.RawType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
-/** Turns Flink's rows into the plain values that a {@link Printer} takes. Times read as Hive prints them. */
+/** Turns Flink's rows into the plain values that a {@link ResultReceiver} takes. Times read as Hive prints them. */
 public final class Values {
     private final ZoneId zone;
 

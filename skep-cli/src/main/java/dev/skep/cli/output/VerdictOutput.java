@@ -24,7 +24,7 @@ public final class VerdictOutput {
     /** The samples are a last column, or for a person to read, a table of their own. */
     public static void print(List<Verdict> verdicts, Printer printer, Format format) {
         boolean apart = format == Format.TABLE;
-        printer.print(
+        printer.accept(
                 apart
                         ? COLUMNS
                         : Stream.concat(COLUMNS.stream(), Stream.of("samples")).toList(),
@@ -42,7 +42,7 @@ public final class VerdictOutput {
                                 sample.expected())))
                 .toList();
         if (apart && !samples.isEmpty()) {
-            printer.print(List.of("table", "partition", "kind", "key", "actual", "expected"), samples);
+            printer.accept(List.of("table", "partition", "kind", "key", "actual", "expected"), samples);
         }
     }
 

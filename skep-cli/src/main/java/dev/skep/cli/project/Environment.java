@@ -1,5 +1,6 @@
 package dev.skep.cli.project;
 
+import dev.skep.cli.run.EnvironmentOrigin;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +14,7 @@ import java.util.Optional;
  * @param secrets for each variable, the variable of the process that holds its value
  */
 public record Environment(
-        Optional<Origin> origin,
+        Optional<EnvironmentOrigin> origin,
 
         Map<String, String> hive,
         Optional<String> hadoopDirectory,
@@ -36,9 +37,6 @@ public record Environment(
             Map.of(),
             Map.of());
 
-    /** Enough to find the environment again. */
-    public record Origin(String file, String name) {}
-
     public record Keytab(String principal, String file) {}
 
     /** Where one mode's jobs go, and with which of Flink's options. */
@@ -54,7 +52,7 @@ public record Environment(
 
     /** Empty without a project. */
     public String name() {
-        return origin.map(Origin::name).orElse("");
+        return origin.map(EnvironmentOrigin::name).orElse("");
     }
 
     public Jobs jobs(boolean ofStreams) {

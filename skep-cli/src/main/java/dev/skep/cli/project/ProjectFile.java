@@ -3,6 +3,8 @@ package dev.skep.cli.project;
 import dev.skep.cli.engine.FlinkOptions;
 import dev.skep.cli.engine.SqlEngine;
 import dev.skep.cli.engine.Target;
+import dev.skep.cli.run.EnvironmentOrigin;
+import dev.skep.cli.run.KeptRun;
 import dev.skep.cli.script.SourceText;
 import dev.skep.cli.script.Variables;
 import dev.skep.core.ErrorCode;
@@ -50,10 +52,6 @@ public final class ProjectFile {
                     "Give the command in the project's directory, and spell the file's name so. 'skep init' starts a project.");
         }
         return Optional.empty();
-    }
-
-    public static ProjectFile at(Environment.Origin origin) {
-        return new ProjectFile(Path.of(origin.file()), Optional.of(origin.name()));
     }
 
     private String choose(Optional<String> chosen) {
@@ -120,7 +118,7 @@ public final class ProjectFile {
             }
         });
         return new Environment(
-                Optional.of(new Environment.Origin(file.toAbsolutePath().toString(), name)),
+                Optional.of(new EnvironmentOrigin(file.toAbsolutePath().toString(), name)),
                 catalog,
                 hadoop.get("conf-dir").optionalText().map(this::place),
                 site,
@@ -195,5 +193,13 @@ public final class ProjectFile {
         return path.contains(":/")
                 ? path
                 : file.resolveSibling(path).toAbsolutePath().normalize().toString();
+    }
+
+    /** The environment in which a materialized table was created, as skep.yaml has it now. */
+    public static Environment environmentOf(KeptRun.Charge charge) {
+        EnvironmentOrigin origin = charge.environment();
+        return origin == null
+                ? Environment.NONE
+                : new ProjectFile(Path.of(origin.file()), Optional.of(origin.name())).environment();
     }
 }

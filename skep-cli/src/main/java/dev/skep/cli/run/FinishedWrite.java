@@ -1,6 +1,5 @@
 package dev.skep.cli.run;
 
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.util.Collections;
@@ -12,24 +11,24 @@ import java.util.TreeSet;
 /**
  * A write of a streaming run that has finished. It must not add its rows again unasked.
  *
- * @param inserts its {@link Step#insertKeys}; none if it was recorded in format 1
+ * @param inserts its {@link ScriptStep#insertKeys}; none if it was recorded in format 1
  * @param targets the tables that it wrote, as far as they are known
  */
 record FinishedWrite(String key, Set<String> inserts, Set<String> targets) {
-    boolean isRepeatedBy(Step step) {
+    boolean isRepeatedBy(ScriptStep step) {
         return !step.insertKeys().isEmpty()
                 && (key.equals(step.key()) || !Collections.disjoint(inserts, step.insertKeys()));
     }
 
     /** Format 1 holds only the statement's exact key, which a change of case is enough to alter. */
-    boolean mayBeRepeatedBy(Step step) {
+    boolean mayBeRepeatedBy(ScriptStep step) {
         return inserts.isEmpty()
                 && !step.insertKeys().isEmpty()
                 && step.targets().stream().anyMatch(table -> targets.stream().anyMatch(table::equalsIgnoreCase));
     }
 
     /** What is left of it once those steps may run again. Of a statement set, that is its other INSERTs. */
-    Optional<FinishedWrite> without(List<Step> steps) {
+    Optional<FinishedWrite> without(List<ScriptStep> steps) {
         if (steps.stream().noneMatch(this::isRepeatedBy)) {
             return Optional.of(this);
         }
@@ -41,7 +40,7 @@ record FinishedWrite(String key, Set<String> inserts, Set<String> targets) {
     }
 
     /** Its tables are only a guess at what would repeat it. A later run that adds rows to one ends the guess there. */
-    FinishedWrite withoutTargetsOf(List<Step> steps) {
+    FinishedWrite withoutTargetsOf(List<ScriptStep> steps) {
         Set<String> others = new TreeSet<>(targets);
         others.removeIf(table -> steps.stream()
                 .filter(step -> !step.insertKeys().isEmpty())
@@ -55,8 +54,8 @@ record FinishedWrite(String key, Set<String> inserts, Set<String> targets) {
      * @param steps those that the run has not begun
      * @param hasVariables whether the command gives any, so that a step which uses one may have another key without an edit
      */
-    static void refuseRepeats(String name, List<FinishedWrite> finished, List<Step> steps, boolean hasVariables) {
-        for (Step step : steps) {
+    static void refuseRepeats(String name, List<FinishedWrite> finished, List<ScriptStep> steps, boolean hasVariables) {
+        for (ScriptStep step : steps) {
             boolean certain = finished.stream().anyMatch(write -> write.isRepeatedBy(step));
             boolean mayHaveOtherValues = hasVariables && step.usesVariables();
             if (certain || (!mayHaveOtherValues && finished.stream().anyMatch(write -> write.mayBeRepeatedBy(step)))) {

@@ -1,7 +1,6 @@
 package dev.skep.cli.run;
 
 import dev.skep.cli.connect.StartOffsets;
-import dev.skep.cli.script.Step;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -57,28 +56,28 @@ public class Journal {
         return Optional.empty();
     }
 
-    final Optional<Outcome.State> stateOf(Step step) {
+    final Optional<Outcome.State> stateOf(ScriptStep step) {
         return entryOf(step.key()).map(RunRecord.Entry::state);
     }
 
     /** Notes the state of a step that has no job. */
-    void note(Step step, Outcome.State state, Footprint footprint) {}
+    void note(ScriptStep step, Outcome.State state, Footprint footprint) {}
 
     /** The same, for a step that keeps the footprint that it has. */
-    final void note(Step step, Outcome.State state) {
+    final void note(ScriptStep step, Outcome.State state) {
         note(step, state, entryOf(step.key()).map(RunRecord.Entry::footprint).orElse(Footprint.NONE));
     }
 
     void noteFootprint(String key, Footprint footprint) {}
 
-    void forget(Step step) {}
+    void forget(ScriptStep step) {}
 
-    Start startOf(Step step) {
+    Start startOf(ScriptStep step) {
         return new Start(Optional.empty(), OptionalLong.empty(), false, Optional.empty(), new StartOffsets(Map.of()));
     }
 
     /** Returns only once the attempt would be remembered after a crash. */
-    void submitting(Step step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {}
+    void submitting(ScriptStep step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {}
 
     void ended(String key, Outcome outcome) {}
 

@@ -2,8 +2,6 @@ package dev.skep.cli.run;
 
 import dev.skep.cli.engine.Clusters;
 import dev.skep.cli.engine.Target;
-import dev.skep.cli.project.Environment;
-import dev.skep.cli.project.ProjectFile;
 import dev.skep.core.StoredForm;
 import dev.skep.core.table.TableName;
 import java.nio.file.Path;
@@ -28,23 +26,9 @@ public final class KeptRun implements AutoCloseable {
             String definition,
             Map<String, String> hive,
             String target,
-            Environment.@Nullable Origin environment) {
+            @Nullable EnvironmentOrigin environment) {
         public Optional<Target> namedTarget() {
             return target.isEmpty() ? Optional.empty() : Optional.of(new Target(target));
-        }
-
-        /** As skep.yaml has it now. */
-        public Environment readEnvironment() {
-            return environment == null
-                    ? Environment.NONE
-                    : ProjectFile.at(environment).environment();
-        }
-
-        public boolean streamsLocally() {
-            return namedTarget()
-                    .or(() -> readEnvironment().streaming().target().map(Target::parse))
-                    .orElse(Target.LOCAL)
-                    .isLocal();
         }
     }
 

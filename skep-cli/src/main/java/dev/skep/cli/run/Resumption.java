@@ -3,7 +3,6 @@ package dev.skep.cli.run;
 import dev.skep.cli.run.Outcome.State;
 import dev.skep.cli.run.RunRecord.Entry;
 import dev.skep.cli.run.RunRecord.Execution;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.util.ArrayList;
@@ -17,29 +16,32 @@ import java.util.stream.Collectors;
 final class Resumption {
     private final String name;
     private final List<Entry> recorded;
-    private final List<Step> steps;
+    private final List<ScriptStep> steps;
     private final Set<String> keys;
 
-    Resumption(String name, List<Entry> recorded, List<Step> steps) {
+    Resumption(String name, List<Entry> recorded, List<ScriptStep> steps) {
         this.name = name;
         this.recorded = recorded;
         this.steps = steps;
-        this.keys = steps.stream().map(Step::key).collect(Collectors.toSet());
+        this.keys = steps.stream().map(ScriptStep::key).collect(Collectors.toSet());
     }
 
     /** Whether the script has changed under a run that never got as far as a job, or a LOAD DATA that it still has. */
     boolean hasNothingToKeep() {
-        Set<String> loads =
-                steps.stream().filter(Step::loadsFiles).map(Step::key).collect(Collectors.toSet());
-        return recorded.stream().noneMatch(entry -> entry.kind() == Step.Kind.WRITE || loads.contains(entry.key()))
+        Set<String> loads = steps.stream()
+                .filter(ScriptStep::loadsFiles)
+                .map(ScriptStep::key)
+                .collect(Collectors.toSet());
+        return recorded.stream()
+                        .noneMatch(entry -> entry.kind() == ScriptStep.Kind.WRITE || loads.contains(entry.key()))
                 && recorded.stream().anyMatch(entry -> entry.kind().hasLastingEffect() && !keys.contains(entry.key()));
     }
 
     /** The entries, each under the key that its statement has now. Refuses an edit that would lose or repeat work. */
     List<Entry> entries() {
         Set<String> known = recorded.stream().map(Entry::key).collect(Collectors.toSet());
-        List<Step> newWrites = steps.stream()
-                .filter(step -> step.kind() == Step.Kind.WRITE && !known.contains(step.key()))
+        List<ScriptStep> newWrites = steps.stream()
+                .filter(step -> step.kind() == ScriptStep.Kind.WRITE && !known.contains(step.key()))
                 .collect(Collectors.toCollection(ArrayList::new));
         List<Entry> carried = new ArrayList<>();
         for (Entry entry : recorded) {
@@ -58,11 +60,11 @@ final class Resumption {
     }
 
     /** An edited write is known by the tables that it writes. */
-    private Optional<Entry> successor(Entry entry, Execution execution, List<Step> newWrites) {
+    private Optional<Entry> successor(Entry entry, Execution execution, List<ScriptStep> newWrites) {
         if (!execution.attempt().checkpointed() && entry.state() == State.STARTED) {
             throw refusal(entry, "That statement crashed, and may have committed its rows just before.");
         }
-        Optional<Step> edited = newWrites.stream()
+        Optional<ScriptStep> edited = newWrites.stream()
                 .filter(step -> step.targets().equals(entry.targets()))
                 .findFirst();
         if (edited.isEmpty() && execution.newestSnapshot().isPresent()) {

@@ -5,7 +5,6 @@ import dev.skep.cli.engine.Clusters;
 import dev.skep.cli.run.Outcome.State;
 import dev.skep.cli.run.RunRecord.Entry;
 import dev.skep.cli.run.RunRecord.Execution;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.nio.file.Path;
@@ -80,11 +79,16 @@ public final class RunJournal extends Journal implements AutoCloseable {
 
     /** Takes the lock, and decides whether these steps go on with the last run or begin another. */
     public static RunJournal open(
-            RunDirectory directory, List<Step> steps, Request given, Clusters clusters, Consumer<String> progress) {
+            RunDirectory directory,
+            List<? extends ScriptStep> given,
+            Request asked,
+            Clusters clusters,
+            Consumer<String> progress) {
+        List<ScriptStep> steps = List.copyOf(given);
         RunJournal journal = new RunJournal(directory, directory.lock());
         try {
-            directory.claimFor(given.environment());
-            Request request = new FreshRequest(directory, given).resolve();
+            directory.claimFor(asked.environment());
+            Request request = new FreshRequest(directory, asked).resolve();
             ScriptIdentity script = ScriptIdentity.of(request, steps);
             steps.forEach(step -> journal.insertKeys.put(step.key(), step.insertKeys()));
             if (journal.load(new JobControl(clusters))) {
@@ -165,10 +169,10 @@ public final class RunJournal extends Journal implements AutoCloseable {
         }
     }
 
-    private void decide(List<Step> steps, Request request, Consumer<String> progress) {
+    private void decide(List<ScriptStep> steps, Request request, Consumer<String> progress) {
         boolean fresh = request.start() == StartMode.FRESH;
         String name = directory.name();
-        Set<String> keys = steps.stream().map(Step::key).collect(Collectors.toSet());
+        Set<String> keys = steps.stream().map(ScriptStep::key).collect(Collectors.toSet());
         if (!running.isEmpty() && (fresh || !keys.containsAll(running.keySet()))) {
             // An endless job may go on for months, and a --fresh that was refused must not drop its state then.
             if (running.values().stream().anyMatch(attempt -> !attempt.bounded())) {
@@ -189,7 +193,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
             streamed.clear();
             streamed.addAll(others);
         } else {
-            List<Step> notBegun = steps.stream()
+            List<ScriptStep> notBegun = steps.stream()
                     .filter(step -> !resumes || !entries.containsKey(step.key()))
                     .toList();
             FinishedWrite.refuseRepeats(name, streamed, notBegun, request.hasVariables());
@@ -249,7 +253,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     @Override
-    void note(Step step, State state, Footprint footprint) {
+    void note(ScriptStep step, State state, Footprint footprint) {
         entries.put(step.key(), Entry.of(step, state, null, footprint));
         save();
     }
@@ -261,13 +265,13 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     @Override
-    void forget(Step step) {
+    void forget(ScriptStep step) {
         entries.remove(step.key());
         save();
     }
 
     @Override
-    Start startOf(Step step) {
+    Start startOf(ScriptStep step) {
         Optional<Execution> earlier =
                 Optional.ofNullable(entries.get(step.key())).map(Entry::execution);
         String token =
@@ -281,7 +285,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     @Override
-    void submitting(Step step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {
+    void submitting(ScriptStep step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {
         Execution execution = new Execution(
                 start.token().orElseThrow(),
                 start.firstTry().orElseThrow(),
@@ -327,7 +331,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
 
     /** A LOAD DATA that adds rows is the only change that has such keys. */
     private boolean isLoad(Entry entry) {
-        return entry.kind() == Step.Kind.CHANGE
+        return entry.kind() == ScriptStep.Kind.CHANGE
                 && !insertKeys.getOrDefault(entry.key(), entry.inserts()).isEmpty();
     }
 

@@ -3,7 +3,6 @@ package dev.skep.cli.run;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.skep.cli.script.Step;
 import dev.skep.core.StoredForm;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -84,11 +83,11 @@ record RunRecord(
     /**
      * A statement that has been begun. Those that only change the session have no entry.
      *
-     * @param inserts its {@link Step#insertKeys}
+     * @param inserts its {@link ScriptStep#insertKeys}
      */
     record Entry(
             String key,
-            Step.Kind kind,
+            ScriptStep.Kind kind,
             String summary,
             Set<String> targets,
             Outcome.State state,
@@ -96,7 +95,7 @@ record RunRecord(
             Set<String> inserts,
             Footprint footprint) {
 
-        static Entry of(Step step, Outcome.State state, @Nullable Execution execution, Footprint footprint) {
+        static Entry of(ScriptStep step, Outcome.State state, @Nullable Execution execution, Footprint footprint) {
             return new Entry(
                     step.key(),
                     step.kind(),
@@ -118,8 +117,8 @@ record RunRecord(
 
         /** Whether it is a write or a LOAD DATA. */
         boolean holdsRows() {
-            return kind == Step.Kind.WRITE
-                    || (kind == Step.Kind.CHANGE && !footprint.inputs().isEmpty());
+            return kind == ScriptStep.Kind.WRITE
+                    || (kind == ScriptStep.Kind.CHANGE && !footprint.inputs().isEmpty());
         }
 
         /** Whether it has a job that would run until it is stopped. */

@@ -1,21 +1,16 @@
 package dev.skep.cli.run;
 
 import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.engine.JobFigures;
 import dev.skep.cli.engine.Target;
 import dev.skep.cli.run.Outcome.State;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.survey.JobReading;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.client.JobStatusMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -65,30 +60,6 @@ public final class Runs {
             }
         }
         return jobs;
-    }
-
-    /** As {@link #jobs}, with the figures of those that run. */
-    public List<JobReading> readings(Target target) {
-        Map<String, Integer> counts = new HashMap<>();
-        List<JobReading> readings = new ArrayList<>();
-        for (Job job : jobs(target)) {
-            String stem = job.run().orElse(job.statement());
-            int number = counts.merge(stem, 1, Integer::sum);
-            Optional<JobFigures> figures = job.state().equals("running")
-                    ? clusters.ifRunning(job.target())
-                            .map(cluster -> new JobFigures(cluster, JobID.fromHexString(job.id())))
-                    : Optional.empty();
-            readings.add(new JobReading(
-                    number == 1 ? stem : stem + "#" + number,
-                    job.run().orElse(""),
-                    job.id(),
-                    job.statement(),
-                    figures.filter(JobFigures::isRestarting).isPresent() ? "restarting" : job.state(),
-                    figures.map(JobFigures::page).orElse(""),
-                    System.currentTimeMillis(),
-                    figures.flatMap(JobFigures::activity).orElse(null)));
-        }
-        return readings;
     }
 
     private String describe(State recorded, Attempt attempt) {

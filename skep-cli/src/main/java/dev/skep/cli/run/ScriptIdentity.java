@@ -1,8 +1,6 @@
 package dev.skep.cli.run;
 
-import dev.skep.cli.connect.Connectors;
 import dev.skep.cli.run.RunRecord.Entry;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.io.IOException;
@@ -22,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param digest of the statements that have a lasting effect
  */
 record ScriptIdentity(String file, String directory, String digest) {
-    static ScriptIdentity of(RunJournal.Request request, List<Step> steps) {
+    static ScriptIdentity of(RunJournal.Request request, List<ScriptStep> steps) {
         String keys = steps.stream()
                 .filter(step -> step.kind().hasLastingEffect())
-                .map(Step::key)
+                .map(ScriptStep::key)
                 .collect(Collectors.joining(","));
         return new ScriptIdentity(
                 request.file().toAbsolutePath().normalize().toString(),
@@ -42,7 +40,7 @@ record ScriptIdentity(String file, String directory, String digest) {
             String name,
             @Nullable ScriptIdentity owner,
             List<Entry> entries,
-            List<Step> steps,
+            List<ScriptStep> steps,
             RunJournal.Request request) {
         List<Entry> begun = entries.stream().filter(Entry::holdsRows).toList();
         if (begun.isEmpty() || (owner != null && (isSame(owner.file, file) || isCopyOf(owner, steps)))) {
@@ -70,10 +68,9 @@ record ScriptIdentity(String file, String directory, String digest) {
     }
 
     /** The same text reads other files if it has relative paths, and is given in another directory. */
-    private boolean isCopyOf(ScriptIdentity owner, List<Step> steps) {
+    private boolean isCopyOf(ScriptIdentity owner, List<ScriptStep> steps) {
         return digest.equals(owner.digest)
-                && (isSame(owner.directory, directory)
-                        || steps.stream().noneMatch(step -> Connectors.hasRelativePath(step.options())));
+                && (isSame(owner.directory, directory) || steps.stream().noneMatch(ScriptStep::hasRelativePath));
     }
 
     static boolean isSame(String one, String other) {

@@ -4,10 +4,9 @@ import dev.skep.cli.engine.Destination;
 import dev.skep.cli.engine.PlanFacts;
 import dev.skep.cli.engine.Rows;
 import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Interruption;
 import dev.skep.cli.output.OutputClosedException;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
 import dev.skep.cli.output.Secrets;
 import dev.skep.cli.run.Outcome.State;
 import dev.skep.cli.script.Step;
@@ -43,8 +42,8 @@ public final class ScriptRunner implements AutoCloseable {
     private final InputChecks inputs;
     private final Submissions submissions;
     private final Journal journal;
-    private final Console console;
-    private final Printer printer;
+    private final Caller caller;
+    private final ResultReceiver results;
     private final Watch watch;
     private final TableKeeper tables;
     private final List<Step> reattached = new ArrayList<>();
@@ -53,17 +52,17 @@ public final class ScriptRunner implements AutoCloseable {
             SqlEngine engine,
             Destination destination,
             Journal journal,
-            Console console,
-            Printer printer,
+            Caller caller,
+            ResultReceiver results,
             TableKeeper tables) {
         this.tables = tables;
         this.engine = engine;
         this.inputs = new InputChecks(journal, engine.versions(), step -> engine.factsOf(engine.translate(step)));
-        this.submissions = new Submissions(engine, destination, journal, inputs, console);
+        this.submissions = new Submissions(engine, destination, journal, inputs, caller);
         this.journal = journal;
-        this.console = console;
-        this.printer = printer;
-        this.watch = new Watch(destination.clusters(), journal, console);
+        this.caller = caller;
+        this.results = results;
+        this.watch = new Watch(destination.clusters(), journal, caller);
     }
 
     /** Runs a whole script, until its last job has ended or the user has stopped it. */
@@ -80,13 +79,13 @@ public final class ScriptRunner implements AutoCloseable {
         Map<String, Attempt> running = journal.runningJobs();
         for (Step step : steps) {
             Optional.ofNullable(running.get(step.key())).ifPresent(attempt -> {
-                console.progress(step.summary() + ": still running as job " + attempt.jobId() + ", reattached");
+                caller.progress(step.summary() + ": still running as job " + attempt.jobId() + ", reattached");
                 watch.follow(step, attempt);
                 reattached.add(step);
             });
         }
         int next = 0;
-        try (Interruption.Listening listening = console.interruption().listen()) {
+        try (Interruption.Listening listening = caller.interruption().listen()) {
             try {
                 while (next < steps.size()) {
                     checkForStop();
@@ -98,11 +97,11 @@ public final class ScriptRunner implements AutoCloseable {
                 if (detach && !watch.isEmpty()) {
                     journal.detached();
                     watch.forgetAll();
-                    console.progress("Detached. 'skep jobs' shows the jobs, and 'skep stop' stops them.");
+                    caller.progress("Detached. 'skep jobs' shows the jobs, and 'skep stop' stops them.");
                     return;
                 }
                 if (tables.isKeeping() && journal.resumes()) {
-                    console.progress("Keeping the materialized tables current, until Ctrl-C.");
+                    caller.progress("Keeping the materialized tables current, until Ctrl-C.");
                 }
                 waitUntil(() -> watch.isEmpty() && !tables.isKeeping());
                 journal.scriptFinished();
@@ -113,7 +112,7 @@ public final class ScriptRunner implements AutoCloseable {
                     throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
                 }
                 if (journal.resumes()) {
-                    console.progress("Give the same command again to resume.");
+                    caller.progress("Give the same command again to resume.");
                 }
             } catch (OutputClosedException e) {
                 boolean hadJobs = !watch.isEmpty();
@@ -131,7 +130,7 @@ public final class ScriptRunner implements AutoCloseable {
 
     /** Runs what was typed at a prompt. Ctrl-C ends only that, and earlier jobs go on. */
     public void runTyped(List<Step> steps) {
-        try (Interruption.Listening listening = console.interruption().listen()) {
+        try (Interruption.Listening listening = caller.interruption().listen()) {
             for (Step step : steps) {
                 try {
                     execute(step, true);
@@ -151,7 +150,7 @@ public final class ScriptRunner implements AutoCloseable {
 
     /** Hands a query's rows to the caller in place of printing them. */
     public void collect(Step query, Consumer<List<@Nullable Object>> consumer) {
-        try (Interruption.Listening listening = console.interruption().listen();
+        try (Interruption.Listening listening = caller.interruption().listen();
                 Rows rows = engine.execute(query)) {
             drain(rows, row -> consumer.accept(new ArrayList<>(row)));
         } catch (StopRequest e) {
@@ -189,7 +188,7 @@ public final class ScriptRunner implements AutoCloseable {
 
     private void execute(Step written, boolean await) {
         if (journal.stateOf(written).equals(Optional.of(State.FINISHED)) && skips(written)) {
-            console.progress(written.summary() + ": finished earlier, skipped");
+            caller.progress(written.summary() + ": finished earlier, skipped");
             tables.reached(written);
             return;
         }
@@ -254,7 +253,7 @@ public final class ScriptRunner implements AutoCloseable {
             if (!crashedHere || !saysAlreadyDone(e)) {
                 throw e;
             }
-            console.progress(step.summary() + ": took effect just before the crash, skipped");
+            caller.progress(step.summary() + ": took effect just before the crash, skipped");
         }
         if (inMemory.equals(engine.inMemoryObjects())) {
             journal.note(step, State.FINISHED);
@@ -302,23 +301,23 @@ public final class ScriptRunner implements AutoCloseable {
                 for (var page = rows.fetch(); page.isPresent(); page = rows.fetch()) {
                     page.get().forEach(row -> all.add(Secrets.hideIn(row)));
                 }
-                printer.print(rows.columns(), all);
+                results.accept(rows.columns(), all);
                 return;
             }
-            Printer.Result result = printer.begin(rows.columns());
+            ResultReceiver.Rows result = results.begin(rows.columns());
             try {
                 drain(rows, result);
             } catch (StopRequest e) {
                 result.end();
-                printer.flush();
+                results.flush();
                 throw e;
             }
             result.end();
-            printer.flush();
+            results.flush();
         }
     }
 
-    private void drain(Rows rows, Printer.Result result) {
+    private void drain(Rows rows, ResultReceiver.Rows result) {
         boolean streaming = submissions.isStreaming();
         Instant watched = Instant.now();
         for (var page = rows.fetch(); page.isPresent(); page = rows.fetch()) {
@@ -332,7 +331,7 @@ public final class ScriptRunner implements AutoCloseable {
                 if (streaming) {
                     result.pause();
                 }
-                printer.flush();
+                results.flush();
                 poll();
             }
         }
@@ -354,7 +353,7 @@ public final class ScriptRunner implements AutoCloseable {
     }
 
     private void checkForStop() {
-        if (console.interruption().isRequested() || journal.isStopRequested()) {
+        if (caller.interruption().isRequested() || journal.isStopRequested()) {
             throw new StopRequest();
         }
     }

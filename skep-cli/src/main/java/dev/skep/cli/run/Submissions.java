@@ -4,7 +4,6 @@ import dev.skep.cli.engine.Destination;
 import dev.skep.cli.engine.JobPlan;
 import dev.skep.cli.engine.PlanFacts;
 import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.run.Outcome.State;
 import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
@@ -19,14 +18,14 @@ public final class Submissions {
     private final Destination destination;
     private final Journal journal;
     private final InputChecks inputs;
-    private final Console console;
+    private final Caller caller;
 
-    Submissions(SqlEngine engine, Destination destination, Journal journal, InputChecks inputs, Console console) {
+    Submissions(SqlEngine engine, Destination destination, Journal journal, InputChecks inputs, Caller caller) {
         this.engine = engine;
         this.destination = destination;
         this.journal = journal;
         this.inputs = inputs;
-        this.console = console;
+        this.caller = caller;
     }
 
     public static void requireResumableStream(Step step) {
@@ -83,7 +82,7 @@ public final class Submissions {
             return Optional.empty();
         }
         Attempt attempt = options.attempt(plan.get().bounded());
-        console.progress(step.summary() + ": started as job " + attempt.jobId()
+        caller.progress(step.summary() + ": started as job " + attempt.jobId()
                 + start.snapshot().map(snapshot -> ", from " + snapshot.path()).orElse(""));
         return Optional.of(attempt);
     }
@@ -98,7 +97,7 @@ public final class Submissions {
             throw new SkepException(
                     ErrorCode.INVALID_TABLE, "the table already exists", "Drop it first, or write INSERT OVERWRITE.");
         }
-        console.progress(step.summary() + ": the table exists, so nothing was written");
+        caller.progress(step.summary() + ": the table exists, so nothing was written");
         journal.note(step, State.FINISHED);
         return false;
     }

@@ -2,7 +2,6 @@ package dev.skep.cli.run;
 
 import dev.skep.cli.engine.Clusters;
 import dev.skep.cli.engine.Target;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.run.RunRecord.Entry;
 import dev.skep.core.SkepException;
 import java.nio.file.Path;
@@ -17,13 +16,13 @@ public final class UnattendedJobs {
     private final Path runs;
     private final Clusters clusters;
     private final JobControl control;
-    private final Console console;
+    private final Caller caller;
 
-    public UnattendedJobs(Path runs, Clusters clusters, Console console) {
+    public UnattendedJobs(Path runs, Clusters clusters, Caller caller) {
         this.runs = runs;
         this.clusters = clusters;
         this.control = new JobControl(clusters);
-        this.console = console;
+        this.caller = caller;
     }
 
     public void stopThoseOfRuns() {
@@ -49,7 +48,7 @@ public final class UnattendedJobs {
                 if (attempt.target().isLocal()) {
                     Outcome outcome = control.stop(attempt);
                     journal.ended(key, outcome);
-                    console.progress("%s: %s: %s"
+                    caller.progress("%s: %s: %s"
                             .formatted(
                                     directory.name(),
                                     journal.entryOf(key).map(Entry::summary).orElseThrow(),
@@ -66,7 +65,7 @@ public final class UnattendedJobs {
             List<String> ids = all.runningOn(Target.LOCAL).stream()
                     .map(job -> job.getJobId().toHexString())
                     .toList();
-            ids.forEach(id -> attempt("the job " + id, () -> all.stop(id, Target.LOCAL, console::progress)));
+            ids.forEach(id -> attempt("the job " + id, () -> all.stop(id, Target.LOCAL, caller::progress)));
         });
     }
 
@@ -74,7 +73,7 @@ public final class UnattendedJobs {
         try {
             stop.run();
         } catch (SkepException e) {
-            console.warn("could not stop " + subject + ": " + e.summary());
+            caller.warn("could not stop " + subject + ": " + e.summary());
         }
     }
 }

@@ -2,7 +2,6 @@ package dev.skep.cli.run;
 
 import dev.skep.cli.engine.Cluster;
 import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.script.StatementException;
 import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
@@ -40,14 +39,14 @@ final class Watch {
     private final Clusters clusters;
     private final JobControl control;
     private final Journal journal;
-    private final Console console;
+    private final Caller caller;
     private final Map<String, Job> jobs = new LinkedHashMap<>();
 
-    Watch(Clusters clusters, Journal journal, Console console) {
+    Watch(Clusters clusters, Journal journal, Caller caller) {
         this.clusters = clusters;
         this.control = new JobControl(clusters);
         this.journal = journal;
-        this.console = console;
+        this.caller = caller;
     }
 
     void follow(Step step, Attempt attempt) {
@@ -95,7 +94,7 @@ final class Watch {
         if (job == null) {
             return true;
         }
-        console.progress(step.summary() + ": stopping" + (job.attempt.checkpointed() ? " with a savepoint" : ""));
+        caller.progress(step.summary() + ": stopping" + (job.attempt.checkpointed() ? " with a savepoint" : ""));
         Outcome outcome = control.stop(job.attempt);
         end(job, outcome);
         return outcome.state() != Outcome.State.CANCELLED;
@@ -125,12 +124,12 @@ final class Watch {
         String name = job.step.summary();
         switch (outcome.state()) {
             case FINISHED ->
-                console.progress("%s: finished in %d s%s"
+                caller.progress("%s: finished in %d s%s"
                         .formatted(
                                 name, Duration.between(job.since, Instant.now()).toSeconds(), lossesAtEnd(job)));
             case STOPPED ->
-                console.progress(name + ": stopped with the savepoint " + outcome.savepoint() + lossesAtEnd(job));
-            case CANCELLED -> console.progress(name + ": cancelled");
+                caller.progress(name + ": stopped with the savepoint " + outcome.savepoint() + lossesAtEnd(job));
+            case CANCELLED -> caller.progress(name + ": cancelled");
             case FAILED ->
                 throw new StatementException(
                         job.step.location(), clusters.failureOf(job.attempt.target(), job.attempt.job()));
@@ -165,7 +164,7 @@ final class Watch {
                 .filter(report -> !report.equals(job.report))
                 .ifPresent(report -> {
                     job.report = report;
-                    console.progress(job.step.summary() + ": " + report);
+                    caller.progress(job.step.summary() + ": " + report);
                 });
     }
 

@@ -1,9 +1,12 @@
 package dev.skep.cli.script;
 
+import dev.skep.cli.connect.Connectors;
+import dev.skep.cli.run.ScriptStep;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.Token;
+import dev.skep.hiveql.function.Kind;
 import dev.skep.ops.sql.SqlText;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,23 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One statement of a script, or one statement set. It is Flink SQL, unless its translation needs the catalog. */
-public final class Step {
-    /** What a step does, which decides what a later run of the script does with it. */
-    public enum Kind {
-        /** Changes the session only, so it is repeated in every session. */
-        SESSION,
-        /** Shows something, without a job. */
-        DESCRIPTION,
-        QUERY,
-        /** Changes a catalog or a table, without a job to follow. */
-        CHANGE,
-        /** Writes rows, as a job. */
-        WRITE;
-
-        public boolean hasLastingEffect() {
-            return this == CHANGE || this == WRITE;
-        }
-    }
+public final class Step implements ScriptStep {
 
     /** What a SET statement assigns. */
     public record Setting(String key, String value) {}
@@ -135,16 +122,17 @@ public final class Step {
         return new Step(written, flinkSql, outline, key, insertKeys, usesVariables, setting, dialect, false);
     }
 
+    @Override
     public Kind kind() {
         return outline.kind();
     }
 
-    /** The same in another version of the script exactly if the step still means the same. */
+    @Override
     public String key() {
         return key;
     }
 
-    /** Whether a variable's value is part of its key, also through a definition that it mentions. */
+    @Override
     public boolean usesVariables() {
         return usesVariables;
     }
@@ -153,12 +141,12 @@ public final class Step {
         return Optional.ofNullable(setting);
     }
 
-    /** The tables that the step writes, as it spells them. */
+    @Override
     public Set<String> targets() {
         return outline.targets();
     }
 
-    /** One for each INSERT or LOAD DATA in the step that would add its rows again. They outlast any edit that leaves those rows the same. */
+    @Override
     public Set<String> insertKeys() {
         return insertKeys;
     }
@@ -182,6 +170,7 @@ public final class Step {
                 .anyMatch(kind -> outline.startsWith(("CREATE " + kind + " IF NOT EXISTS").split(" ", -1)));
     }
 
+    @Override
     public boolean loadsFiles() {
         return isDdlInDisguise() && new Outline(written.text(), Dialect.HIVE).startsWith("LOAD", "DATA");
     }
@@ -239,6 +228,11 @@ public final class Step {
         return options;
     }
 
+    @Override
+    public boolean hasRelativePath() {
+        return Connectors.hasRelativePath(options());
+    }
+
     public Optional<String> definedName() {
         return outline.definedName();
     }
@@ -266,12 +260,13 @@ public final class Step {
         return written.start();
     }
 
-    /** A few words that name the step in a message. */
+    @Override
     public String summary() {
         return outline.summary();
     }
 
     /** The failure, at the position that Flink's parser or validator names, or else at the step. */
+    @Override
     public StatementException failure(Throwable failure) {
         return failure(failure, 0);
     }

@@ -3,6 +3,7 @@ package dev.skep.cli.services;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
+import dev.skep.cli.engine.JavaOptions;
 import dev.skep.core.BundledJars;
 import java.io.File;
 import java.io.FileNotFoundException;
@@ -25,23 +26,6 @@ public final class ServiceLauncher {
     // before exec stays ignored, also by the JVM.
     private static final List<String> DEAF_TO_THE_TERMINAL =
             List.of("/bin/sh", "-c", "trap '' INT HUP TSTP; exec \"$@\"", "skep-service");
-
-    /** What Flink and Hadoop need of any JVM. */
-    public static final List<String> JAVA_OPTIONS = Stream.of(
-                    "java.io",
-                    "java.lang",
-                    "java.lang.reflect",
-                    "java.net",
-                    "java.nio",
-                    "java.text",
-                    "java.time",
-                    "java.util",
-                    "java.util.concurrent",
-                    "java.util.concurrent.atomic",
-                    "java.util.concurrent.locks",
-                    "sun.nio.ch")
-            .map(name -> "--add-opens=java.base/" + name + "=ALL-UNNAMED")
-            .toList();
 
     private ServiceLauncher() {}
 
@@ -83,7 +67,7 @@ public final class ServiceLauncher {
         }
         List<String> command = new ArrayList<>(DEAF_TO_THE_TERMINAL);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(JAVA_OPTIONS);
+        command.addAll(JavaOptions.OPEN_MODULES);
         command.addAll(
                 List.of("-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8", "-Djava.net.preferIPv4Stack=true"));
         Optional.ofNullable(System.getProperty(KERBEROS)).ifPresent(file -> command.add("-D" + KERBEROS + "=" + file));

@@ -1,7 +1,9 @@
 package dev.skep.cli.services;
 
+import dev.skep.cli.engine.EmbeddedServices;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.hiveql.function.Kind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -21,7 +23,7 @@ import org.apache.flink.api.common.JobStatus;
  * a command has a lease on it or {@link #up} holds it. Leases end with {@link #close}, or with the
  * command's process, however that dies. Safe for use by several threads.
  */
-public final class Services implements AutoCloseable {
+public final class Services implements EmbeddedServices, AutoCloseable {
     private static final Set<ErrorCode> UNREACHABLE =
             Set.of(ErrorCode.FLINK_UNREACHABLE, ErrorCode.METASTORE_UNREACHABLE, ErrorCode.KAFKA_UNREACHABLE);
 
@@ -55,6 +57,25 @@ public final class Services implements AutoCloseable {
         start(service);
         try {
             return handle(service).awaitAddress();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void start(Kind service) {
+        start(Service.valueOf(service.name()));
+    }
+
+    @Override
+    public String address(Kind service) {
+        return address(Service.valueOf(service.name()));
+    }
+
+    @Override
+    public Optional<String> addressIfRunning(Kind service) {
+        try {
+            return handle(Service.valueOf(service.name())).running().map(RunningService::address);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -129,6 +150,7 @@ public final class Services implements AutoCloseable {
         }
     }
 
+    @Override
     public boolean isHeld() {
         try {
             return Files.exists(home.hold()) && anyAlive();
@@ -137,10 +159,7 @@ public final class Services implements AutoCloseable {
         }
     }
 
-    /**
-     * How a job of the embedded Flink ended: finished, canceled or failed. Empty if it still runs, died
-     * with Flink, or is unknown. A job stopped with a savepoint counts as finished. Needs nothing running.
-     */
+    @Override
     public Optional<JobStatus> recordedOutcome(JobID job) {
         try {
             return JobOutcomes.read(home.jobOutcomes(), job);
@@ -149,7 +168,7 @@ public final class Services implements AutoCloseable {
         }
     }
 
-    /** A lost connection, or the reason for it if a service has run out of memory. Any other failure stays as it is. */
+    @Override
     public synchronized RuntimeException explain(RuntimeException failure) {
         boolean lostConnection = ExceptionUtils.getThrowableList(failure).stream()
                 .anyMatch(cause -> cause instanceof IOException

@@ -1,7 +1,7 @@
 package dev.skep.cli.web;
 
-import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
+import dev.skep.cli.run.Caller;
 
 /** What the console can do. Each returns when it is done, or soon after its console is interrupted. */
 public interface Actions {
@@ -12,11 +12,11 @@ public interface Actions {
      */
     record Script(String sql, boolean streaming, boolean hive) {}
 
-    void execute(Script script, Console console, Printer printer);
+    void execute(Script script, Caller console, ResultReceiver results);
 
     /** Returns once its job is under way. */
-    void submit(String name, Script script, Console console);
+    void submit(String name, Script script, Caller console);
 
     /** A run, or the job with that id. */
-    void stop(String name, Console console);
+    void stop(String name, Caller console);
 }

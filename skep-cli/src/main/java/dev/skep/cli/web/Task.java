@@ -1,11 +1,11 @@
 package dev.skep.cli.web;
 
-import dev.skep.cli.output.Console;
+import dev.skep.cli.output.Cells;
 import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Op;
 import dev.skep.cli.output.OutputClosedException;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
+import dev.skep.cli.run.Caller;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.io.IOException;
@@ -14,7 +14,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,7 @@ final class Task {
             String error) {}
 
     private final StringWriter progress = new StringWriter();
-    private final Console console;
+    private final Caller console = new WrittenProgress(progress);
     private final List<List<@Nullable Object>> rows = new ArrayList<>();
     private List<String> columns = List.of();
     private long characters;
@@ -49,14 +51,10 @@ final class Task {
     private String error = "";
     private Instant watched = Instant.now();
 
-    Task(Console whole) {
-        this.console = whole.part(progress);
-    }
-
-    void run(BiConsumer<Console, Printer> action) {
+    void run(BiConsumer<Caller, ResultReceiver> action) {
         String failure = "";
         try {
-            action.accept(console, new Printer(this::begin));
+            action.accept(console, this::begin);
         } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError e) {
             failure = console.interruption().isRequested()
                             && e instanceof SkepException expected
@@ -71,7 +69,7 @@ final class Task {
         }
     }
 
-    private synchronized Printer.Result begin(List<String> names) {
+    private synchronized ResultReceiver.Rows begin(List<String> names) {
         columns = names;
         rows.clear();
         characters = 0;
@@ -87,7 +85,7 @@ final class Task {
         }
         List<@Nullable Object> row = new ArrayList<>(given.subList(op == null ? 0 : 1, width));
         long size = row.stream()
-                .mapToLong(cell -> cell == null ? 1 : 1 + Printer.text(cell).length())
+                .mapToLong(cell -> cell == null ? 1 : 1 + Cells.plain(cell).length())
                 .sum();
         version++;
         if (op != null && op.symbol().startsWith("-")) {
@@ -118,15 +116,15 @@ final class Task {
 
     private static List<@Nullable String> texts(List<@Nullable Object> row) {
         List<@Nullable String> texts = new ArrayList<>();
-        row.forEach(cell -> texts.add(cell == null ? null : Printer.text(cell)));
+        row.forEach(cell -> texts.add(cell == null ? null : Cells.plain(cell)));
         return texts;
     }
 
     /** With the mark by which Excel knows UTF-8. */
     synchronized String csv() {
-        StringWriter out = new StringWriter().append('\uFEFF');
-        new Printer(out, Format.CSV, true).print(columns, rows);
-        return out.toString();
+        return Stream.<List<? extends @Nullable Object>>concat(Stream.of(columns), rows.stream())
+                .map(row -> row.stream().map(Cells::csv).collect(Collectors.joining(",", "", "\n")))
+                .collect(Collectors.joining("", "\uFEFF", ""));
     }
 
     void cancel() {

@@ -1,7 +1,7 @@
 package dev.skep.cli.web;
 
-import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
+import dev.skep.cli.run.Caller;
 import io.javalin.http.NotFoundResponse;
 import io.javalin.http.TooManyRequestsResponse;
 import java.time.Duration;
@@ -23,19 +23,17 @@ final class Tasks implements AutoCloseable {
     /** A browser lets a hidden page ask only once a minute. */
     private static final Duration ABANDONED_AFTER = Duration.ofMinutes(3);
 
-    private final Console console;
     private final Map<String, Task> tasks = new LinkedHashMap<>();
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
             MOST_RUNNING + 1, work -> new Thread(null, work, "skep-console", 4L << 20));
 
     @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail.
-    Tasks(Console console) {
-        this.console = console;
+    Tasks() {
         threads.scheduleWithFixedDelay(
                 () -> cancelUnwatchedSince(Instant.now().minus(ABANDONED_AFTER)), 10, 10, TimeUnit.SECONDS);
     }
 
-    synchronized String start(BiConsumer<Console, Printer> action) {
+    synchronized String start(BiConsumer<Caller, ResultReceiver> action) {
         if (tasks.values().stream().filter(Task::isRunning).count() >= MOST_RUNNING) {
             throw new TooManyRequestsResponse(MOST_RUNNING + " statements are running already. Cancel one, or wait.");
         }
@@ -45,7 +43,7 @@ final class Tasks implements AutoCloseable {
                     .findFirst()
                     .ifPresent(tasks.values()::remove);
         }
-        Task task = new Task(console);
+        Task task = new Task();
         String id = UUID.randomUUID().toString();
         tasks.put(id, task);
         threads.execute(() -> task.run(action));

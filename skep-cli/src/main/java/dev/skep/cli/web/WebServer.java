@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.skep.cli.monitor.Metrics;
-import dev.skep.cli.output.Console;
 import dev.skep.cli.output.ErrorReport;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
@@ -44,12 +43,11 @@ public final class WebServer implements AutoCloseable {
     private final Tasks tasks;
     private final Javalin server;
 
-    public WebServer(
-            Access access, History history, Supplier<List<JobReading>> jobs, Actions actions, Console console) {
+    public WebServer(Access access, History history, Supplier<List<JobReading>> jobs, Actions actions) {
         this.access = access;
         this.views = new Views(history, jobs);
         this.actions = actions;
-        this.tasks = new Tasks(console);
+        this.tasks = new Tasks();
         this.server = Javalin.create(config -> {
             config.startup.showJavalinBanner = false;
             config.startup.showOldJavalinVersionWarning = false;

@@ -17,7 +17,7 @@ class PrinterTest {
 
     private static String print(Format format, boolean header, List<List<Object>> rows) {
         StringWriter out = new StringWriter();
-        new Printer(out, format, header).print(List.of("s", "v"), rows);
+        new Printer(out, format, header).accept(List.of("s", "v"), rows);
         return out.toString();
     }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.cli.connect.Resource;
 import dev.skep.cli.engine.Target;
-import dev.skep.cli.script.Step;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ class RunDirectoryTest {
                 false,
                 List.of(new RunRecord.Entry(
                         "key",
-                        Step.Kind.WRITE,
+                        ScriptStep.Kind.WRITE,
                         "INSERT INTO t",
                         Set.of("t"),
                         Outcome.State.STARTED,

@@ -5,25 +5,20 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
 import dev.skep.cli.output.Op;
 import dev.skep.cli.output.OutputClosedException;
-import dev.skep.cli.output.Printer;
+import dev.skep.cli.output.ResultReceiver;
+import dev.skep.cli.run.Caller;
 import dev.skep.hiveql.Script;
 import dev.skep.ops.history.History;
 import dev.skep.ops.survey.JobReading;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintWriter;
-import java.io.Writer;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -44,8 +39,9 @@ class WebServerTest {
     /** The text of a script chooses its result. */
     private static final class Canned implements Actions {
         @Override
-        public void execute(Script script, Console console, Printer printer) {
-            Printer.Result result = printer.begin(script.streaming() ? List.of("op", "=name", "n") : List.of("text"));
+        public void execute(Script script, Caller console, ResultReceiver printer) {
+            ResultReceiver.Rows result =
+                    printer.begin(script.streaming() ? List.of("op", "=name", "n") : List.of("text"));
             if (script.streaming()) {
                 result.add(List.of(new Op("+I"), "a", 1L));
                 result.add(List.of(new Op("+I"), "=1+1", Long.MAX_VALUE));
@@ -62,12 +58,12 @@ class WebServerTest {
         }
 
         @Override
-        public void submit(String name, Script script, Console console) {
+        public void submit(String name, Script script, Caller console) {
             throw new AssertionError();
         }
 
         @Override
-        public void stop(String name, Console console) {
+        public void stop(String name, Caller console) {
             throw new AssertionError();
         }
     }
@@ -80,15 +76,7 @@ class WebServerTest {
                 history,
                 () -> List.of(
                         new JobReading("orders", "orders", "1f", "INSERT", "running", "http://flink:8081/", 1, null)),
-                new Canned(),
-                new Console(
-                        InputStream.nullInputStream(),
-                        Writer.nullWriter(),
-                        new PrintWriter(Writer.nullWriter()),
-                        false,
-                        directory,
-                        Map.of(),
-                        new Interruption()));
+                new Canned());
         port = URI.create(server.start("127.0.0.1", 0)).getPort();
     }
 

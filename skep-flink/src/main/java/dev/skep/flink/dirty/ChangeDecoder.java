@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Excerpts;
 import dev.skep.flink.dirty.JsonValues.Value;
 import java.io.IOException;
 import java.io.Serializable;
@@ -144,7 +145,7 @@ public abstract class ChangeDecoder extends TextDecoder {
     }
 
     static Misfit unknown(String field, String value) {
-        return new Misfit("its '%s' is %s, which the format does not have".formatted(field, Misfit.quote(value)));
+        return new Misfit("its '%s' is %s, which the format does not have".formatted(field, Excerpts.quoted(value)));
     }
 
     /** Gives no rows for a statement that leaves the declared columns' values as they were. */
@@ -160,14 +161,14 @@ public abstract class ChangeDecoder extends TextDecoder {
         }
         List<String> details = new ArrayList<>();
         if (sql != null && !sql.isBlank()) {
-            details.add("Statement: " + Misfit.excerpt(sql, SHOWN));
+            details.add("Statement: " + Excerpts.of(sql, SHOWN));
         }
         details.add("The changelog does not list the rows that this changed, so the target would no longer match.");
         details.add("Make the same change to the target, or decide to keep its rows. Then add '" + settings.skipOption
                 + "'='skip' to the table's options and give the command again.");
         throw new SkepException(
                 ErrorCode.SOURCE_CHANGED,
-                "the source table " + (table == null || table.isEmpty() ? "" : Misfit.excerpt(table, SHOWN) + " ")
+                "the source table " + (table == null || table.isEmpty() ? "" : Excerpts.of(table, SHOWN) + " ")
                         + effect,
                 details.toArray(String[]::new));
     }
@@ -189,7 +190,7 @@ public abstract class ChangeDecoder extends TextDecoder {
     }
 
     static Misfit notATime(String field, String value) {
-        return new Misfit("its '%s' is %s, which is not a time".formatted(field, Misfit.quote(value)));
+        return new Misfit("its '%s' is %s, which is not a time".formatted(field, Excerpts.quoted(value)));
     }
 
     /** Reads an object or array as the type that the key's metadata has. */

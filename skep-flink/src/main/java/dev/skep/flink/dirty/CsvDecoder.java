@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Excerpts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -63,7 +64,7 @@ public final class CsvDecoder extends TextDecoder {
             throw new SkepException(
                     ErrorCode.SOURCE_MISMATCH,
                     "a message is a header whose fields are not the table's columns in their order: "
-                            + Misfit.quote(String.join(", ", match.fields())),
+                            + Excerpts.quoted(String.join(", ", match.fields())),
                     "Declare the columns as the messages have them, or set '%s'='false' if it is a row."
                             .formatted(header.option));
         }

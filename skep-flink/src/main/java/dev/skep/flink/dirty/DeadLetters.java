@@ -1,6 +1,7 @@
 package dev.skep.flink.dirty;
 
 import dev.skep.flink.dirty.CheckedSource.Scan;
+import dev.skep.flink.runtime.JobCounters;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -34,10 +35,6 @@ import org.apache.flink.util.OutputTag;
  * without them.
  */
 public final class DeadLetters {
-    /** The name of the metric, and of the job's accumulator. */
-    public static final String COUNT = "deadRecords";
-    /** How the counting operators' names begin. */
-    public static final String COUNTER = "Count dead records";
 
     private static final OutputTag<RowData> TAG = new OutputTag<>("dead-letters", DeadLetterTable.ROWS);
 
@@ -88,7 +85,8 @@ public final class DeadLetters {
         streams.forEach((table, records) -> {
             DataStream<RowData> counted = records.global()
                     .map(new Tally(), DeadLetterTable.ROWS)
-                    .name(COUNTER + table.map(known -> " for " + known.name()).orElse(""))
+                    .name(JobCounters.DEAD_RECORDS_OPERATOR
+                            + table.map(known -> " for " + known.name()).orElse(""))
                     .setParallelism(1);
             DataStreamSink<?> end = table.isPresent()
                     ? table.get().append(counted)

@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Excerpts;
 import java.nio.charset.StandardCharsets;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -45,7 +46,7 @@ public final class DirtyRecord extends JoinedRowData {
         this.place = place;
         this.key = key;
         this.value = value;
-        this.reason = Misfit.excerpt(reason, REASON_LENGTH);
+        this.reason = Excerpts.of(reason, REASON_LENGTH);
     }
 
     /** Other formats wrap their reason in an exception that only repeats the record. */
@@ -79,12 +80,12 @@ public final class DirtyRecord extends JoinedRowData {
         return new SkepException(
                 ErrorCode.DIRTY_RECORD,
                 "a record does not fit the table " + sourceTable,
-                "Where:  " + Misfit.excerpt(place.toString(), REASON_LENGTH),
+                "Where:  " + Excerpts.of(place.toString(), REASON_LENGTH),
                 "Reason: " + reason,
                 "Record: "
                         + (value == null
                                 ? "(no value)"
-                                : Misfit.excerpt(new String(value, StandardCharsets.UTF_8), EXCERPT_LENGTH)),
+                                : Excerpts.of(new String(value, StandardCharsets.UTF_8), EXCERPT_LENGTH)),
                 "To set such records aside and go on, add '" + DeadLetterTable.OPTION
                         + "'='db.name' to the table's options and give the command again.",
                 "If the table is stored in a catalog, do that with a new ALTER TABLE statement.");

@@ -2,6 +2,8 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Decimals;
+import dev.skep.flink.data.Excerpts;
 import dev.skep.flink.runtime.Failures;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -134,7 +136,7 @@ public final class Fits extends ScalarFunction {
         } else {
             number = BigDecimal.valueOf(((Number) value).longValue());
         }
-        if (number == null || Scalar.asDecimal(number, target.getPrecision(), target.getScale()) == null) {
+        if (number == null || Decimals.rounded(number, target.getPrecision(), target.getScale()) == null) {
             throw refusal(
                     name,
                     number == null
@@ -154,7 +156,7 @@ public final class Fits extends ScalarFunction {
     private static RuntimeException refusal(String name, String value, LogicalType target) {
         return Failures.forFlink(new SkepException(
                 ErrorCode.VALUE_DOES_NOT_FIT,
-                "%s does not fit %s, which is %s".formatted(Misfit.quote(value), name, target.asSummaryString()),
+                "%s does not fit %s, which is %s".formatted(Excerpts.quoted(value), name, target.asSummaryString()),
                 "Widen the column, or change the value in the query.",
                 "To set such records aside, give the source's column this type, and the source a '"
                         + DeadLetterTable.OPTION + "'."));

@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.skep.flink.data.Excerpts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ final class JsonFields {
         JsonFields object = new JsonFields();
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             if (object.fields.put(name, new Field(json.nextToken(), JsonValues.textOf(json, text))) != null) {
-                throw new Misfit(Misfit.quote(name) + " is given twice");
+                throw new Misfit(Excerpts.quoted(name) + " is given twice");
             }
         }
         return object;

@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonStreamContext;
+import dev.skep.flink.data.Excerpts;
 import dev.skep.flink.dirty.JsonValues.Value;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -130,11 +131,11 @@ final class JsonRow implements Value {
             try {
                 if (fitting.length > 1) {
                     throw new Misfit("the field %s could be %s or %s"
-                            .formatted(Misfit.quote(name), columns.get(fitting[0]), columns.get(fitting[1])));
+                            .formatted(Excerpts.quoted(name), columns.get(fitting[0]), columns.get(fitting[1])));
                 }
                 if (earlier != null) {
                     throw new Misfit("%s is given twice, as %s and as %s"
-                            .formatted(columns.get(column), Misfit.quote(earlier.name), Misfit.quote(name)));
+                            .formatted(columns.get(column), Excerpts.quoted(earlier.name), Excerpts.quoted(name)));
                 }
                 candidates[column] = new Candidate(name, values.get(column).read(json, text), null);
             } catch (Misfit misfit) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.skep.flink.data.Excerpts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +82,7 @@ final class JsonValues {
 
     static void expectObject(JsonParser json, String text) throws IOException {
         if (!json.isExpectedStartObjectToken()) {
-            throw new Misfit(Misfit.quote(textOf(json, text)) + " is not a JSON object");
+            throw new Misfit(Excerpts.quoted(textOf(json, text)) + " is not a JSON object");
         }
     }
 
@@ -115,7 +116,7 @@ final class JsonValues {
         String kind = first.isScalarValue() ? "a string" : first == JsonToken.START_ARRAY ? "an array" : "an object";
         return (json, text) -> {
             if (!json.hasToken(first)) {
-                throw Misfit.of(column, type, Misfit.quote(textOf(json, text)) + " is not " + kind);
+                throw Misfit.of(column, type, Excerpts.quoted(textOf(json, text)) + " is not " + kind);
             }
             return value.read(json, text);
         };
@@ -155,7 +156,7 @@ final class JsonValues {
                 int before = entries.size();
                 entries.put(key.read(name), value.read(json, text));
                 if (entries.size() == before) {
-                    throw new Misfit(column + " has the key " + Misfit.quote(name) + " twice");
+                    throw new Misfit(column + " has the key " + Excerpts.quoted(name) + " twice");
                 }
             }
             return new GenericMapData(entries);

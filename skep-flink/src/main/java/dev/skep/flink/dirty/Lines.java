@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Excerpts;
 import dev.skep.flink.dirty.CsvSyntax.End;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -303,7 +304,7 @@ final class Lines {
             }
             byte[] bytes = in.copy(length);
             in.skip(length);
-            String fault = object ? null : Misfit.quote(text(bytes)) + " is not a JSON object";
+            String fault = object ? null : Excerpts.quoted(text(bytes)) + " is not a JSON object";
             if (nesting.isOpen()) {
                 // The rest of the file is in this record.
                 depth = 0;

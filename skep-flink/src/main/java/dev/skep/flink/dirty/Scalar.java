@@ -2,6 +2,8 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Decimals;
+import dev.skep.flink.data.Excerpts;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -84,7 +86,7 @@ final class Scalar {
     }
 
     Misfit misfit(String text, String problem) {
-        return Misfit.of(column, type, Misfit.quote(text) + " " + problem);
+        return Misfit.of(column, type, Excerpts.quoted(text) + " " + problem);
     }
 
     private boolean bool(String text) throws Misfit {
@@ -145,21 +147,12 @@ final class Scalar {
 
     private Parser decimal(int precision, int scale) {
         return text -> {
-            DecimalData value = asDecimal(number(text), precision, scale);
+            DecimalData value = Decimals.rounded(number(text), precision, scale);
             if (value == null) {
                 throw misfit(text, OUT_OF_RANGE);
             }
             return value;
         };
-    }
-
-    /** Null if the number is too large. Looks at the exponent first, since rounding would spell it out. */
-    static @Nullable DecimalData asDecimal(BigDecimal number, int precision, int scale) {
-        long magnitude = (long) number.precision() - number.scale();
-        if (number.signum() == 0 || magnitude < -scale) {
-            return DecimalData.zero(precision, scale);
-        }
-        return magnitude > precision - scale ? null : DecimalData.fromBigDecimal(number, precision, scale);
     }
 
     private Parser string(int length) {

@@ -1,5 +1,6 @@
 package dev.skep.flink.dirty;
 
+import dev.skep.flink.runtime.JobCounters;
 import java.util.List;
 import java.util.Objects;
 import org.apache.flink.api.common.accumulators.LongCounter;
@@ -31,8 +32,8 @@ final class Tally extends RichMapFunction<RowData, RowData> implements Checkpoin
 
     @Override
     public void open(OpenContext context) {
-        getRuntimeContext().addAccumulator(DeadLetters.COUNT, count);
-        getRuntimeContext().getMetricGroup().gauge(DeadLetters.COUNT, count::getLocalValue);
+        getRuntimeContext().addAccumulator(JobCounters.DEAD_RECORDS, count);
+        getRuntimeContext().getMetricGroup().gauge(JobCounters.DEAD_RECORDS, count::getLocalValue);
     }
 
     @Override

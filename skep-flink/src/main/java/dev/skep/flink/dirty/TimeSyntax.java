@@ -2,6 +2,7 @@ package dev.skep.flink.dirty;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.data.Excerpts;
 import java.io.Serializable;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
@@ -46,7 +47,7 @@ public record TimeSyntax(
         if (datePattern != null && !givesTheDayBack(datePattern)) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION,
-                    "'%s' is %s, which is not the layout of a date".formatted(option, Misfit.quote(datePattern)),
+                    "'%s' is %s, which is not the layout of a date".formatted(option, Excerpts.quoted(datePattern)),
                     "Write d for the day, M for the month and yyyy for the year, as in 'd/M/yyyy', and no time.");
         }
     }

@@ -2,7 +2,7 @@ package dev.skep.pack.deploy;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.cli.services.ServiceLauncher;
+import dev.skep.cli.engine.JavaOptions;
 import dev.skep.pack.Program;
 import dev.skep.pack.Unpacked;
 import dev.skep.testing.Daemon;
@@ -125,7 +125,7 @@ final class TestFlink implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Dlog4j2.level=info",
                 "-Djava.net.preferIPv4Stack=true"));
-        line.addAll(ServiceLauncher.JAVA_OPTIONS);
+        line.addAll(JavaOptions.OPEN_MODULES);
         line.addAll(arguments);
         return line;
     }

@@ -1,6 +1,6 @@
 package dev.skep.pack.deploy;
 
-import dev.skep.cli.services.ServiceLauncher;
+import dev.skep.cli.engine.JavaOptions;
 import dev.skep.testing.Daemon;
 import dev.skep.testing.Ports;
 import java.io.File;
@@ -80,7 +80,7 @@ final class TestHadoop implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-Dlog4j2.level=info",
                 "-Djava.net.preferIPv4Stack=true"));
-        line.addAll(ServiceLauncher.JAVA_OPTIONS);
+        line.addAll(JavaOptions.OPEN_MODULES);
         line.add(HadoopMain.class.getName());
         ProcessBuilder builder = new ProcessBuilder(line).directory(directory.toFile());
         builder.environment().putAll(environment);

@@ -3,7 +3,7 @@ package dev.skep.pack.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.cli.services.ServiceLauncher;
+import dev.skep.cli.engine.JavaOptions;
 import dev.skep.pack.Program;
 import dev.skep.pack.Unpacked;
 import dev.skep.testing.HiveRelease;
@@ -153,7 +153,7 @@ class YarnIT {
         options.addAll(List.of(
                 "jobmanager.memory.process.size: 1600m",
                 "taskmanager.memory.process.size: 1728m",
-                "env.java.default-opts.all: " + String.join(" ", ServiceLauncher.JAVA_OPTIONS),
+                "env.java.default-opts.all: " + String.join(" ", JavaOptions.OPEN_MODULES),
                 "yarn.ship-files: " + shipped));
         Files.write(directory.resolve("config.yaml"), options);
         Program.start(
