@@ -3,7 +3,6 @@ package dev.skep.ops.materialized;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.MaterializedDefinition;
-import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
@@ -13,6 +12,7 @@ import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Scope;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -29,23 +29,37 @@ import java.util.function.Predicate;
  * to be final, and is compared with the sources as they are.
  */
 public final class Reconciliation {
-    private final MaterializedTable table;
+    /** The job that compares the table with its query. */
+    interface Comparer {
+        /** The findings by partition, with the table and its sources read as of these write ids. */
+        Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> asOf);
+    }
+
+    private final TableStore store;
+    private final HiveTable table;
     private final MaterializedDefinition definition;
-    private final BatchSql sql;
+    private final Comparer comparer;
     private final Standing standing;
     private final Set<String> sealed;
-    private final Comparison comparison;
 
     public Reconciliation(MaterializedTable table, BatchSql sql, Rules rules, Standing standing) {
-        table.definition().requireRecomputable();
-        this.table = table;
-        this.definition = table.definition();
-        this.sql = sql;
+        this(new HiveTableStore(table), comparerOf(table, sql, rules), standing);
+    }
+
+    Reconciliation(TableStore store, Comparer comparer, Standing standing) {
+        this.store = store;
+        this.table = store.table();
+        this.definition = store.definition();
+        this.comparer = comparer;
         this.standing = standing;
         this.sealed = standing.ledger().seals().partitions().keySet();
-        this.comparison = new Comparison(
+    }
+
+    private static Comparer comparerOf(MaterializedTable table, BatchSql sql, Rules rules) {
+        table.definition().requireRecomputable();
+        Comparison comparison = new Comparison(
                 Comparison.Side.of(sql, table.name().toString(), table.rowsQuery()),
-                Comparison.Side.of(sql, "its definition", definition.query()),
+                Comparison.Side.of(sql, "its definition", table.definition().query()),
                 table.table().partitionKeys().stream().map(Column::name).toList(),
                 new Rules(
                         rules.key().isEmpty() ? table.key() : rules.key(),
@@ -53,33 +67,39 @@ public final class Reconciliation {
                         rules.tolerance(),
                         rules.samples()),
                 true);
+        return (scope, asOf) -> {
+            Map<String, Findings> findings = new TreeMap<>();
+            comparison
+                    .run(sql, scope, new JobRole(null, false, asOf))
+                    .forEach((values, found) -> findings.put(table.partitionOf(values), found));
+            return findings;
+        };
     }
 
     public List<Verdict> run(Scope scope) {
-        Map<String, IdSnapshot> now = table.sourcePositions();
+        Map<String, IdSnapshot> now = store.sourcePositions();
         long lag = standing.lag(now).orElse(-1);
         List<Verdict> verdicts = new ArrayList<>();
-        if (lag > 0 && standing.isSilent(table)) {
+        if (lag > 0 && standing.isSilent(table, definition, Instant.now())) {
             verdicts.add(
                     Verdict.of(table.name(), Verdict.State.FAILED, "its stream does not run; commits behind: " + lag));
         }
-        boolean goesBack = lag > 0 && definition.continuous() && sourcesKeepTheirPast();
+        boolean asOfStream = lag > 0 && definition.continuous() && sourcesCanBeReadAsReached();
         Map<String, IdSnapshot> positions = new TreeMap<>(now);
-        if (goesBack) {
+        if (asOfStream) {
             positions.putAll(standing.reached().orElseThrow());
         }
         Map<String, Findings> findings = compare(scope, positions);
-        List<String> finals = sealed.stream()
-                .filter(name -> scope.contains(table.table(), name))
-                .toList();
-        if (goesBack && !finals.isEmpty()) {
+        List<String> finals =
+                sealed.stream().filter(name -> scope.contains(table, name)).toList();
+        if (asOfStream && !finals.isEmpty()) {
             findings.keySet().removeAll(sealed);
-            findings.putAll(compare(Scope.of(table.table(), finals), now));
+            findings.putAll(compare(Scope.of(table, finals), now));
         }
         finals.forEach(name -> findings.putIfAbsent(name, Findings.NONE));
         if (findings.isEmpty()) {
             verdicts.add(
-                    goesBack
+                    asOfStream
                             ? Verdict.of(table.name(), Verdict.State.LIVE, "no rows yet; commits behind: " + lag)
                             : scope.isAll()
                                     ? Verdict.of(table.name(), Verdict.State.EQUAL, "no rows")
@@ -87,8 +107,8 @@ public final class Reconciliation {
                                             table.name(), Verdict.State.FAILED, "neither side has such a partition"));
         }
         Function<String, Optional<String>> whyLive =
-                definition.continuous() ? behindStream(lag == 0 || goesBack) : behindSchedule(lag == 0);
-        Map<String, Long> late = LateArrivals.of(table, standing.ledger().seals());
+                definition.continuous() ? behindStream(lag == 0 || asOfStream) : behindSchedule(lag == 0);
+        Map<String, Long> late = store.lateArrivals(standing.ledger().seals());
         findings.forEach((name, found) -> {
             boolean isSealed = sealed.contains(name);
             Optional<String> live = found.agree() || isSealed ? Optional.empty() : whyLive.apply(name);
@@ -103,32 +123,23 @@ public final class Reconciliation {
                     live.orElse(
                             isSealed
                                     ? "sealed"
-                                    : goesBack ? "as far as the stream has read; commits behind: " + lag : "")));
+                                    : asOfStream ? "as far as the stream has read; commits behind: " + lag : "")));
         });
         return verdicts;
     }
 
-    private boolean sourcesKeepTheirPast() {
+    private boolean sourcesCanBeReadAsReached() {
         Map<String, IdSnapshot> reached = standing.reached().orElseThrow();
-        return table.sources().stream().allMatch(source -> {
-            IdSnapshot earlier = reached.get(source.name().toString());
-            if (earlier == null) {
-                return true;
-            }
-            try (RecentWrites writes = new RecentWrites(table.metastore().settings(), source)) {
-                return writes.keeps(earlier);
-            }
+        return store.sources().stream().allMatch(source -> {
+            IdSnapshot earlier = reached.get(source.table().name().toString());
+            return earlier == null || source.canBeReadAsOf(earlier);
         });
     }
 
     private Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> sources) {
         Map<String, IdSnapshot> asOf = new TreeMap<>(sources);
         asOf.put(table.name().toString(), standing.ledger().writeIds());
-        Map<String, Findings> findings = new TreeMap<>();
-        comparison
-                .run(sql, scope, new JobRole(null, false, asOf))
-                .forEach((values, found) -> findings.put(table.partitionOf(values), found));
-        return findings;
+        return new TreeMap<>(comparer.compare(scope, asOf));
     }
 
     private Function<String, Optional<String>> behindStream(boolean positionsKnown) {
@@ -144,11 +155,11 @@ public final class Reconciliation {
 
     /** Windows close in the order of time, so the open ones are in the newest day that has any rows, or later. */
     private Predicate<String> openWindows() {
-        if (!table.table().isPartitioned()) {
+        if (!table.isPartitioned()) {
             return name -> true;
         }
-        Column key = table.table().partitionKeys().get(0);
-        List<String> days = table.partitions().stream()
+        Column key = table.partitionKeys().get(0);
+        List<String> days = store.partitions().stream()
                 .map(name -> PartitionNames.valuesOf(name).get(0))
                 .filter(value -> !value.equals(PartitionNames.DEFAULT_VALUE))
                 .toList();
@@ -162,8 +173,8 @@ public final class Reconciliation {
     private Function<String, Optional<String>> behindSchedule(boolean level) {
         boolean unchanged = level
                 && definition.sources().others().isEmpty()
-                && table.sources().stream().allMatch(HiveTable::isTransactional);
-        Schedule schedule = new Schedule(table);
+                && store.sources().stream().allMatch(source -> source.table().isTransactional());
+        Schedule schedule = store.schedule();
         return name -> Optional.of("its next refresh is still to come")
                 .filter(reason -> !unchanged && schedule.willReach(name));
     }

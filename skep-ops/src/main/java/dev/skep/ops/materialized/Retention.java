@@ -6,18 +6,12 @@ import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.Baselines;
 import dev.skep.core.materialized.Baselines.Baseline;
-import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.VouchedWrites;
+import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.compare.Comparison;
-import dev.skep.ops.sql.BatchSql;
-import dev.skep.ops.sql.Field;
 import dev.skep.ops.sql.Scope;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.ops.survey.PartitionOrder;
-import dev.skep.ops.survey.TableReader;
-import dev.skep.ops.survey.TableReading.Part;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -42,66 +36,55 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 final class Retention {
-    /** The days of a query that reads the clock are meant to go. */
+    /** A query that reads the clock, such as one of the last seven days, is meant to lose its old days. */
     private static final Pattern CLOCK =
             Pattern.compile("(?i)\\b(CURRENT_(DATE|TIMESTAMP)|LOCALTIMESTAMP|(NOW|UNIX_TIMESTAMP)`?\\(\\))");
 
-    private final MaterializedTable table;
+    private final TableStore store;
+    private final HiveTable table;
     private final MaterializedDefinition definition;
-    private final BatchSql sql;
-    private final List<Field> computed;
+    private final RefreshJobs jobs;
     private final Refresh.Consent consent;
     private final Map<String, IdSnapshot> positions;
     private final List<SourceHoldings> sources;
     private final Map<String, Map<String, Baseline>> baselines;
     private final Map<Map<String, IdSnapshot>, Map<String, String>> digests = new HashMap<>();
-    private final StoredRows stored;
     private final Map<TableName, Boolean> keepsToItsDay = new HashMap<>();
     private @Nullable Map<String, Boolean> lostRows;
     private @Nullable List<String> oldestIntact;
 
     /** @param positions the write ids as of which the refresh reads */
-    Retention(
-            MaterializedTable table,
-            BatchSql sql,
-            List<Field> computed,
-            StoredRows stored,
-            Refresh.Consent consent,
-            Map<String, IdSnapshot> positions) {
-        this.table = table;
-        this.definition = table.definition();
-        this.sql = sql;
-        this.computed = computed;
-        this.stored = stored;
+    Retention(TableStore store, RefreshJobs jobs, Refresh.Consent consent, Map<String, IdSnapshot> positions) {
+        this.store = store;
+        this.table = store.table();
+        this.definition = store.definition();
+        this.jobs = jobs;
         this.consent = consent;
         this.positions = positions;
-        this.sources = table.sources().stream()
+        this.sources = store.sources().stream()
                 .map(source -> new SourceHoldings(
-                        table.metastore(), source, consent.vouched().getOrDefault(source.name(), VouchedWrites.NONE)))
+                        source, consent.vouched().getOrDefault(source.table().name(), VouchedWrites.NONE)))
                 .toList();
-        this.baselines = table.progress().baselines().partitions();
+        this.baselines = store.progress().baselines().partitions();
     }
 
     /**
-     * For each of these partitions that must be kept, why.
+     * Those of these partitions that must be kept, each with the reason.
      *
      * @param seals as they were before this refresh
      */
     Map<String, String> toKeep(Collection<String> names, Seals seals, Predicate<String> isFinal) {
         Map<String, String> kept = new TreeMap<>();
-        if (!table.table().isPartitioned()) {
+        if (!table.isPartitioned()) {
             return kept;
         }
-        Set<String> existing = Set.copyOf(table.partitions());
+        Set<String> existing = Set.copyOf(store.partitions());
         List<String> exposed = names.stream()
                 .filter(name -> existing.contains(name) && !isNamed(name))
                 .filter(name -> isFinal.test(name) || isDay(name))
                 .toList();
-        for (Part part : TableReader.countingAll(table.metastore()).parts(table.table(), exposed)) {
-            if (part.rows() > 0) {
-                reasonToKeep(part.name(), seals, isFinal.test(part.name()))
-                        .ifPresent(reason -> kept.put(part.name(), reason));
-            }
+        for (String name : store.withRows(exposed)) {
+            reasonToKeep(name, seals, isFinal.test(name)).ifPresent(reason -> kept.put(name, reason));
         }
         return kept;
     }
@@ -111,15 +94,15 @@ final class Retention {
                 && !CLOCK.matcher(definition.query()).find();
     }
 
-    /** To name a region is not to name each of its days. */
+    /** Whether the user has named this partition. A name must include its date: {@code region=eu} names no day. */
     boolean isNamed(String name) {
         return consent.named().boxes().stream()
                 .anyMatch(box -> Days.arePinnedBy(box.keySet(), valuesOf(name))
-                        && new Scope(List.of(box)).contains(table.table(), name));
+                        && new Scope(List.of(box)).contains(table, name));
     }
 
     private Map<String, String> valuesOf(String name) {
-        return Scope.valuesOf(table.table(), name);
+        return Scope.valuesOf(table, name);
     }
 
     private Optional<String> reasonToKeep(String name, Seals seals, boolean isFinal) {
@@ -135,7 +118,7 @@ final class Retention {
                 baseline = new Baseline(source.sharesKeys(valuesOf(name)), writeId, 0, 0, 0);
             }
             SourceHoldings.Loss loss = source.lossSince(baseline, valuesOf(name));
-            if (isFinal ? reachesFinal(name, source, baseline, recorded, loss) : reachesDay(name, baseline, loss)) {
+            if (isFinal ? affectsFinal(name, source, baseline, recorded, loss) : affectsDay(name, baseline, loss)) {
                 return Optional.of(loss.describe(source.name()));
             }
             if (isFinal && !recorded && source.isPartitioned() && mayHideADrop(name, source, seals, loss)) {
@@ -161,8 +144,8 @@ final class Retention {
 
     /** Whether the sources' writes up to these ids still give all of the partition's rows. */
     private boolean isReproducedBy(String name, Map<String, Long> lastWriteIds) {
-        Scope partition = Scope.of(table.table(), List.of(name));
-        return holdsAsOf(lastWriteIds, then -> !stored.lostAsOf(then, partition).containsValue(true));
+        Scope partition = Scope.of(table, List.of(name));
+        return holdsAsOf(lastWriteIds, then -> !jobs.lostAsOf(then, partition).containsValue(true));
     }
 
     /** False if a compaction has merged those writes with later ones. */
@@ -186,7 +169,7 @@ final class Retention {
         return sources.stream().anyMatch(source -> source.lacks(valuesOf(name)));
     }
 
-    private boolean reachesFinal(
+    private boolean affectsFinal(
             String name, SourceHoldings source, Baseline baseline, boolean recorded, SourceHoldings.Loss loss) {
         if (baseline.aligned()) {
             return loss.isCertain()
@@ -211,10 +194,13 @@ final class Retention {
     }
 
     private boolean differs(String name, Map<String, IdSnapshot> writeIds) {
-        return stored.differAsOf(writeIds, Scope.of(table.table(), List.of(name)));
+        return jobs.differAsOf(writeIds, Scope.of(table, List.of(name)));
     }
 
-    /** Where new rows may make up for lost ones. Retention has not passed an older day that still has rows of that time. */
+    /**
+     * Whether rows may have expired although the count has not fallen, since new rows made up for them. Retention removes
+     * the oldest rows first, so none has expired while an older day still has rows from before the baseline.
+     */
     private boolean mayHaveExpired(String name, SourceHoldings source, Baseline baseline) {
         return source.hidesWhyRowsWent(baseline, valuesOf(name))
                 && baselines.keySet().stream()
@@ -222,11 +208,10 @@ final class Retention {
                                 .earliest()
                                 .contains(name))
                         .noneMatch(older -> source.holdsAnyUpTo(baseline.writeId(), valuesOf(older)))
-                && stored.lostAsOf(positions, Scope.of(table.table(), List.of(name)))
-                        .containsValue(true);
+                && jobs.lostAsOf(positions, Scope.of(table, List.of(name))).containsValue(true);
     }
 
-    private boolean reachesDay(String name, Baseline baseline, SourceHoldings.Loss loss) {
+    private boolean affectsDay(String name, Baseline baseline, SourceHoldings.Loss loss) {
         if (loss.dropped() && (baseline.aligned() ? loss.rows() > 0 : isOldestOrEmptied(name))) {
             return true;
         }
@@ -243,12 +228,15 @@ final class Retention {
 
     private Map<String, Boolean> lostRows() {
         if (lostRows == null) {
-            lostRows = stored.lostAsOf(positions, Scope.ALL);
+            lostRows = jobs.lostAsOf(positions, Scope.ALL);
         }
         return lostRows;
     }
 
-    /** Where it is not known which rows have gone: retention takes the oldest first, so it has not passed an intact day. */
+    /**
+     * Decides when it is not known which rows have gone. Retention removes the oldest rows first, so a day that is later
+     * than an intact day has not expired, unless it would become empty.
+     */
     private boolean isOldestOrEmptied(String name) {
         if (Days.keysOf(valuesOf(name)).isEmpty()) {
             return isEmptied(name);
@@ -275,26 +263,14 @@ final class Retention {
         return asOf;
     }
 
-    /** For each partition that the query gives, a text that changes with its rows. */
     private Map<String, String> digestsAsOf(Map<String, IdSnapshot> writeIds) {
-        return digests.computeIfAbsent(writeIds, asOf -> {
-            List<Field> keys = computed.subList(table.table().columns().size(), computed.size());
-            String cells = StoredRows.rounded(computed);
-            String query = """
-                    SELECT k, COUNT(*), SUM(CAST(HASH_CODE(MD5(r)) AS BIGINT))
-                    FROM (SELECT %s AS k, %s AS r FROM (SELECT %s FROM (%s))) GROUP BY k""".formatted(SqlText.rowText(keys), SqlText.rowText(computed), cells, definition.query());
-            Map<String, String> found = new TreeMap<>();
-            sql.query(query, new JobRole(null, false, asOf))
-                    .forEach(row ->
-                            found.put(table.partitionOf(Comparison.cells(row.get(0))), row.get(1) + " " + row.get(2)));
-            return found;
-        });
+        return digests.computeIfAbsent(writeIds, jobs::digestsAsOf);
     }
 
     /** What the sources hold now for those of these partitions that a later refresh may have to keep. */
     Baselines measure(Collection<String> names) {
         Map<String, Map<String, Baseline>> measured = new TreeMap<>();
-        boolean canBeFinal = table.table().isPartitioned()
+        boolean canBeFinal = table.isPartitioned()
                 && (definition.continuous() || !definition.timeFormats().isEmpty());
         for (String name : names) {
             if (canBeFinal || isDay(name)) {
@@ -321,19 +297,6 @@ final class Retention {
         return source.hasPartitionsOf(valuesOf(name))
                 && (day.isEmpty()
                         || keepsToItsDay.computeIfAbsent(
-                                source.name(), read -> planOf(name, day).keepsToTheDayOf(read, tablesRead())));
-    }
-
-    private DayPlan planOf(String name, Map<String, String> day) {
-        String filter = Scope.of(table.table(), List.of(name)).toSql(computed);
-        return new DayPlan(sql.explain("SELECT * FROM (%s) WHERE %s".formatted(definition.query(), filter)), day);
-    }
-
-    private List<String> tablesRead() {
-        return Stream.concat(
-                        definition.sources().hive().stream().map(TableName::toString),
-                        definition.sources().others().stream()
-                                .map(other -> other.substring(other.lastIndexOf(' ') + 1)))
-                .toList();
+                                source.name(), read -> jobs.readsOnlyTheSameDay(read, name, day)));
     }
 }

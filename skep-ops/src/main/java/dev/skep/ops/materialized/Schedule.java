@@ -2,6 +2,7 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.Column;
+import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionValues;
 import dev.skep.ops.sql.Scope;
 import java.time.Instant;
@@ -14,7 +15,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * When a table in full mode is refreshed: once in each period of its freshness, counted from midnight in its time
@@ -25,36 +28,56 @@ public final class Schedule {
 
     private static final int MOST_PERIODS_TO_NAME = 1000;
 
-    private final MaterializedTable table;
+    private final HiveTable table;
     private final MaterializedDefinition definition;
+    private final Optional<Instant> lastProgress;
     private final Optional<Long> lastPeriod;
+    private final Supplier<Stream<Schedule>> sources;
 
     public Schedule(MaterializedTable table) {
+        this(
+                table.table(),
+                table.definition(),
+                table.progress().latest().map(last -> Instant.ofEpochMilli(last.epochMillis())),
+                () -> table.definition().sources().hive().stream()
+                        .flatMap(name -> MaterializedTable.find(table.metastore(), name).stream())
+                        .map(Schedule::new));
+    }
+
+    /**
+     * Takes what the metastore and the table's files would say.
+     *
+     * @param lastProgress when the last round began or, for a continuous table, when its stream last reported
+     * @param sources the materialized tables that the query reads
+     */
+    Schedule(
+            HiveTable table,
+            MaterializedDefinition definition,
+            Optional<Instant> lastProgress,
+            Supplier<Stream<Schedule>> sources) {
         this.table = table;
-        this.definition = table.definition();
-        this.lastPeriod = table.progress().latest().map(last -> periodOf(Instant.ofEpochMilli(last.epochMillis())));
+        this.definition = definition;
+        this.lastProgress = lastProgress;
+        this.lastPeriod = lastProgress.map(this::periodOf);
+        this.sources = sources;
     }
 
     public boolean isDueAt(Instant now) {
         return lastPeriod.isEmpty() || (isBehind(now) && !awaitsSources(now));
     }
 
-    /** The materialized tables that it reads get up to half a period to catch up. */
+    /** A round waits up to half a period for the materialized tables that the query reads to catch up. */
     private boolean awaitsSources(Instant now) {
         long period = periodOf(now);
         return periodOf(now.minus(definition.freshness().dividedBy(2))) < period
-                && definition.sources().hive().stream()
-                        .flatMap(name -> MaterializedTable.find(table.metastore(), name).stream())
-                        .filter(source -> !source.definition().suspended())
-                        .anyMatch(source -> source.definition().continuous()
-                                ? Standing.of(source)
-                                        .reported()
-                                        // The checkpoint that it speaks of may have begun an interval before.
-                                        .filter(time -> periodOf(time.minus(
-                                                        source.definition().freshness()))
-                                                >= period)
+                && sources.get()
+                        .filter(source -> !source.definition.suspended())
+                        .anyMatch(source -> source.definition.continuous()
+                                ? source.lastProgress
+                                        // The reported checkpoint may have begun one interval earlier.
+                                        .filter(time -> periodOf(time.minus(source.definition.freshness())) >= period)
                                         .isEmpty()
-                                : new Schedule(source).isBehind(now));
+                                : source.isBehind(now));
     }
 
     private boolean isBehind(Instant now) {
@@ -86,8 +109,8 @@ public final class Schedule {
             return !definition.suspended();
         }
         Map<String, Scope.Range> next = boxAt(lastPeriod.get() * definition.freshnessSeconds());
-        Map<String, String> values = Scope.valuesOf(table.table(), partition);
-        return table.table().partitionKeys().stream()
+        Map<String, String> values = Scope.valuesOf(table, partition);
+        return table.partitionKeys().stream()
                         .filter(key -> next.containsKey(key.name()))
                         .mapToInt(key -> Scope.order(
                                 key,
@@ -109,7 +132,7 @@ public final class Schedule {
     private Map<String, Scope.Range> boxAt(long localSecond) {
         LocalDateTime start = LocalDateTime.ofEpochSecond(localSecond, 0, ZoneOffset.UTC);
         Map<String, Scope.Range> box = new HashMap<>();
-        for (Column key : table.table().partitionKeys()) {
+        for (Column key : table.partitionKeys()) {
             Optional.ofNullable(definition.timeFormats().get(key.name()))
                     .ifPresent(pattern -> box.put(
                             key.name(),

@@ -1,29 +1,22 @@
 package dev.skep.ops.materialized;
 
 import dev.skep.core.materialized.Baselines.Baseline;
-import dev.skep.core.materialized.RemovedRows;
 import dev.skep.core.materialized.RemovedRows.Removal;
 import dev.skep.core.materialized.VouchedWrites;
-import dev.skep.core.metastore.Constraints;
-import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.Scope;
 import dev.skep.ops.survey.PartitionOrder;
-import dev.skep.ops.survey.TableReader;
 import dev.skep.ops.survey.TableReading.Part;
 import dev.skep.ops.survey.Words;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What one source holds for each partition of a materialized table, which is given by its values. */
 final class SourceHoldings {
@@ -49,9 +42,8 @@ final class SourceHoldings {
         }
     }
 
-    private final MetastoreConnection metastore;
+    private final SourceStore store;
     private final HiveTable source;
-    private final TableReader reader;
     private final Map<String, Map<String, String>> partitions = new HashMap<>();
     private final Map<String, Part> counted = new HashMap<>();
     private final Map<List<Object>, Removal> removals = new HashMap<>();
@@ -59,14 +51,11 @@ final class SourceHoldings {
     private final VouchedWrites vouched;
 
     /** @param consented the writes that have deleted what the user has named */
-    SourceHoldings(MetastoreConnection metastore, HiveTable source, VouchedWrites consented) {
-        this.vouched = MaterializedTable.find(metastore, source.name())
-                .map(below -> below.progress().vouched().and(consented))
-                .orElse(consented);
-        this.metastore = metastore;
-        this.source = source;
-        this.reader = TableReader.countingAll(metastore);
-        reader.partitions(source).forEach(name -> partitions.put(name, Scope.valuesOf(source, name)));
+    SourceHoldings(SourceStore store, VouchedWrites consented) {
+        this.store = store;
+        this.source = store.table();
+        this.vouched = store.vouched().and(consented);
+        store.partitions().forEach(name -> partitions.put(name, Scope.valuesOf(source, name)));
     }
 
     TableName name() {
@@ -149,7 +138,7 @@ final class SourceHoldings {
         return baseline.rows() > 0
                 && !names.stream().allMatch(name -> vouched.hasAnyAfter(name, baseline.writeId()))
                 && removalSince(baseline, names).compacted()
-                && survivorsOf(baseline.writeId(), names) < (key().isEmpty() ? baseline.rows() : 1);
+                && survivorsOf(baseline.writeId(), names) < (store.key().isEmpty() ? baseline.rows() : 1);
     }
 
     /** Whether its partitions with these values still have a row of the writes up to this one. */
@@ -158,11 +147,8 @@ final class SourceHoldings {
     }
 
     private Removal removalSince(Baseline baseline, Set<String> names) {
-        return removals.computeIfAbsent(List.of(baseline.writeId(), names), same -> {
-            try (RemovedRows history = new RemovedRows(metastore.settings(), source, key())) {
-                return history.since(baseline.writeId(), vouched, names);
-            }
-        });
+        return removals.computeIfAbsent(
+                List.of(baseline.writeId(), names), same -> store.removedAfter(baseline.writeId(), vouched, names));
     }
 
     /** Whether they still have every row that was counted, so that a compaction has hidden nothing. */
@@ -173,20 +159,7 @@ final class SourceHoldings {
     private long survivorsOf(long writeId, Set<String> names) {
         return names.isEmpty()
                 ? 0
-                : survivors.computeIfAbsent(List.of(writeId, names), same -> {
-                    try (RemovedRows history = new RemovedRows(metastore.settings(), source, List.of())) {
-                        return history.survivorsOf(writeId, names);
-                    }
-                });
-    }
-
-    private List<String> key() {
-        String option = source.parameters().get("sink.primary-key");
-        return option == null
-                ? Constraints.read(metastore, new Tables(metastore).get(name())).primaryKey()
-                : Stream.of(option.split(",", -1))
-                        .map(column -> column.replace("`", "").strip().toLowerCase(Locale.ROOT))
-                        .toList();
+                : survivors.computeIfAbsent(List.of(writeId, names), same -> store.survivorsOf(writeId, names));
     }
 
     private List<Part> partsOf(Map<String, String> values, boolean aligned) {
@@ -197,7 +170,7 @@ final class SourceHoldings {
         List<String> uncounted =
                 names.stream().filter(name -> !counted.containsKey(name)).toList();
         if (!uncounted.isEmpty()) {
-            reader.parts(source, uncounted).forEach(part -> counted.put(part.name(), part));
+            store.count(uncounted).forEach(part -> counted.put(part.name(), part));
         }
         return names.stream().map(counted::get).filter(Objects::nonNull).toList();
     }

@@ -16,10 +16,10 @@ import java.util.OptionalLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Where a table stood at one moment.
+ * How far a materialized table had followed its sources at one moment.
  *
- * @param reached the sources' write ids that it then matched, if it is known to have matched any
- * @param reported when its stream or its schedule last said so
+ * @param reached the sources' write ids that the table matched; empty if they are not known
+ * @param reported when the table's stream or schedule last reported its progress
  */
 public record Standing(
         TableLedger.Reading ledger, Optional<Map<String, IdSnapshot>> reached, Optional<Instant> reported) {
@@ -29,7 +29,11 @@ public record Standing(
 
     public static Standing of(MaterializedTable table) {
         Optional<Progress> progress = table.progress().latest();
-        TableLedger.Reading ledger = table.ledger().read(table.definition().id());
+        return of(progress, table.ledger().read(table.definition().id()));
+    }
+
+    /** The progress counts only while the ledger names the same commit: a later one has moved the table on. */
+    static Standing of(Optional<Progress> progress, TableLedger.Reading ledger) {
         return new Standing(
                 ledger,
                 progress.filter(last -> last.commit()
@@ -55,7 +59,7 @@ public record Standing(
                 && table.sources().stream().allMatch(source -> source.kind() == HiveTable.Kind.FULL_ACID);
         while (standing.lag(goal).orElse(hasPositions ? 1 : 0) > 0
                 && Instant.now().isBefore(deadline)
-                && !standing.isSilent(table)) {
+                && !standing.isSilent(table.table(), definition, Instant.now())) {
             checkForStop.run();
             LockSupport.parkNanos(POLL.toNanos());
             standing = of(table);
@@ -74,15 +78,19 @@ public record Standing(
                 .orElse(OptionalLong.empty());
     }
 
-    /** Whether a stream that should run has given no sign of life for several of its intervals. */
-    public boolean isSilent(MaterializedTable table) {
-        return table.definition().continuous() && isStalled(table);
+    /** Whether the table is continuous and {@linkplain #isStalled stalled}. */
+    boolean isSilent(HiveTable table, MaterializedDefinition definition, Instant now) {
+        return definition.continuous() && isStalled(table, definition, now);
     }
 
-    /** Likewise, but also for a table in full mode, whose schedule has left several rounds out. */
+    /** Whether the table's stream or schedule should run, and has reported nothing for three intervals and 15 s. */
     public boolean isStalled(MaterializedTable table) {
-        Instant last = reported.orElse(Instant.ofEpochSecond(table.table().createTime()));
-        return !table.definition().suspended() && Instant.now().isAfter(last.plus(silenceOf(table.definition())));
+        return isStalled(table.table(), table.definition(), Instant.now());
+    }
+
+    boolean isStalled(HiveTable table, MaterializedDefinition definition, Instant now) {
+        Instant last = reported.orElse(Instant.ofEpochSecond(table.createTime()));
+        return !definition.suspended() && now.isAfter(last.plus(silenceOf(definition)));
     }
 
     private static Duration silenceOf(MaterializedDefinition definition) {
