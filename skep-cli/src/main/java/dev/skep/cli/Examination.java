@@ -250,7 +250,7 @@ final class Examination {
                     try (MetastoreConnection metastore = new MetastoreConnection(one)) {
                         return new Tables(metastore)
                                 .find(name)
-                                .map(table -> table.getSd().getNumBuckets());
+                                .map(table -> table.storage().bucketCount());
                     }
                 })
                 .orElse(0);

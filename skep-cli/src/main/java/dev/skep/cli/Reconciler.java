@@ -8,6 +8,7 @@ import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.TablePair;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table with its recomputation, or with another. */
@@ -28,7 +28,7 @@ record Reconciler(Session session, SessionSql sql, Caller caller, Rules rules) {
     List<Verdict> judge(TableName name, List<String> partitions, @Nullable String against, boolean fix) {
         MetastoreConnection metastore = session.engine().metastore();
         if (against != null) {
-            Table stored = new Tables(metastore).get(name);
+            TableDefinition stored = new Tables(metastore).get(name);
             Scope scope = partitions.isEmpty()
                     ? Scope.ALL
                     : Scope.parse(HiveTable.of(stored, metastore.version()), partitions);

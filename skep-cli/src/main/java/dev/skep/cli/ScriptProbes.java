@@ -11,6 +11,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.JdbcProbes;
@@ -27,7 +28,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.flink.configuration.CoreOptions;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** A script's settings, and the servers of the tables that it creates or names. */
 final class ScriptProbes {
@@ -135,8 +135,8 @@ final class ScriptProbes {
         }
     }
 
-    private static Map<String, String> optionsOf(Table table) {
-        return table.getParameters().entrySet().stream()
+    private static Map<String, String> optionsOf(TableDefinition table) {
+        return table.parameters().entrySet().stream()
                 .filter(parameter -> parameter.getKey().startsWith(STORED))
                 .collect(Collectors.toMap(
                         parameter -> parameter.getKey().substring(STORED.length()), Map.Entry::getValue));

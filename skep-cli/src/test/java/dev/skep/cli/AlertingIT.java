@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
@@ -13,7 +14,6 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
@@ -46,7 +46,7 @@ class AlertingIT extends WithHome {
             Serving first = Serving.of(launch("serve", "--port=0"));
             sql(feed.formatted(500));
             Instant stopped = Instant.now();
-            new CompactionQueue(metastore).request(new TableName(name, "days"), "dt=1", CompactionType.MAJOR, null);
+            new CompactionQueue(metastore).request(new TableName(name, "days"), "dt=1", CompactionKind.MAJOR, null);
             sql("ALTER TABLE ${t}.days ADD PARTITION (dt = '2')");
 
             for (String kind : List.of("latest-partition", "input", "compaction")) {

@@ -61,6 +61,16 @@ class ArchitectureTest {
         DORIS_USES_NO_OTHER_MODULE(
                 forbid("dev.skep.doris..", "dev.skep.core..", "dev.skep.flink..", "dev.skep.cli.."),
                 "package dev.skep.doris; class A { dev.skep.core.ErrorCode code; }"),
+        THRIFT_STAYS_IN_THE_METASTORE_CLIENT(
+                noClasses()
+                        .that()
+                        .resideOutsideOfPackage("dev.skep.core.metastore..")
+                        .and()
+                        .haveNameNotMatching("dev\\.skep\\.core\\.table\\.(Table|Partition|Storage)Definition")
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage("org.apache.thrift..", "org.apache.hadoop.hive.metastore.."),
+                "package dev.skep.flink; class A { Object run(dev.skep.core.table.TableDefinition table) { return table.thrift().getSd(); } }"),
         NOTHING_USES_THE_TEST_KIT(
                 forbid("dev.skep..", "dev.skep.testing.."),
                 "package dev.skep.cli; class A { dev.skep.testing.TestHive hive; }"),

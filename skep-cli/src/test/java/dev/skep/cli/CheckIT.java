@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.cli.services.Home;
 import dev.skep.core.HiveSettings;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -21,7 +22,6 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.Element;
 
@@ -161,7 +161,7 @@ class CheckIT extends WithHome {
                 Receiver receiver = new Receiver()) {
             // A Flink that an earlier test killed may have left a transaction open, and the cleaner would wait for it.
             new Snapshots(metastore).transactions().open().forEach(id -> HiveTransaction.abort(metastore, id));
-            new CompactionQueue(metastore).request(new TableName("default", name), "", CompactionType.MAJOR, null);
+            new CompactionQueue(metastore).request(new TableName("default", name), "", CompactionKind.MAJOR, null);
             Files.writeString(directory.resolve("checks.yaml"), """
                     request-compactions: true
                     defaults: false

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -29,7 +30,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -280,7 +280,7 @@ class DoctorIT extends WithHome {
                         new MetastoreConnection(HiveSettings.ofMetastore("thrift://" + addressOf("metastore")));
                 HiveTransaction open = HiveTransaction.forWriting(metastore, "a test")) {
             CompactionQueue queue = new CompactionQueue(metastore);
-            queue.request(table, "", CompactionType.MAJOR, null);
+            queue.request(table, "", CompactionKind.MAJOR, null);
             long now = System.currentTimeMillis();
             try {
                 assertThat(MetastoreProbes.compactor(List.of(metastore), now + 3 * 60_000)

@@ -109,7 +109,7 @@ class StatementsIT extends WithHome {
                     .map(values -> partitions
                             .find(table, values)
                             .orElseThrow()
-                            .getParameters()
+                            .parameters()
                             .get(parameter))
                     .toList();
         }

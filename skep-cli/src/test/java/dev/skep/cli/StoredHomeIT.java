@@ -69,7 +69,7 @@ class StoredHomeIT extends WithHome {
                 .findFirst()
                 .orElseThrow();
         try (MetastoreConnection metastore = new MetastoreConnection(HiveSettings.ofMetastore(address))) {
-            return new Tables(metastore).get(new TableName("default", "kept")).getCreateTime();
+            return new Tables(metastore).get(new TableName("default", "kept")).createTime();
         }
     }
 }

@@ -10,6 +10,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.HiveDdl;
@@ -151,6 +152,10 @@ public final class Session implements AutoCloseable {
     }
 
     public Table stored(String name) {
+        return definition(name).thrift();
+    }
+
+    public TableDefinition definition(String name) {
         return new Tables(metastore).get(new TableName(database, name));
     }
 

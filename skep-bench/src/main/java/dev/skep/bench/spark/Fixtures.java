@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -15,7 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
@@ -27,15 +27,16 @@ record Fixtures(MetastoreConnection metastore, Spark spark, Path directory) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     void keep(String name, JsonNode rows) throws IOException, TException {
-        Table table = new Tables(metastore).get(new TableName("default", name));
+        Table table = new Tables(metastore).get(new TableName("default", name)).thrift();
         table.unsetOwner();
         ObjectNode fixture = JSON.createObjectNode();
         fixture.set("rows", rows);
         fixture.set("table", asJson(table));
         ArrayNode kept = fixture.putArray("partitions");
         Partitions partitions = new Partitions(metastore, new TableName("default", name));
-        for (Partition partition : partitions.get(table.getPartitionKeysSize() == 0 ? List.of() : partitions.names())) {
-            kept.add(asJson(partition));
+        for (PartitionDefinition partition :
+                partitions.get(table.getPartitionKeysSize() == 0 ? List.of() : partitions.names())) {
+            kept.add(asJson(partition.thrift()));
         }
         Path root = Objects.requireNonNull(spark.hive().warehouse().getParent());
         ObjectNode files = fixture.putObject("files");

@@ -14,6 +14,7 @@ import dev.skep.core.read.TablePart;
 import dev.skep.core.read.TableParts;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.File;
 import java.io.IOException;
@@ -32,7 +33,6 @@ import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -132,23 +132,19 @@ record SessionVersions(
                 .toString()));
     }
 
-    private static Optional<Table> stored(MetastoreConnection metastore, Resource table) {
+    private static Optional<TableDefinition> stored(MetastoreConnection metastore, Resource table) {
         return new Tables(metastore)
                 .find(new TableName(table.name().get(1), table.name().get(2)));
     }
 
     private static Optional<String> queryOfView(MetastoreConnection metastore, Resource view) {
-        return stored(metastore, view).filter(SessionVersions::isView).map(Table::getViewExpandedText);
+        return stored(metastore, view).filter(TableDefinition::isView).map(TableDefinition::expandedQuery);
     }
 
     private static Optional<HiveTable> find(MetastoreConnection metastore, Resource table) {
         return stored(metastore, table)
-                .filter(found -> !isView(found))
+                .filter(found -> !found.isView())
                 .map(found -> HiveTable.of(found, metastore.version()));
-    }
-
-    private static boolean isView(Table table) {
-        return "VIRTUAL_VIEW".equals(table.getTableType());
     }
 
     /** Empty if they cannot be listed from here. */

@@ -14,11 +14,15 @@ import dev.skep.core.metastore.StaleStatistics;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.StorageDefinition;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.util.Collection;
@@ -32,16 +36,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 
 /** The table that a commit writes to, as it is at the time of the commit. */
-public record TargetTable(MetastoreConnection metastore, Table definition, HiveTable table) {
+public record TargetTable(MetastoreConnection metastore, TableDefinition definition, HiveTable table) {
     public static TargetTable load(MetastoreConnection metastore, TableName name) {
-        Table definition = new Tables(metastore).get(name);
+        TableDefinition definition = new Tables(metastore).get(name);
         return new TargetTable(metastore, definition, HiveTable.of(definition, metastore.version()));
     }
 
@@ -66,7 +66,7 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
     }
 
     /** Adds those of the named partitions that the metastore does not have. */
-    public List<Partition> create(List<String> names) {
+    public List<PartitionDefinition> create(List<String> names) {
         return partitions()
                 .getOrCreate(
                         definition, names.stream().collect(Collectors.toMap(name -> name, PartitionNames::valuesOf)));
@@ -93,8 +93,8 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
             return Map.of();
         }
         requireOneSpelling(names, overwrite);
-        List<Partition> partitions = create(names);
-        List<Partition> fitted =
+        List<PartitionDefinition> partitions = create(names);
+        List<PartitionDefinition> fitted =
                 partitions.stream().map(partition -> fit(partition, false)).toList();
         // As an update even where it only inserts, so that Hive aborts an earlier update that would change its rows.
         transaction.register(table.name(), writeId, names, overwrite || deletes);
@@ -110,8 +110,8 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
             return locate(batch.partitions());
         }
         requireOneSpelling(batch.partitions(), overwrite);
-        List<Partition> partitions = existing(batch);
-        List<Partition> fitted =
+        List<PartitionDefinition> partitions = existing(batch);
+        List<PartitionDefinition> fitted =
                 partitions.stream().map(partition -> fit(partition, overwrite)).toList();
         statistics.withdraw(partitions, overwrite ? partitions : fitted);
         statistics.withdrawTotals(definition);
@@ -120,7 +120,7 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
 
     /** The last thing before an overwrite of a plain table is decided, since it changes what the old files mean. */
     public void giveTablesColumns(StagedBatch batch) {
-        List<Partition> partitions = table.isPartitioned() ? existing(batch) : List.of();
+        List<PartitionDefinition> partitions = table.isPartitioned() ? existing(batch) : List.of();
         StaleStatistics.ofPlain(metastore, table.name())
                 .withdraw(
                         partitions,
@@ -129,7 +129,7 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
                                 .toList());
     }
 
-    private List<Partition> existing(StagedBatch batch) {
+    private List<PartitionDefinition> existing(StagedBatch batch) {
         Set<String> names = Set.copyOf(batch.partitions());
         return partitions().get(batch.partitions()).stream()
                 .filter(partition -> names.contains(nameOf(partition)))
@@ -196,33 +196,33 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
      * the table alone. Any other difference would change the meaning of its old files, which only an overwrite of a
      * plain table may do: a transaction could not take it back.
      */
-    private Partition fit(Partition partition, boolean overwrite) {
-        Partition fitted = partition.deepCopy();
-        StorageDescriptor stored = partition.getSd();
+    private PartitionDefinition fit(PartitionDefinition partition, boolean overwrite) {
+        PartitionDefinition fitted = partition.copy();
+        StorageDefinition stored = partition.storage();
         boolean sameBuckets = !table.bucketing().isBucketed()
-                || Math.max(1, stored.getNumBuckets()) == table.bucketing().count();
+                || Math.max(1, stored.bucketCount()) == table.bucketing().count();
         Optional<FileEncoding> encoding =
                 StorageFormat.of(stored).map(format -> FileEncoding.of(definition, partition));
         boolean sameFormat = encoding.map(FileEncoding::describe)
                 .equals(Optional.of(table.encoding().describe()));
-        List<FieldSchema> columns = definition.getSd().getCols();
-        boolean lagsBehind = stored.getColsSize() <= columns.size()
-                && IntStream.range(0, stored.getColsSize())
-                        .allMatch(i -> isSame(stored.getCols().get(i), columns.get(i)));
+        List<FieldDefinition> columns = definition.storage().columns();
+        boolean lagsBehind = stored.columns().size() <= columns.size()
+                && IntStream.range(0, stored.columns().size())
+                        .allMatch(i -> isSame(stored.columns().get(i), columns.get(i)));
         if (sameFormat && sameBuckets && (lagsBehind || table.encoding().format() == StorageFormat.ORC)) {
-            if (lagsBehind && stored.getColsSize() < columns.size()) {
-                fitted.getSd().setCols(columns);
+            if (lagsBehind && stored.columns().size() < columns.size()) {
+                fitted.storage().setColumns(columns);
             }
         } else if (overwrite && sameFormat && sameBuckets) {
-            fitted.getSd().setCols(columns);
+            fitted.storage().setColumns(columns);
         } else {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
                     "cannot write to partition %s of %s".formatted(nameOf(partition), table.name()),
                     "It is stored as %s in %d buckets, with the columns %s."
                             .formatted(
-                                    encoding.map(FileEncoding::describe).orElse(stored.getInputFormat()),
-                                    Math.max(1, stored.getNumBuckets()),
+                                    encoding.map(FileEncoding::describe).orElse(stored.inputFormat()),
+                                    Math.max(1, stored.bucketCount()),
                                     encoding.map(FileEncoding::rowType).orElse("of its SerDe")),
                     "The table has %s in %d, with %s."
                             .formatted(
@@ -234,11 +234,11 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
         return fitted;
     }
 
-    private boolean isSame(FieldSchema ofPartition, FieldSchema ofTable) {
+    private boolean isSame(FieldDefinition ofPartition, FieldDefinition ofTable) {
         StorageFormat format = table.encoding().format();
         boolean byName = format == StorageFormat.PARQUET || format == StorageFormat.JSON;
-        return ofPartition.getType().equals(ofTable.getType())
-                && (!byName || ofPartition.getName().equals(ofTable.getName()));
+        return ofPartition.type().equals(ofTable.type())
+                && (!byName || ofPartition.name().equals(ofTable.name()));
     }
 
     /**
@@ -276,14 +276,14 @@ public record TargetTable(MetastoreConnection metastore, Table definition, HiveT
         return Optional.empty();
     }
 
-    private Map<String, Path> locations(List<Partition> partitions) {
+    private Map<String, Path> locations(List<PartitionDefinition> partitions) {
         Map<String, Path> locations = new TreeMap<>();
         partitions.forEach(partition ->
-                locations.put(nameOf(partition), new Path(partition.getSd().getLocation())));
+                locations.put(nameOf(partition), new Path(partition.storage().location())));
         return locations;
     }
 
-    private String nameOf(Partition partition) {
-        return PartitionNames.of(table.partitionKeys(), partition.getValues());
+    private String nameOf(PartitionDefinition partition) {
+        return PartitionNames.of(table.partitionKeys(), partition.values());
     }
 }

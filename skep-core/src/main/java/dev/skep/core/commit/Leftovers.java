@@ -15,6 +15,7 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.plain.PlainCommits;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,7 +30,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,7 +70,7 @@ public final class Leftovers {
             return items;
         }
         for (String name : new TreeSet<>(tables.names(system))) {
-            Table ledger = tables.get(new TableName(system, name));
+            TableDefinition ledger = tables.get(new TableName(system, name));
             LedgerTable.targetOf(ledger).filter(wanted).ifPresent(target -> {
                 try {
                     items.addAll(sweep(target, ledger));
@@ -91,7 +91,7 @@ public final class Leftovers {
                         .filter(wanted)
                         .flatMap(tables::find)
                         .filter(table -> HiveTable.kindOf(table) == HiveTable.Kind.PLAIN
-                                && table.getSd().isSetLocation())
+                                && table.storage().hasLocation())
                         .flatMap(this::describe);
                 try {
                     if (plain.isPresent()) {
@@ -106,7 +106,7 @@ public final class Leftovers {
         return items;
     }
 
-    private Optional<HiveTable> describe(Table table) {
+    private Optional<HiveTable> describe(TableDefinition table) {
         try {
             return Optional.of(HiveTable.of(table, metastore.version()));
         } catch (SkepException unsupported) {
@@ -114,7 +114,7 @@ public final class Leftovers {
         }
     }
 
-    private List<Item> sweep(TableName target, Table ledger) throws IOException {
+    private List<Item> sweep(TableName target, TableDefinition ledger) throws IOException {
         Set<String> roots =
                 new TreeSet<>(LedgerTable.firstStagingRoot(ledger).stream().toList());
         var current = tables.find(target);

@@ -21,6 +21,7 @@ import dev.skep.core.read.RowFilter;
 import dev.skep.core.read.TableParts;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,6 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Partition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -87,7 +87,7 @@ public final class Truncation {
         TargetTable target = TargetTable.load(metastore, table.name());
         StaleStatistics statistics = StaleStatistics.ofPlain(metastore, table.name());
         if (table.isPartitioned()) {
-            List<Partition> partitions = new Partitions(metastore, table.name()).get(names);
+            List<PartitionDefinition> partitions = new Partitions(metastore, table.name()).get(names);
             statistics.withdraw(partitions, partitions);
         } else {
             statistics.withdraw(target.definition());

@@ -2,6 +2,7 @@ package dev.skep.core.compact;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.metastore.CompactionGuard;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
@@ -21,7 +22,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -133,7 +133,7 @@ public final class AutoCompaction implements AutoCloseable {
             }
             compactor
                     .compact(partition, Instant.now().plus(LONGEST_WAIT), now.deltas(), plan -> {
-                        var due = overwritten ? Optional.of(CompactionType.MAJOR) : now.due(plan);
+                        var due = overwritten ? Optional.of(CompactionKind.MAJOR) : now.due(plan);
                         synchronized (this) {
                             tally.deltas += due.isPresent() ? 1 : plan.deltaCount();
                         }

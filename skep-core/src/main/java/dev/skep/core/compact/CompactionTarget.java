@@ -2,13 +2,11 @@ package dev.skep.core.compact;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.skep.core.metastore.ClaimedCompaction;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.table.HiveTable;
-import dev.skep.core.table.TableName;
-import java.util.Objects;
 import java.util.UUID;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionInfoStruct;
 
 /**
  * One partition of a table, or a whole table without partitions.
@@ -25,9 +23,8 @@ record CompactionTarget(HiveTable table, String partition, Path location, boolea
         return CompactionGuard.isSafeForHive(location.toString());
     }
 
-    boolean isThatOf(CompactionInfoStruct request) {
-        return new TableName(request.getDbname(), request.getTablename()).equals(table.name())
-                && Objects.requireNonNullElse(request.getPartitionname(), "").equals(partition);
+    boolean isThatOf(ClaimedCompaction request) {
+        return request.table().equals(table.name()) && request.partition().equals(partition);
     }
 
     @Override

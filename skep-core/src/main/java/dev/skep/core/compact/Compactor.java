@@ -5,6 +5,7 @@ import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.metastore.Snapshots;
@@ -20,7 +21,6 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 
 /** Compacts the partitions of one table, one at a time. Not for use by several threads. */
 public final class Compactor implements AutoCloseable {
@@ -34,7 +34,7 @@ public final class Compactor implements AutoCloseable {
     /** What a compaction did. The files are those that a query opens. */
     public record Result(
             String partition,
-            CompactionType type,
+            CompactionKind type,
             int filesBefore,
             int filesAfter,
             long bytes,
@@ -67,13 +67,13 @@ public final class Compactor implements AutoCloseable {
                 partition,
                 deadline,
                 0,
-                plan -> Optional.of(major ? CompactionType.MAJOR : CompactionType.MINOR)
+                plan -> Optional.of(major ? CompactionKind.MAJOR : CompactionKind.MINOR)
                         .filter(type -> plan.hasWork(major)));
     }
 
     /** Where a major compaction would take history from a change stream, more deltas than are tolerated get a minor one. */
     Optional<Result> compact(
-            String partition, Instant deadline, int tolerated, Function<MergePlan, Optional<CompactionType>> choice) {
+            String partition, Instant deadline, int tolerated, Function<MergePlan, Optional<CompactionKind>> choice) {
         long start = System.nanoTime();
         try {
             OptionalLong limit = new HistoryClaims(storage, table).highestFoldable();
@@ -83,11 +83,11 @@ public final class Compactor implements AutoCloseable {
             }
             CompactionTarget target = found.get();
             MergePlan plan = look(snapshot -> MergePlan.of(storage, target.location(), snapshot));
-            Optional<CompactionType> type = choice.apply(plan);
+            Optional<CompactionKind> type = choice.apply(plan);
             if (limit.isPresent()
                     && type.isPresent()
-                    && !(type.get() == CompactionType.MAJOR && canFold(target, plan, limit.getAsLong()))) {
-                type = Optional.of(CompactionType.MINOR)
+                    && !(type.get() == CompactionKind.MAJOR && canFold(target, plan, limit.getAsLong()))) {
+                type = Optional.of(CompactionKind.MINOR)
                         .filter(minor -> plan.deltaCount() > tolerated
                                 && plan.withoutOldestMerge().hasWork(false));
             }
@@ -127,7 +127,7 @@ public final class Compactor implements AutoCloseable {
                 .get(List.of(partition)).stream()
                         .findFirst()
                         .map(found -> new CompactionTarget(
-                                table, partition, new Path(found.getSd().getLocation()), claimed));
+                                table, partition, new Path(found.storage().location()), claimed));
     }
 
     private List<DataFile> files(CompactionTarget target) throws IOException {

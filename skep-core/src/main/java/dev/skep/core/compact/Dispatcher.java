@@ -3,7 +3,9 @@ package dev.skep.core.compact;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.core.metastore.CompactionEntry;
 import dev.skep.core.metastore.CompactionGuard;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
@@ -16,9 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.hadoop.hive.metastore.api.CompactionResponse;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,9 +61,9 @@ final class Dispatcher {
      *
      * @param deadline when to stop waiting for others
      */
-    Worker compact(CompactionTarget target, CompactionType type, Instant deadline) throws IOException {
+    Worker compact(CompactionTarget target, CompactionKind type, Instant deadline) throws IOException {
         guarded = CompactionGuard.isOn(
-                new Tables(metastore).get(target.table().name()).getParameters());
+                new Tables(metastore).get(target.table().name()).parameters());
         requested = NONE;
         for (int attempt = 1; ; attempt++) {
             try {
@@ -84,54 +83,52 @@ final class Dispatcher {
         return requested == NONE
                 ? Optional.empty()
                 : follow(target, requested, deadline)
-                        .filter(entry -> !target.pool().equals(entry.getPoolName()) || isCommitted(entry))
+                        .filter(entry -> !target.pool().equals(entry.pool()) || isCommitted(entry))
                         .map(entry -> requireSuccess(target, entry));
     }
 
     /** A worker marks its request as done before it commits. */
-    private boolean isCommitted(ShowCompactResponseElement entry) {
-        return SUCCESS.contains(entry.getState())
-                && new Snapshots(metastore).transactions().isCommitted(entry.getTxnId());
+    private boolean isCommitted(CompactionEntry entry) {
+        return SUCCESS.contains(entry.state())
+                && new Snapshots(metastore).transactions().isCommitted(entry.transaction());
     }
 
-    private Worker request(CompactionTarget target, CompactionType type, Instant deadline) throws IOException {
+    private Worker request(CompactionTarget target, CompactionKind type, Instant deadline) throws IOException {
         int refusals = 0;
         while (true) {
             requireSomeWorker(target);
-            Optional<ShowCompactResponseElement> earlier = queue
-                    .of(target.table().name(), target.partition())
-                    .stream()
+            Optional<CompactionEntry> earlier = queue.of(target.table().name(), target.partition()).stream()
                     .filter(Dispatcher::isActive)
                     .findFirst();
             if (earlier.isPresent()) {
-                follow(target, earlier.get().getId(), deadline);
+                follow(target, earlier.get().id(), deadline);
                 continue;
             }
-            if (type == CompactionType.MAJOR && target.claimed() && lostPool) {
+            if (type == CompactionKind.MAJOR && target.claimed() && lostPool) {
                 throw failed(
                         target,
                         "This metastore has no compaction pools, and Hive's worker would not keep what a change stream needs.");
             }
             boolean own = doesItself(target);
-            CompactionResponse answer = queue.request(
+            CompactionQueue.Answer answer = queue.request(
                     target.table().name(),
                     target.partition(),
                     type,
                     own ? target.pool() : null,
                     properties(target, own));
-            if (!answer.isAccepted()) {
+            if (!answer.accepted()) {
                 // Another has just been queued, or one that covers the same writes awaits the cleaner.
                 if (++refusals > MAX_REFUSALS) {
                     throw failed(
                             target,
-                            Objects.requireNonNullElse(answer.getErrormessage(), "The metastore refuses the request."),
+                            Objects.requireNonNullElse(answer.refusal(), "The metastore refuses the request."),
                             "The last compaction must be cleaned first. Check that the metastore's cleaner is on, and"
                                     + " look for an old transaction in SHOW TRANSACTIONS.");
                 }
                 Pause.of(POLL);
                 continue;
             }
-            requested = answer.getId();
+            requested = answer.id();
             if (own && !isInPool(target, requested)) {
                 LOG.warn("The metastore has no compaction pools, so Hive's worker must compact {}", target);
                 lostPool = true;
@@ -141,7 +138,7 @@ final class Dispatcher {
             } else if (own && ownWorker.work(target)) {
                 return Worker.SKEP;
             }
-            Optional<ShowCompactResponseElement> end = follow(target, requested, deadline);
+            Optional<CompactionEntry> end = follow(target, requested, deadline);
             if (end.isPresent()) {
                 return requireSuccess(target, end.get());
             }
@@ -158,7 +155,7 @@ final class Dispatcher {
 
     private boolean isInPool(CompactionTarget target, long id) {
         return queue.of(target.table().name(), target.partition()).stream()
-                .anyMatch(entry -> entry.getId() == id && target.pool().equals(entry.getPoolName()));
+                .anyMatch(entry -> entry.id() == id && target.pool().equals(entry.pool()));
     }
 
     /** Whether Skep can be the worker. */
@@ -198,22 +195,21 @@ final class Dispatcher {
     }
 
     /** Returns the request as it ended, or nothing if it was given up or taken over. */
-    private Optional<ShowCompactResponseElement> follow(CompactionTarget target, long id, Instant deadline)
-            throws IOException {
+    private Optional<CompactionEntry> follow(CompactionTarget target, long id, Instant deadline) throws IOException {
         Instant lastSignOfHive = Instant.now();
         while (true) {
-            Optional<ShowCompactResponseElement> found = queue.of(target.table().name(), target.partition()).stream()
-                    .filter(entry -> entry.getId() == id)
+            Optional<CompactionEntry> found = queue.of(target.table().name(), target.partition()).stream()
+                    .filter(entry -> entry.id() == id)
                     .findFirst();
             if (found.isEmpty() || !isActive(found.get())) {
                 return found;
             }
-            ShowCompactResponseElement entry = found.get();
+            CompactionEntry entry = found.get();
             if (Instant.now().isAfter(deadline)) {
-                throw failed(target, "Compaction %d is still '%s'.".formatted(id, entry.getState()));
+                throw failed(target, "Compaction %d is still '%s'.".formatted(id, entry.state()));
             }
-            boolean waiting = entry.getState().equals(CompactionQueue.WAITING);
-            if (waiting && target.pool().equals(entry.getPoolName())) {
+            boolean waiting = entry.state().equals(CompactionQueue.WAITING);
+            if (waiting && target.pool().equals(entry.pool())) {
                 ownWorker.work(target);
                 continue;
             }
@@ -236,37 +232,37 @@ final class Dispatcher {
         }
     }
 
-    private static boolean hiveIsBusy(List<ShowCompactResponseElement> all) {
+    private static boolean hiveIsBusy(List<CompactionEntry> all) {
         long recently = Instant.now().minus(PRESUMED_DEAD_AFTER).toEpochMilli();
         return all.stream()
-                .anyMatch(entry -> entry.getState().equals(CompactionQueue.WORKING)
-                        && entry.getStart() > recently
+                .anyMatch(entry -> entry.state().equals(CompactionQueue.WORKING)
+                        && entry.startedMillis() > recently
                         && ownTransaction(entry).isEmpty());
     }
 
     /** Only Hive's initiator would otherwise notice, after a day, and it may not be running. */
-    private boolean hasLostItsWorker(ShowCompactResponseElement entry) {
+    private boolean hasLostItsWorker(CompactionEntry entry) {
         OptionalLong transaction = ownTransaction(entry);
         return transaction.isPresent()
                 && !new Snapshots(metastore).transactions().open().contains(transaction.getAsLong());
     }
 
-    private static OptionalLong ownTransaction(ShowCompactResponseElement entry) {
-        return OwnWorker.transactionOf(Objects.requireNonNullElse(entry.getWorkerid(), ""));
+    private static OptionalLong ownTransaction(CompactionEntry entry) {
+        return OwnWorker.transactionOf(Objects.requireNonNullElse(entry.worker(), ""));
     }
 
-    private static boolean isActive(ShowCompactResponseElement entry) {
-        return List.of(CompactionQueue.WAITING, CompactionQueue.WORKING).contains(entry.getState());
+    private static boolean isActive(CompactionEntry entry) {
+        return List.of(CompactionQueue.WAITING, CompactionQueue.WORKING).contains(entry.state());
     }
 
-    private static Worker requireSuccess(CompactionTarget target, ShowCompactResponseElement entry) {
-        if (!SUCCESS.contains(entry.getState())) {
+    private static Worker requireSuccess(CompactionTarget target, CompactionEntry entry) {
+        if (!SUCCESS.contains(entry.state())) {
             throw failed(
                     target,
-                    "Compaction %d ended as '%s'.".formatted(entry.getId(), entry.getState()),
-                    Objects.requireNonNullElse(entry.getErrorMessage(), "The log of Hive's worker has the cause."));
+                    "Compaction %d ended as '%s'.".formatted(entry.id(), entry.state()),
+                    Objects.requireNonNullElse(entry.error(), "The log of Hive's worker has the cause."));
         }
-        return target.pool().equals(entry.getPoolName()) ? Worker.SKEP : Worker.HIVE;
+        return target.pool().equals(entry.pool()) ? Worker.SKEP : Worker.HIVE;
     }
 
     private static SkepException failed(CompactionTarget target, String... details) {

@@ -5,6 +5,8 @@ import dev.skep.core.SkepException;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.AcidDirectory.Kind;
 import dev.skep.core.layout.TableSnapshot;
+import dev.skep.core.metastore.ClaimedCompaction;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -22,8 +24,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionInfoStruct;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 
 /**
  * Does what a compaction worker of Hive 4 does, by the same protocol. Its directories carry its
@@ -45,7 +45,7 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
         CompactionQueue queue = new CompactionQueue(metastore);
         try (HiveTransaction transaction = HiveTransaction.forCompacting(metastore, "compaction of " + target)) {
             transaction.lock(TableLock.toCompact(target.table().name()));
-            Optional<CompactionInfoStruct> claimed = queue.claim(target.pool(), NAME_PREFIX + transaction.id());
+            Optional<ClaimedCompaction> claimed = queue.claim(target.pool(), NAME_PREFIX + transaction.id());
             if (claimed.isEmpty()) {
                 return false;
             }
@@ -73,23 +73,21 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
     }
 
     private void compact(
-            CompactionTarget target, CompactionInfoStruct request, HiveTransaction transaction, CompactionQueue queue)
+            CompactionTarget target, ClaimedCompaction request, HiveTransaction transaction, CompactionQueue queue)
             throws IOException {
         TableName name = target.table().name();
         TableSnapshot snapshot = transaction.snapshot(name, transaction.committedTransactions());
         // After the snapshot, so that no file in it has a column that the merge would drop.
         HiveTable table = HiveTable.of(new Tables(metastore).get(name), metastore.version());
         TableShape.of(target.table()).requireSameTable(table);
-        boolean major = request.getType() == CompactionType.MAJOR;
+        boolean major = request.kind() == CompactionKind.MAJOR;
         OptionalLong limit = new HistoryClaims(storage, table).highestFoldable();
         MergePlan plan = MergePlan.of(
                 storage, target.location(), snapshot, major ? limit.orElse(Long.MAX_VALUE) : Long.MAX_VALUE);
         if (!major && limit.isPresent()) {
             plan = plan.withoutOldestMerge();
         }
-        request.setHighestWriteId(plan.writeIds().highWatermark());
-        request.setRunas(MetastoreConnection.currentUser());
-        queue.begin(request, transaction.id());
+        queue.begin(request, plan.writeIds().highWatermark(), transaction.id());
         if (plan.hasWork(major)) {
             String prefix = "compaction-" + target.pool() + "-";
             for (FileStatus entry : storage.listIfPresent(stagingRoot)) {

@@ -4,9 +4,9 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.CompactionGuard;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.table.HiveTable;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 
 /** When Hive would compact, by its settings and the table's own {@code compactorthreshold.*}. */
 public record Thresholds(boolean enabled, int deltas, double deltaShare) {
@@ -46,13 +46,13 @@ public record Thresholds(boolean enabled, int deltas, double deltaShare) {
         }
     }
 
-    Optional<CompactionType> due(MergePlan plan) {
+    Optional<CompactionKind> due(MergePlan plan) {
         if (plan.baseBytes() > 0 && plan.deltaBytes() > deltaShare * plan.baseBytes()) {
-            return Optional.of(CompactionType.MAJOR);
+            return Optional.of(CompactionKind.MAJOR);
         }
         if (plan.deltaCount() <= deltas) {
             return Optional.empty();
         }
-        return Optional.of(plan.baseBytes() == 0 ? CompactionType.MAJOR : CompactionType.MINOR);
+        return Optional.of(plan.baseBytes() == 0 ? CompactionKind.MAJOR : CompactionKind.MINOR);
     }
 }

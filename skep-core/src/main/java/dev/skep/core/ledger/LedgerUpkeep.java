@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.HiveTable;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,7 +27,7 @@ final class LedgerUpkeep {
     static void requestIfDue(MetastoreConnection metastore, HiveTable ledger, long revision) {
         if (isAmongFirstAfterRequest(ledger, revision, 1)) {
             try {
-                new CompactionQueue(metastore).request(ledger.name(), "", CompactionType.MAJOR, null);
+                new CompactionQueue(metastore).request(ledger.name(), "", CompactionKind.MAJOR, null);
             } catch (SkepException e) {
                 LOG.warn("Could not ask for a compaction of {}: {}", ledger.name(), e.getMessage());
             }

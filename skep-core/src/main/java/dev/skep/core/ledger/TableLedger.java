@@ -61,7 +61,7 @@ public final class TableLedger {
         return new Tables(metastore).find(name).flatMap(ledger -> {
             try {
                 PartitionListing listing = PartitionListing.remainsOf(
-                        storage, new Path(ledger.getSd().getLocation()), new Snapshots(metastore).of(name));
+                        storage, new Path(ledger.storage().location()), new Snapshots(metastore).of(name));
                 return listing.chosen().stream()
                         .filter(directory -> !listing.isCompacted(directory))
                         .max(Comparator.comparingLong(AcidDirectory::lastWriteId))

@@ -3,12 +3,12 @@ package dev.skep.core.materialized;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * What makes an ordinary full ACID table a materialized one. It is one of the table's parameters.
@@ -47,8 +47,8 @@ public record MaterializedDefinition(
     /** The modules are in the order of their use. */
     public record Surroundings(Map<String, String> options, List<String> modules) {}
 
-    public static Optional<MaterializedDefinition> of(Table stored) {
-        return of(new TableName(stored.getDbName(), stored.getTableName()), stored.getParameters());
+    public static Optional<MaterializedDefinition> of(TableDefinition stored) {
+        return of(stored.name(), stored.parameters());
     }
 
     static Optional<MaterializedDefinition> of(TableName name, Map<String, String> parameters) {

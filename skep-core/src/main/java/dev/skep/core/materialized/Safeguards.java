@@ -7,7 +7,9 @@ import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.storage.Storage;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.util.List;
@@ -17,8 +19,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Refuses the statements that would break a materialized table, whether they are about it or about what it reads. */
 public final class Safeguards {
@@ -36,9 +36,9 @@ public final class Safeguards {
     private Safeguards() {}
 
     /** Before a stored table, view or connector's table is replaced by a changed one, which may have another name. */
-    public static void checkAlter(MetastoreConnection metastore, TableName name, Table changed) {
-        Table stored = new Tables(metastore).get(name);
-        boolean renamed = !name.equals(nameOf(changed));
+    public static void checkAlter(MetastoreConnection metastore, TableName name, TableDefinition changed) {
+        TableDefinition stored = new Tables(metastore).get(name);
+        boolean renamed = !name.equals(changed.name());
         if (MaterializedDefinition.of(stored).isPresent()) {
             if (renamed) {
                 throw cannotAlter(name, "the name");
@@ -46,11 +46,10 @@ public final class Safeguards {
             if (!columnsOf(stored).equals(columnsOf(changed))) {
                 throw cannotAlter(name, "the columns");
             }
-            Stream.concat(stored.getParameters().keySet().stream(), changed.getParameters().keySet().stream())
+            Stream.concat(stored.parameters().keySet().stream(), changed.parameters().keySet().stream())
                     .filter(FIXED)
                     .filter(key -> !Objects.equals(
-                            stored.getParameters().get(key),
-                            changed.getParameters().get(key)))
+                            stored.parameters().get(key), changed.parameters().get(key)))
                     .findFirst()
                     .ifPresent(key -> {
                         throw cannotAlter(name, "'" + key + "'");
@@ -61,9 +60,9 @@ public final class Safeguards {
             refuseIfRead(metastore, name, "rename " + name, MaterializedDefinition::continuous);
             return;
         }
-        List<String> lost = stored.getSd().getCols().stream()
+        List<String> lost = stored.storage().columns().stream()
                 .filter(column -> !columnsOf(changed).contains(describe(column)))
-                .map(FieldSchema::getName)
+                .map(FieldDefinition::name)
                 .toList();
         if (!lost.isEmpty()) {
             refuseIfRead(
@@ -74,8 +73,8 @@ public final class Safeguards {
         }
     }
 
-    public static void checkDrop(MetastoreConnection metastore, Table stored) {
-        TableName name = nameOf(stored);
+    public static void checkDrop(MetastoreConnection metastore, TableDefinition stored) {
+        TableName name = stored.name();
         if (MaterializedDefinition.of(stored).isPresent()) {
             refuseIfRead(metastore, name, "drop " + name, reader -> true);
         } else if (isFollowed(metastore, stored)) {
@@ -84,14 +83,14 @@ public final class Safeguards {
     }
 
     /** Far cheaper to learn than who follows it. */
-    private static boolean isFollowed(MetastoreConnection metastore, Table stored) {
+    private static boolean isFollowed(MetastoreConnection metastore, TableDefinition stored) {
         try {
             return HiveTable.kindOf(stored) == HiveTable.Kind.FULL_ACID
-                    && stored.getSd().getLocation() != null
+                    && stored.storage().hasLocation()
                     && HistoryClaims.anyOn(
                             new Storage(metastore.settings()),
-                            nameOf(stored),
-                            stored.getSd().getLocation());
+                            stored.name(),
+                            stored.storage().location());
         } catch (IOException unreachable) {
             // A table whose storage is gone must still be droppable.
             return false;
@@ -151,16 +150,12 @@ public final class Safeguards {
         return reader.query().toLowerCase(Locale.ROOT).contains(quoted);
     }
 
-    private static TableName nameOf(Table table) {
-        return new TableName(table.getDbName(), table.getTableName());
+    private static List<String> columnsOf(TableDefinition table) {
+        return table.storage().columns().stream().map(Safeguards::describe).toList();
     }
 
-    private static List<String> columnsOf(Table table) {
-        return table.getSd().getCols().stream().map(Safeguards::describe).toList();
-    }
-
-    private static String describe(FieldSchema column) {
-        return (column.getName() + " " + column.getType()).toLowerCase(Locale.ROOT);
+    private static String describe(FieldDefinition column) {
+        return (column.name() + " " + column.type()).toLowerCase(Locale.ROOT);
     }
 
     private static SkepException cannotAlter(TableName name, String what) {

@@ -10,10 +10,8 @@ import org.apache.hadoop.hive.metastore.api.AbortCompactionRequest;
 import org.apache.hadoop.hive.metastore.api.CompactionInfoStruct;
 import org.apache.hadoop.hive.metastore.api.CompactionRequest;
 import org.apache.hadoop.hive.metastore.api.CompactionResponse;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.apache.hadoop.hive.metastore.api.FindNextCompactRequest;
 import org.apache.hadoop.hive.metastore.api.ShowCompactRequest;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
@@ -22,45 +20,51 @@ public record CompactionQueue(MetastoreConnection metastore) {
     public static final String WAITING = "initiated";
     public static final String WORKING = "working";
 
-    /** Every compaction that the metastore remembers. One whose type only a later Hive has comes without a type. */
-    public List<ShowCompactResponseElement> all() {
+    /** The metastore's answer to a request. */
+    public record Answer(
+            boolean accepted, long id, @Nullable String refusal) {}
+
+    /** Every compaction that the metastore remembers.  */
+    public List<CompactionEntry> all() {
         return show(new ShowCompactRequest());
     }
 
-    public List<ShowCompactResponseElement> of(TableName table, String partition) {
+    public List<CompactionEntry> of(TableName table, String partition) {
         // Hive 3 ignores the filter.
         ShowCompactRequest request = new ShowCompactRequest();
         request.setDbName(table.database());
         request.setTbName(table.table());
         return show(request).stream()
-                .filter(entry -> new TableName(entry.getDbname(), entry.getTablename()).equals(table)
-                        && Objects.requireNonNullElse(entry.getPartitionname(), "")
-                                .equals(partition))
+                .filter(entry -> entry.tableName().equals(table)
+                        && Objects.requireNonNullElse(entry.partition(), "").equals(partition))
                 .toList();
     }
 
-    private List<ShowCompactResponseElement> show(ShowCompactRequest request) {
-        return call("list its compactions", client -> CompactionListing.read(client, request));
+    private List<CompactionEntry> show(ShowCompactRequest request) {
+        return call("list its compactions", client -> CompactionListing.read(client, request)).stream()
+                .map(CompactionEntry::fromThrift)
+                .toList();
     }
 
     /** Not accepted if the partition has a request already. A pool keeps Hive 4's own workers off it. */
-    public CompactionResponse request(TableName table, String partition, CompactionType type, @Nullable String pool) {
-        return request(table, partition, type, pool, Map.of());
+    public Answer request(TableName table, String partition, CompactionKind kind, @Nullable String pool) {
+        return request(table, partition, kind, pool, Map.of());
     }
 
     /** The properties are those of Hive's WITH OVERWRITE TBLPROPERTIES. */
-    public CompactionResponse request(
+    public Answer request(
             TableName table,
             String partition,
-            CompactionType type,
+            CompactionKind kind,
             @Nullable String pool,
             Map<String, String> properties) {
-        CompactionRequest request = new CompactionRequest(table.database(), table.table(), type);
+        CompactionRequest request = new CompactionRequest(table.database(), table.table(), kind.thrift());
         request.setPartitionname(partition.isEmpty() ? null : partition);
         request.setInitiatorId(HiveTransaction.host() + "-skep");
         request.setPoolName(pool);
         request.setProperties(properties.isEmpty() ? null : properties);
-        return call("queue a compaction of " + table, client -> client.compact2(request));
+        CompactionResponse response = call("queue a compaction of " + table, client -> client.compact2(request));
+        return new Answer(response.isAccepted(), response.getId(), response.getErrormessage());
     }
 
     /** Hive 3 runs its workers in the metastore. Hive 4's run elsewhere, so only waiting can tell. */
@@ -81,52 +85,57 @@ public record CompactionQueue(MetastoreConnection metastore) {
 
     // The calls of a worker, which only Hive 4 offers.
 
-    public Optional<CompactionInfoStruct> claim(String pool, String worker) {
+    public Optional<ClaimedCompaction> claim(String pool, String worker) {
         FindNextCompactRequest request = new FindNextCompactRequest();
         request.setPoolName(pool);
         request.setWorkerId(worker);
         request.setWorkerVersion("skep");
         return Optional.ofNullable(call("hand out a compaction", client -> client.find_next_compact2(request))
-                .getCi());
+                        .getCi())
+                .map(ClaimedCompaction::new);
     }
 
     /** Records how far the compaction reaches, which is how far the cleaner will clean. */
-    public void begin(CompactionInfoStruct compaction, long transaction) {
+    public void begin(ClaimedCompaction claimed, long highestWriteId, long transaction) {
+        CompactionInfoStruct compaction = claimed.thrift();
+        compaction.setHighestWriteId(highestWriteId);
+        compaction.setRunas(MetastoreConnection.currentUser());
         run("record a compaction", client -> client.update_compactor_state(compaction, transaction));
     }
 
-    public void finish(CompactionInfoStruct compaction) {
+    public void finish(ClaimedCompaction compaction) {
         call("mark a compaction done", client -> {
-            client.mark_compacted(compaction);
+            client.mark_compacted(compaction.thrift());
             return true;
         });
     }
 
-    public void fail(CompactionInfoStruct compaction, String reason) {
+    public void fail(ClaimedCompaction claimed, String reason) {
+        CompactionInfoStruct compaction = claimed.thrift();
         compaction.setErrorMessage(reason);
         run("mark a compaction failed", client -> client.mark_failed(compaction));
     }
 
     /** For a request that was handed out by mistake. The metastore cannot take one back, so it is made anew. */
-    public void giveBack(CompactionInfoStruct compaction) {
+    public void giveBack(ClaimedCompaction compaction) {
         fail(compaction, "A worker took it by mistake, and has queued it again");
         request(
-                new TableName(compaction.getDbname(), compaction.getTablename()),
-                Objects.requireNonNullElse(compaction.getPartitionname(), ""),
-                compaction.getType(),
-                compaction.getPoolname());
+                compaction.table(),
+                compaction.partition(),
+                compaction.kind(),
+                compaction.thrift().getPoolname());
     }
 
     /** Ends a request that waits, or whose worker is dead. */
-    public void withdraw(ShowCompactResponseElement entry) {
-        if (entry.getState().equals(WAITING)) {
-            AbortCompactionRequest request = new AbortCompactionRequest(List.of(entry.getId()));
-            run("withdraw compaction " + entry.getId(), client -> client.abort_Compactions(request));
+    public void withdraw(CompactionEntry entry) {
+        if (entry.state().equals(WAITING)) {
+            AbortCompactionRequest request = new AbortCompactionRequest(List.of(entry.id()));
+            run("withdraw compaction " + entry.id(), client -> client.abort_Compactions(request));
         } else {
-            CompactionInfoStruct compaction =
-                    new CompactionInfoStruct(entry.getId(), entry.getDbname(), entry.getTablename(), entry.getType());
-            compaction.setPartitionname(entry.getPartitionname());
-            fail(compaction, "Its worker has gone");
+            CompactionInfoStruct compaction = new CompactionInfoStruct(
+                    entry.id(), entry.database(), entry.table(), entry.kind().thrift());
+            compaction.setPartitionname(entry.partition());
+            fail(new ClaimedCompaction(compaction), "Its worker has gone");
         }
     }
 

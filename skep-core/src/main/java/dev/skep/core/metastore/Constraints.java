@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +39,8 @@ public record Constraints(Set<String> notNull, List<String> primaryKey, String k
         primaryKey = List.copyOf(primaryKey);
     }
 
-    public static Constraints read(MetastoreConnection metastore, Table table) {
+    public static Constraints read(MetastoreConnection metastore, TableDefinition definition) {
+        Table table = definition.thrift();
         if (metastore.version() == HiveVersion.HIVE_2) {
             return NONE;
         }
@@ -71,7 +73,7 @@ public record Constraints(Set<String> notNull, List<String> primaryKey, String k
 
     /** The columns that have a DEFAULT. */
     public static Set<String> defaults(MetastoreConnection metastore, String database, String table) {
-        Optional<Table> stored = new Tables(metastore).find(new TableName(database, table));
+        Optional<TableDefinition> stored = new Tables(metastore).find(new TableName(database, table));
         Optional<SparkTable> spark = stored.flatMap(SparkTable::of);
         if (spark.isPresent()) {
             return spark.get().columnsWithDefaults();

@@ -26,16 +26,17 @@ public final class Databases {
         }
     }
 
-    public Optional<Database> find(String name) {
+    public Optional<DatabaseDefinition> find(String name) {
         try {
             if (metastore.version() != HiveVersion.HIVE_4) {
-                return Optional.of(metastore.repeatable(client -> client.get_database(name)));
+                return Optional.of(new DatabaseDefinition(metastore.repeatable(client -> client.get_database(name))));
             }
             GetDatabaseRequest request = new GetDatabaseRequest();
             request.setName(name);
             request.setCatalogName(metastore.catalog());
             request.setProcessorCapabilities(Tables.CAPABILITIES);
-            return Optional.of(metastore.repeatable(client -> client.get_database_req(request)));
+            return Optional.of(
+                    new DatabaseDefinition(metastore.repeatable(client -> client.get_database_req(request))));
         } catch (NoSuchObjectException e) {
             return Optional.empty();
         } catch (TException e) {
@@ -44,8 +45,8 @@ public final class Databases {
     }
 
     /** Creates it, owned by the current user. Returns false if a database of that name exists already. */
-    public boolean create(Database database) {
-        Database owned = database.deepCopy();
+    public boolean create(DatabaseDefinition database) {
+        Database owned = database.thrift().deepCopy();
         owned.setOwnerName(MetastoreSession.currentUser());
         owned.setOwnerType(PrincipalType.USER);
         try {
@@ -60,15 +61,15 @@ public final class Databases {
         } catch (AlreadyExistsException e) {
             return false;
         } catch (TException e) {
-            throw MetastoreConnection.refused("create the database " + database.getName(), e);
+            throw MetastoreConnection.refused("create the database " + database.name(), e);
         }
     }
 
-    public void replace(Database database) {
+    public void replace(DatabaseDefinition database) {
         try {
-            metastore.runRepeatable(client -> client.alter_database(database.getName(), database));
+            metastore.runRepeatable(client -> client.alter_database(database.name(), database.thrift()));
         } catch (TException e) {
-            throw MetastoreConnection.refused("alter the database " + database.getName(), e);
+            throw MetastoreConnection.refused("alter the database " + database.name(), e);
         }
     }
 

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -177,6 +178,15 @@ public final class MetastoreConnection implements AutoCloseable {
             serverSettings.put(key, value);
         }
         return value;
+    }
+
+    /** One of the metastore's own settings, or the fallback if it lacks the setting or will not tell. */
+    public String serverSetting(String key, String fallback) {
+        try {
+            return Objects.requireNonNullElse(repeatable(client -> client.get_config_value(key, fallback)), fallback);
+        } catch (TException e) {
+            return fallback;
+        }
     }
 
     /** The one of the metastore's catalogs that a call means if it names none. */

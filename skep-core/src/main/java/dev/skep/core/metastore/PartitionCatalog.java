@@ -1,5 +1,6 @@
 package dev.skep.core.metastore;
 
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.TableName;
 import java.util.List;
@@ -33,10 +34,10 @@ public final class PartitionCatalog {
         }
     }
 
-    public Optional<Partition> find(TableName table, List<String> values) {
+    public Optional<PartitionDefinition> find(TableName table, List<String> values) {
         try {
-            return Optional.of(
-                    metastore.repeatable(client -> client.get_partition(table.database(), table.table(), values)));
+            return Optional.of(PartitionDefinition.fromThrift(
+                    metastore.repeatable(client -> client.get_partition(table.database(), table.table(), values))));
         } catch (NoSuchObjectException e) {
             return Optional.empty();
         } catch (TException e) {
@@ -45,7 +46,8 @@ public final class PartitionCatalog {
     }
 
     /** Returns false if the partition exists already. */
-    public boolean create(Partition partition) {
+    public boolean create(PartitionDefinition definition) {
+        Partition partition = definition.thrift();
         try {
             metastore.runOnce(client -> client.add_partition(partition));
             return true;
@@ -56,8 +58,8 @@ public final class PartitionCatalog {
         }
     }
 
-    public void replace(Partition changed) {
-        Partition partition = changed.deepCopy();
+    public void replace(PartitionDefinition changed) {
+        Partition partition = changed.thrift().deepCopy();
         // A commit since the caller read the partition would make this claim false.
         partition.getParameters().remove("COLUMN_STATS_ACCURATE");
         EnvironmentContext context = new EnvironmentContext();

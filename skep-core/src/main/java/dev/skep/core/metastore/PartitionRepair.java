@@ -6,7 +6,9 @@ import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.util.Collection;
@@ -18,38 +20,36 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** MSCK REPAIR: brings the metastore's list of a table's partitions in line with the directories. */
-public record PartitionRepair(MetastoreConnection metastore, Table table) {
+public record PartitionRepair(MetastoreConnection metastore, TableDefinition table) {
     private TableName name() {
-        return new TableName(table.getDbName(), table.getTableName());
+        return table.name();
     }
 
     public void run(boolean add, boolean drop) {
-        if (table.getPartitionKeysSize() == 0) {
+        if (!table.isPartitioned()) {
             return;
         }
         Storage storage = new Storage(metastore.settings());
         Partitions partitions = new Partitions(metastore, name());
-        List<Partition> known = partitions.get(partitions.names());
+        List<PartitionDefinition> known = partitions.get(partitions.names());
         try {
             if (add) {
                 Map<List<String>, Path> found = new LinkedHashMap<>();
-                find(storage, new Path(table.getSd().getLocation()), List.of(), found);
+                find(storage, new Path(table.storage().location()), List.of(), found);
                 // A directory may be a partition's under other values, which must not make its rows count twice.
                 Set<String> used = known.stream()
-                        .map(partition -> pathOf(new Path(partition.getSd().getLocation())))
+                        .map(partition -> pathOf(new Path(partition.storage().location())))
                         .collect(Collectors.toSet());
-                known.forEach(partition -> found.remove(partition.getValues()));
+                known.forEach(partition -> found.remove(partition.values()));
                 found.values().removeIf(directory -> used.contains(pathOf(directory)));
                 requireKnownWriteIds(storage, found.values());
                 partitions.add(table, found);
             }
-            for (Partition partition : drop ? known : List.<Partition>of()) {
-                if (!storage.exists(new Path(partition.getSd().getLocation()))) {
-                    new PartitionCatalog(metastore).drop(name(), partition.getValues());
+            for (PartitionDefinition partition : drop ? known : List.<PartitionDefinition>of()) {
+                if (!storage.exists(new Path(partition.storage().location()))) {
+                    new PartitionCatalog(metastore).drop(name(), partition.values());
                 }
             }
         } catch (IOException e) {
@@ -63,14 +63,14 @@ public record PartitionRepair(MetastoreConnection metastore, Table table) {
 
     private void find(Storage storage, Path directory, List<String> values, Map<List<String>, Path> found)
             throws IOException {
-        if (values.size() == table.getPartitionKeysSize()) {
+        if (values.size() == table.partitionKeys().size()) {
             Path other = found.put(values, directory);
             if (other != null) {
                 throw invalid(directory, "It stands for the same partition as " + other + ".");
             }
             return;
         }
-        String key = table.getPartitionKeys().get(values.size()).getName();
+        String key = table.partitionKeys().get(values.size()).name();
         for (FileStatus entry : PlainFiles.entries(storage, directory)) {
             String name = entry.getPath().getName();
             if (entry.isDirectory()

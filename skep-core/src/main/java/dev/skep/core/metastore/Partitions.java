@@ -2,9 +2,10 @@ package dev.skep.core.metastore;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.table.PartitionDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,8 +17,6 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
@@ -48,14 +47,15 @@ public record Partitions(MetastoreConnection metastore, TableName table) {
     }
 
     /** Those of the named partitions that exist, in any order. */
-    public List<Partition> get(List<String> names) {
-        List<Partition> found = new ArrayList<>();
+    public List<PartitionDefinition> get(List<String> names) {
+        List<PartitionDefinition> found = new ArrayList<>();
         int perCall = PER_CALL;
         for (int from = 0; from < names.size(); ) {
             List<String> some = names.subList(from, Math.min(names.size(), from + perCall));
             try {
-                found.addAll(metastore.repeatable(
-                        client -> client.get_partitions_by_names(table.database(), table.table(), some)));
+                metastore
+                        .repeatable(client -> client.get_partitions_by_names(table.database(), table.table(), some))
+                        .forEach(partition -> found.add(PartitionDefinition.fromThrift(partition)));
                 from += some.size();
             } catch (TException e) {
                 perCall = limitIn(e);
@@ -74,13 +74,15 @@ public record Partitions(MetastoreConnection metastore, TableName table) {
     }
 
     /** Returns exactly the wanted partitions, given as name and values, and creates those that are missing. */
-    public List<Partition> getOrCreate(Table definition, Map<String, List<String>> wanted) {
+    public List<PartitionDefinition> getOrCreate(TableDefinition definition, Map<String, List<String>> wanted) {
         List<String> names = List.copyOf(wanted.keySet());
         TException refusal = null;
         // Two rounds of creation, because the first may collide with another writer's.
         for (int round = 0; ; round++) {
-            List<Partition> found = get(names).stream().filter(isOneOf(wanted)).toList();
-            Set<List<String>> present = found.stream().map(Partition::getValues).collect(Collectors.toSet());
+            List<PartitionDefinition> found =
+                    get(names).stream().filter(isOneOf(wanted)).toList();
+            Set<List<String>> present =
+                    found.stream().map(PartitionDefinition::values).collect(Collectors.toSet());
             List<List<String>> missing = wanted.values().stream()
                     .filter(values -> !present.contains(values))
                     .toList();
@@ -98,9 +100,9 @@ public record Partitions(MetastoreConnection metastore, TableName table) {
         }
     }
 
-    private static Predicate<Partition> isOneOf(Map<String, List<String>> wanted) {
+    private static Predicate<PartitionDefinition> isOneOf(Map<String, List<String>> wanted) {
         Set<List<String>> values = Set.copyOf(wanted.values());
-        return partition -> values.contains(partition.getValues());
+        return partition -> values.contains(partition.values());
     }
 
     private SkepException notCreated(List<String> values, @Nullable TException refusal) {
@@ -114,7 +116,7 @@ public record Partitions(MetastoreConnection metastore, TableName table) {
     }
 
     /** Adds partitions, given as values and directory, unless they exist. */
-    public void add(Table definition, Map<List<String>, Path> partitions) {
+    public void add(TableDefinition definition, Map<List<String>, Path> partitions) {
         try {
             create(definition, List.copyOf(partitions.keySet()), partitions);
         } catch (TException e) {
@@ -122,14 +124,13 @@ public record Partitions(MetastoreConnection metastore, TableName table) {
         }
     }
 
-    private void create(Table definition, List<List<String>> missing, Map<List<String>, Path> locations)
+    private void create(TableDefinition definition, List<List<String>> missing, Map<List<String>, Path> locations)
             throws TException {
         for (List<List<String>> some : inCalls(missing)) {
             List<Partition> partitions = new ArrayList<>();
             for (List<String> values : some) {
-                StorageDescriptor storage = definition.getSd().deepCopy();
-                storage.setLocation(Objects.toString(locations.get(values), null));
-                partitions.add(new Partition(values, table.database(), table.table(), 0, 0, storage, new HashMap<>()));
+                partitions.add(PartitionDefinition.of(definition, values, Objects.toString(locations.get(values), null))
+                        .thrift());
             }
             AddPartitionsRequest request = new AddPartitionsRequest(table.database(), table.table(), partitions, true);
             request.setNeedResult(false);

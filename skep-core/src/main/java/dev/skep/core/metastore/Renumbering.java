@@ -3,8 +3,6 @@ package dev.skep.core.metastore;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.table.HiveTable;
 import java.util.List;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 
 /**
  * Hive 4's REBALANCE gives rows new ids, under the same name that a major compaction's base has. Only the
@@ -19,14 +17,16 @@ public record Renumbering(MetastoreConnection metastore, HiveTable table) {
         if (base.compactor() == 0 || table.bucketing().isBucketed()) {
             return false;
         }
-        List<ShowCompactResponseElement> since = new CompactionQueue(metastore)
+        List<CompactionEntry> since = new CompactionQueue(metastore)
                 .of(table.name(), partition).stream()
-                        .filter(entry -> entry.getTxnId() >= Math.min(sinceTransaction, base.compactor()))
+                        .filter(entry -> entry.transaction() >= Math.min(sinceTransaction, base.compactor()))
                         .toList();
-        return since.stream().anyMatch(entry -> !entry.isSetType() || entry.getType() == CompactionType.REBALANCE)
-                || since.stream().noneMatch(entry -> entry.getTxnId() == base.compactor())
+        return since.stream()
+                        .anyMatch(entry ->
+                                entry.kind() == CompactionKind.UNKNOWN || entry.kind() == CompactionKind.REBALANCE)
+                || since.stream().noneMatch(entry -> entry.transaction() == base.compactor())
                 || since.stream()
-                                .filter(entry -> entry.getState().equals("succeeded"))
+                                .filter(entry -> entry.state().equals("succeeded"))
                                 .count()
                         >= REMEMBERED;
     }

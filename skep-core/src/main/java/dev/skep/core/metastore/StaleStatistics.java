@@ -2,6 +2,8 @@ package dev.skep.core.metastore;
 
 import dev.skep.core.HiveVersion;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.table.PartitionDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +14,6 @@ import org.apache.hadoop.hive.metastore.api.ColumnStatistics;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsDesc;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.SetPartitionsStatsRequest;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TException;
 
 /**
@@ -31,7 +32,7 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
     }
 
     /** Takes from the given definition only whether there is anything to withdraw. */
-    public void withdraw(Table definition) {
+    public void withdraw(TableDefinition definition) {
         TableParameters stored = new TableParameters(metastore, table);
         Consumer<Map<String, String>> removal =
                 parameters -> parameters.keySet().removeIf(StaleStatistics::isStatistic);
@@ -42,7 +43,7 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
             boolean done = writeId > 0
                     && metastore.runIfKnown(
                             "alter_table_req", () -> stored.changeAsWriter(removal, writeId, validWriteIds()));
-            if (!done && hasStatistics(definition.getParameters())) {
+            if (!done && hasStatistics(definition.parameters())) {
                 stored.change(removal);
             }
         } catch (TException e) {
@@ -55,11 +56,11 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
      * column record the write id too. Under a list in which no write id is valid, the metastore also drops any claim of
      * accuracy that has been made since the definition was read.
      */
-    private boolean recordsWriteIdAlone(Table definition) throws TException {
+    private boolean recordsWriteIdAlone(TableDefinition definition) throws TException {
         if (writeId == 0
                 || metastore.version() != HiveVersion.HIVE_4
-                || definition.getWriteId() < 1
-                || hasStatistics(definition.getParameters())) {
+                || definition.thrift().getWriteId() < 1
+                || hasStatistics(definition.parameters())) {
             return false;
         }
         ColumnStatistics none =
@@ -75,21 +76,21 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
     }
 
     /** Unlike Hive, Spark keeps totals on a partitioned table too, and plans its joins by them. */
-    public void withdrawTotals(Table definition) {
-        if (definition.getParameters().keySet().stream().anyMatch(key -> key.startsWith(OF_SPARK))) {
+    public void withdrawTotals(TableDefinition definition) {
+        if (definition.parameters().keySet().stream().anyMatch(key -> key.startsWith(OF_SPARK))) {
             withdraw(definition);
         }
     }
 
     /** The wanted partitions are the stored ones, with any other change that is to be stored along. */
-    public void withdraw(List<Partition> stored, List<Partition> wanted) {
+    public void withdraw(List<PartitionDefinition> stored, List<PartitionDefinition> wanted) {
         try {
             if (writeId > 0 && metastore.runIfKnown("alter_partitions_req", () -> storeAsWriter(wanted))) {
                 return;
             }
             List<Partition> changed = IntStream.range(0, stored.size())
-                    .filter(i -> !stored.get(i).equals(wanted.get(i))
-                            || hasStatistics(stored.get(i).getParameters()))
+                    .filter(i -> !stored.get(i).thrift().equals(wanted.get(i).thrift())
+                            || hasStatistics(stored.get(i).parameters()))
                     .mapToObj(i -> withoutStatistics(wanted.get(i)))
                     .toList();
             for (List<Partition> some : Partitions.inCalls(changed)) {
@@ -101,7 +102,7 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
         }
     }
 
-    private void storeAsWriter(List<Partition> partitions) throws TException {
+    private void storeAsWriter(List<PartitionDefinition> partitions) throws TException {
         for (List<Partition> some : Partitions.inCalls(
                 partitions.stream().map(this::withoutStatistics).toList())) {
             AlterPartitionsRequest request = new AlterPartitionsRequest(table.database(), table.table(), some);
@@ -120,8 +121,8 @@ public record StaleStatistics(MetastoreConnection metastore, TableName table, lo
         return STATISTICS.contains(key) || key.startsWith(OF_SPARK);
     }
 
-    private Partition withoutStatistics(Partition partition) {
-        Partition changed = partition.deepCopy();
+    private Partition withoutStatistics(PartitionDefinition partition) {
+        Partition changed = partition.thrift().deepCopy();
         changed.getParameters().keySet().removeIf(StaleStatistics::isStatistic);
         changed.setWriteId(writeId);
         return changed;

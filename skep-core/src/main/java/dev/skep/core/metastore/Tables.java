@@ -3,25 +3,32 @@ package dev.skep.core.metastore;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.SerDeColumns;
 import dev.skep.core.table.SparkChanges;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.AlterTableRequest;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
+import org.apache.hadoop.hive.metastore.api.ColumnStatisticsData;
 import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
 import org.apache.hadoop.hive.metastore.api.CreateTableRequest;
+import org.apache.hadoop.hive.metastore.api.DoubleColumnStatsData;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.LongColumnStatsData;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
 import org.apache.hadoop.hive.metastore.api.SQLNotNullConstraint;
 import org.apache.hadoop.hive.metastore.api.SQLPrimaryKey;
+import org.apache.hadoop.hive.metastore.api.StringColumnStatsData;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.TableStatsRequest;
 import org.apache.thrift.TException;
@@ -55,12 +62,12 @@ public final class Tables {
         return request;
     }
 
-    public Optional<Table> find(TableName name) {
+    public Optional<TableDefinition> find(TableName name) {
         try {
             return Optional.of(SerDeColumns.refresh(
-                    metastore
+                    TableDefinition.fromThrift(metastore
                             .repeatable(client -> client.get_table_req(requestFor(name)))
-                            .getTable(),
+                            .getTable()),
                     metastore.settings()));
         } catch (NoSuchObjectException e) {
             return Optional.empty();
@@ -69,14 +76,15 @@ public final class Tables {
         }
     }
 
-    public Table get(TableName name) {
+    public TableDefinition get(TableName name) {
         return find(name)
                 .orElseThrow(
                         () -> new SkepException(ErrorCode.TABLE_NOT_FOUND, "the table " + name + " does not exist"));
     }
 
     /** Returns false if a table of that name exists already. */
-    public boolean create(Table table) {
+    public boolean create(TableDefinition definition) {
+        Table table = definition.thrift();
         try {
             if (!createIfKnown(new CreateTableRequest(table))) {
                 metastore.runOnce(client -> client.create_table(table));
@@ -85,7 +93,7 @@ public final class Tables {
         } catch (AlreadyExistsException e) {
             return false;
         } catch (TException e) {
-            throw MetastoreConnection.refused("create " + table.getDbName() + "." + table.getTableName(), e);
+            throw MetastoreConnection.refused("create " + definition.name(), e);
         }
     }
 
@@ -93,13 +101,13 @@ public final class Tables {
      * Creates the table and its constraints in one step, owned by the current user. Returns false
      * if a table of that name exists already.
      */
-    public boolean create(Table table, Constraints constraints) {
-        Table owned = table.deepCopy();
+    public boolean create(TableDefinition definition, Constraints constraints) {
+        Table owned = definition.thrift().deepCopy();
         owned.setOwner(MetastoreSession.currentUser());
         owned.setOwnerType(PrincipalType.USER);
         owned.setWriteId(0);
         if (constraints.equals(Constraints.NONE) || metastore.version() == HiveVersion.HIVE_2) {
-            return create(owned);
+            return create(TableDefinition.fromThrift(owned));
         }
         owned.setCatName(metastore.catalog());
         List<SQLPrimaryKey> key = constraints.primaryKeyOf(owned);
@@ -116,7 +124,7 @@ public final class Tables {
         } catch (AlreadyExistsException e) {
             return false;
         } catch (TException e) {
-            throw MetastoreConnection.refused("create " + table.getDbName() + "." + table.getTableName(), e);
+            throw MetastoreConnection.refused("create " + definition.name(), e);
         }
     }
 
@@ -135,21 +143,43 @@ public final class Tables {
         }
     }
 
-    /** What Hive has gathered about the data columns of a table without partitions. */
-    public List<ColumnStatisticsObj> columnStatistics(Table table) {
+    /** What Hive has gathered about the data columns of a table without partitions, by column. */
+    public Map<String, GatheredStatistics> columnStatistics(TableDefinition table) {
         TableStatsRequest request = new TableStatsRequest(
-                table.getDbName(),
-                table.getTableName(),
-                table.getSd().getCols().stream().map(FieldSchema::getName).toList());
+                table.name().database(),
+                table.name().table(),
+                table.storage().columns().stream().map(FieldDefinition::name).toList());
         request.setEngine("hive");
         try {
-            return metastore
+            Map<String, GatheredStatistics> columns = new HashMap<>();
+            for (ColumnStatisticsObj column : metastore
                     .repeatable(client -> client.get_table_statistics_req(request))
-                    .getTableStats();
+                    .getTableStats()) {
+                gathered(column.getStatsData()).ifPresent(data -> columns.putIfAbsent(column.getColName(), data));
+            }
+            return columns;
         } catch (TException e) {
-            throw MetastoreConnection.refused(
-                    "give the statistics of " + table.getDbName() + "." + table.getTableName(), e);
+            throw MetastoreConnection.refused("give the statistics of " + table.name(), e);
         }
+    }
+
+    private static Optional<GatheredStatistics> gathered(ColumnStatisticsData data) {
+        if (data.isSetLongStats() && data.getLongStats().isSetLowValue()) {
+            LongColumnStatsData whole = data.getLongStats();
+            return Optional.of(new GatheredStatistics.OfLongs(
+                    whole.getLowValue(), whole.getHighValue(), whole.getNumDVs(), whole.getNumNulls()));
+        }
+        if (data.isSetDoubleStats() && data.getDoubleStats().isSetLowValue()) {
+            DoubleColumnStatsData real = data.getDoubleStats();
+            return Optional.of(new GatheredStatistics.OfDoubles(
+                    real.getLowValue(), real.getHighValue(), real.getNumDVs(), real.getNumNulls()));
+        }
+        if (data.isSetStringStats()) {
+            StringColumnStatsData text = data.getStringStats();
+            return Optional.of(new GatheredStatistics.OfStrings(
+                    text.getMaxColLen(), text.getAvgColLen(), text.getNumDVs(), text.getNumNulls()));
+        }
+        return Optional.empty();
     }
 
     public List<String> viewNames(String database) {
@@ -161,28 +191,28 @@ public final class Tables {
     }
 
     /** Replaces a definition, which renames the table if the names differ. */
-    public void replace(TableName name, Table changed) {
+    public void replace(TableName name, TableDefinition changed) {
         replace(name, changed, false);
     }
 
     /** With {@code cascade}, the partitions get the new columns too. */
-    public void replace(TableName name, Table changed, boolean cascade) {
-        if (!SparkTable.isDataSource(changed.getParameters())) {
+    public void replace(TableName name, TableDefinition changed, boolean cascade) {
+        if (!SparkTable.isDataSource(changed.parameters())) {
             alter(name, changed, cascade);
             return;
         }
-        Table before = get(name);
-        Table after = changed.deepCopy();
+        TableDefinition before = get(name);
+        TableDefinition after = changed.copy();
         SparkChanges.follow(before, after);
         alter(name, after, cascade);
-        TableName newName = new TableName(after.getDbName(), after.getTableName());
+        TableName newName = after.name();
         if (!newName.equals(name)) {
             SparkChanges.afterRename(before, get(newName)).ifPresent(moved -> alter(newName, moved, false));
         }
     }
 
-    private void alter(TableName name, Table changed, boolean cascade) {
-        Table table = changed.deepCopy();
+    private void alter(TableName name, TableDefinition changed, boolean cascade) {
+        Table table = changed.thrift().deepCopy();
         // A commit since the caller read the table would make this claim false.
         table.getParameters().remove("COLUMN_STATS_ACCURATE");
         table.getParameters().remove("transient_lastDdlTime");
@@ -220,7 +250,11 @@ public final class Tables {
         return Boolean.parseBoolean(changed.getParameters().get("transactional"))
                 && (metastore.version() != HiveVersion.HIVE_4
                         || !name.table().equals(changed.getTableName())
-                        || !get(name).getSd().getCols().equals(changed.getSd().getCols()));
+                        || !get(name)
+                                .thrift()
+                                .getSd()
+                                .getCols()
+                                .equals(changed.getSd().getCols()));
     }
 
     /**

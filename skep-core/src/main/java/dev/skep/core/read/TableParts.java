@@ -8,8 +8,10 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableShape;
 import java.time.Instant;
 import java.util.Comparator;
@@ -17,8 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 
 /** Finds the parts of a table, and asks the metastore for no more of them than a filter leaves. */
@@ -71,16 +71,16 @@ public final class TableParts {
 
     /** Those of the named parts that exist, in order. Fails if the table is no longer what it was. */
     public List<TablePart> describe(List<String> names) {
-        Table definition = new Tables(metastore).get(table.name());
+        TableDefinition definition = new Tables(metastore).get(table.name());
         TableShape.of(table).requireStillTrueOf(HiveTable.of(definition, table.hive()));
         if (!table.isPartitioned()) {
             return names.stream()
                     .map(name -> new TablePart(
                             name,
-                            new Path(definition.getSd().getLocation()),
+                            new Path(definition.storage().location()),
                             table.encoding(),
                             Instant.ofEpochSecond(table.createTime()),
-                            definition.getParameters()))
+                            definition.parameters()))
                     .toList();
         }
         return partitions.get(names).stream()
@@ -89,20 +89,20 @@ public final class TableParts {
                 .toList();
     }
 
-    private TablePart describe(Table definition, Partition partition) {
-        String name = PartitionNames.of(table.partitionKeys(), partition.getValues());
+    private TablePart describe(TableDefinition definition, PartitionDefinition partition) {
+        String name = PartitionNames.of(table.partitionKeys(), partition.values());
         FileEncoding encoding = FileEncoding.of(definition, partition);
         if (table.kind() == HiveTable.Kind.FULL_ACID && encoding.format() != StorageFormat.ORC) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
                     "partition %s of %s is stored with %s, not as ORC"
-                            .formatted(name, table.name(), partition.getSd().getInputFormat()));
+                            .formatted(name, table.name(), partition.storage().inputFormat()));
         }
         return new TablePart(
                 name,
-                new Path(partition.getSd().getLocation()),
+                new Path(partition.storage().location()),
                 encoding,
-                Instant.ofEpochSecond(partition.getCreateTime()),
-                partition.getParameters());
+                Instant.ofEpochSecond(partition.createTime()),
+                partition.parameters());
     }
 }

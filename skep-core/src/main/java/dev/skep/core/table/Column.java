@@ -4,12 +4,11 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.io.Serializable;
 import java.util.List;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.orc.TypeDescription;
 
 /** A column. ORC's description of a type has Hive's own syntax, so it serves for both. */
 public record Column(String name, TypeDescription type) implements Serializable {
-    static List<Column> allOf(TableName table, List<FieldSchema> fields) {
+    static List<Column> allOf(TableName table, List<FieldDefinition> fields) {
         return fields.stream().map(field -> of(table, field)).toList();
     }
 
@@ -19,17 +18,17 @@ public record Column(String name, TypeDescription type) implements Serializable 
         return row;
     }
 
-    private static Column of(TableName table, FieldSchema field) {
+    private static Column of(TableName table, FieldDefinition field) {
         try {
             // A bare decimal is (10,0) to Hive and (38,10) to ORC.
-            String type = field.getType().equals("decimal") ? "decimal(10,0)" : field.getType();
-            return new Column(field.getName(), TypeDescription.fromString(type));
+            String type = field.type().equals("decimal") ? "decimal(10,0)" : field.type();
+            return new Column(field.name(), TypeDescription.fromString(type));
         } catch (IllegalArgumentException e) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TYPE,
                     e,
                     "column %s of %s has the type %s, which Skep does not support"
-                            .formatted(field.getName(), table, field.getType()));
+                            .formatted(field.name(), table, field.type()));
         }
     }
 

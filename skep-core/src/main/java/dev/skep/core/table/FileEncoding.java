@@ -5,14 +5,13 @@ import dev.skep.core.SkepException;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
+import java.util.stream.Stream;
 import org.apache.orc.TypeDescription;
 
 /**
@@ -61,61 +60,62 @@ public record FileEncoding(StorageFormat format, String rowType, Map<String, Str
         properties = Collections.unmodifiableMap(new TreeMap<>(properties));
     }
 
-    static FileEncoding of(Table table) {
-        TableName name = new TableName(table.getDbName(), table.getTableName());
-        return of(name, name.toString(), table.getSd(), propertiesOf(table));
+    static FileEncoding of(TableDefinition table) {
+        TableName name = table.name();
+        return of(name, name.toString(), table.storage(), propertiesOf(table));
     }
 
     /** A partition's own properties come first, and then its table's. */
-    public static FileEncoding of(Table table, Partition partition) {
-        TableName name = new TableName(table.getDbName(), table.getTableName());
+    public static FileEncoding of(TableDefinition table, PartitionDefinition partition) {
+        TableName name = table.name();
         Map<String, String> ofTable = propertiesOf(table);
         Map<String, String> properties = new HashMap<>(ofTable);
-        properties.putAll(partition.getSd().getSerdeInfo().getParameters());
-        properties.putAll(partition.getParameters());
+        properties.putAll(partition.storage().serdeParameters());
+        properties.putAll(partition.parameters());
         // Hive takes these from the table alone.
         properties.keySet().removeAll(OF_LINES);
         OF_LINES.stream().filter(ofTable::containsKey).forEach(key -> properties.put(key, ofTable.get(key)));
-        StorageDescriptor storage = partition.getSd().deepCopy();
+        StorageDefinition storage = partition.storage().copy();
         if (StorageFormat.of(storage).equals(Optional.of(StorageFormat.PARQUET))) {
             // Hive looks for the table's columns in the files, and shows as many as the partition has. Spark shows all,
             // and writes an added column into a partition without telling the metastore.
-            storage.setCols(StorageFormat.columnsOf(table.getSd()).stream()
-                    .limit(SparkTable.isMadeBySpark(table.getParameters()) ? Long.MAX_VALUE : storage.getColsSize())
+            storage.setColumns(StorageFormat.columnsOf(table.storage()).stream()
+                    .limit(
+                            SparkTable.isMadeBySpark(table.parameters())
+                                    ? Long.MAX_VALUE
+                                    : storage.columns().size())
                     .toList());
-        } else if (SparkTable.isMadeBySpark(table.getParameters())) {
+        } else if (SparkTable.isMadeBySpark(table.parameters())) {
             // Spark reads the added columns of a partition in any other format too.
-            table.getSd().getCols().stream().skip(storage.getColsSize()).forEach(storage::addToCols);
+            List<FieldDefinition> own = storage.columns();
+            storage.setColumns(Stream.concat(
+                            own.stream(), table.storage().columns().stream().skip(own.size()))
+                    .toList());
         }
-        if (String.valueOf(storage.getSerdeInfo().getSerializationLib()).endsWith(".AvroSerDe")) {
+        if (String.valueOf(storage.serde()).endsWith(".AvroSerDe")) {
             // Avro finds the table's columns in a file by name.
-            storage.setCols(table.getSd().getCols());
+            storage.setColumns(table.storage().columns());
             properties.keySet().removeIf(key -> key.startsWith("avro.schema."));
             properties.putAll(ofTable);
         }
-        return of(name, "the partition " + partition.getValues() + " of " + name, storage, properties);
+        return of(name, "the partition " + partition.values() + " of " + name, storage, properties);
     }
 
-    static Map<String, String> propertiesOf(Table table) {
-        Map<String, String> properties =
-                new HashMap<>(table.getSd().getSerdeInfo().getParameters());
-        properties.putAll(table.getParameters());
+    static Map<String, String> propertiesOf(TableDefinition table) {
+        Map<String, String> properties = new HashMap<>(table.storage().serdeParameters());
+        properties.putAll(table.parameters());
         return properties;
     }
 
     private static FileEncoding of(
-            TableName table, String subject, StorageDescriptor storage, Map<String, String> all) {
+            TableName table, String subject, StorageDefinition storage, Map<String, String> all) {
         StorageFormat format = StorageFormat.of(storage)
                 .or(() -> ForeignFormats.find()
-                        .filter(unused -> storage.getColsSize() > 0)
+                        .filter(unused -> storage.columns().size() > 0)
                         .map(unused -> StorageFormat.OTHER))
                 .orElseThrow(() -> new SkepException(
                         ErrorCode.UNSUPPORTED_TABLE,
-                        "%s is stored with %s and %s"
-                                .formatted(
-                                        subject,
-                                        storage.getSerdeInfo().getSerializationLib(),
-                                        storage.getInputFormat()),
+                        "%s is stored with %s and %s".formatted(subject, storage.serde(), storage.inputFormat()),
                         "Skep's formats are ORC, Parquet, delimited text, OpenCSV and JSON.",
                         "In Hive, copy the rows to a table in one of those."));
         Map<String, String> properties = new HashMap<>();
@@ -128,9 +128,8 @@ public record FileEncoding(StorageFormat format, String rowType, Map<String, Str
             }
         });
         if (format == StorageFormat.OTHER) {
-            properties.put(
-                    ForeignFormats.SERDE, String.valueOf(storage.getSerdeInfo().getSerializationLib()));
-            properties.put(ForeignFormats.INPUT_FORMAT, String.valueOf(storage.getInputFormat()));
+            properties.put(ForeignFormats.SERDE, String.valueOf(storage.serde()));
+            properties.put(ForeignFormats.INPUT_FORMAT, String.valueOf(storage.inputFormat()));
         }
         return new FileEncoding(
                 format,

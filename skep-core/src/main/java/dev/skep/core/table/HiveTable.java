@@ -9,8 +9,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 
 /**
@@ -48,8 +46,8 @@ public record HiveTable(
     }
 
     /** Refuses what Skep cannot read faithfully, by name. */
-    public static HiveTable of(Table table, HiveVersion hive) {
-        TableName name = new TableName(table.getDbName(), table.getTableName());
+    public static HiveTable of(TableDefinition table, HiveVersion hive) {
+        TableName name = table.name();
         otherKind(table, hive).ifPresent(kind -> {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
@@ -61,29 +59,29 @@ public record HiveTable(
         FileEncoding encoding = FileEncoding.of(table);
         return new HiveTable(
                 name,
-                table.getCreateTime(),
-                table.getSd().getLocation(),
-                Column.allOf(name, StorageFormat.columnsOf(table.getSd())),
-                Column.allOf(name, table.getPartitionKeys()),
+                table.createTime(),
+                table.storage().location(),
+                Column.allOf(name, StorageFormat.columnsOf(table.storage())),
+                Column.allOf(name, table.partitionKeys()),
                 bucketingOf(table),
-                table.getParameters(),
+                table.parameters(),
                 hive,
                 kindOf(table),
                 encoding);
     }
 
-    public static Kind kindOf(Table table) {
-        if (!Boolean.parseBoolean(table.getParameters().get("transactional"))) {
+    public static Kind kindOf(TableDefinition table) {
+        if (!Boolean.parseBoolean(table.parameters().get("transactional"))) {
             return Kind.PLAIN;
         }
-        return "insert_only".equalsIgnoreCase(table.getParameters().get("transactional_properties"))
+        return "insert_only".equalsIgnoreCase(table.parameters().get("transactional_properties"))
                 ? Kind.INSERT_ONLY
                 : Kind.FULL_ACID;
     }
 
-    private static Optional<String> otherKind(Table table, HiveVersion hive) {
-        Map<String, String> parameters = table.getParameters();
-        String inputFormat = String.valueOf(table.getSd().getInputFormat());
+    private static Optional<String> otherKind(TableDefinition table, HiveVersion hive) {
+        Map<String, String> parameters = table.parameters();
+        String inputFormat = String.valueOf(table.storage().inputFormat());
         String marks = String.join(
                         " ",
                         inputFormat,
@@ -100,7 +98,7 @@ public record HiveTable(
             return Optional.of("stored by " + parameters.get("storage_handler"));
         }
         if (kindOf(table) == Kind.FULL_ACID
-                && !StorageFormat.of(table.getSd()).equals(Optional.of(StorageFormat.ORC))) {
+                && !StorageFormat.of(table.storage()).equals(Optional.of(StorageFormat.ORC))) {
             return Optional.of("a full ACID table stored with " + inputFormat);
         }
         return hive == HiveVersion.HIVE_2 && kindOf(table) != Kind.PLAIN
@@ -108,17 +106,17 @@ public record HiveTable(
                 : Optional.empty();
     }
 
-    private static Bucketing bucketingOf(Table table) {
-        StorageDescriptor storage = table.getSd();
-        if (storage.getNumBuckets() < 1 || storage.getBucketColsSize() == 0) {
+    private static Bucketing bucketingOf(TableDefinition table) {
+        StorageDefinition storage = table.storage();
+        if (storage.bucketCount() < 1 || storage.bucketColumns().isEmpty()) {
             return Bucketing.NONE;
         }
         return new Bucketing(
-                storage.getBucketCols().stream()
+                storage.bucketColumns().stream()
                         .map(column -> column.toLowerCase(Locale.ROOT))
                         .toList(),
-                storage.getNumBuckets(),
-                "2".equals(table.getParameters().get("bucketing_version")) ? 2 : 1);
+                storage.bucketCount(),
+                "2".equals(table.parameters().get("bucketing_version")) ? 2 : 1);
     }
 
     public boolean isTransactional() {

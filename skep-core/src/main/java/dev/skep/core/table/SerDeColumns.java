@@ -9,9 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,67 +32,64 @@ public final class SerDeColumns {
     private SerDeColumns() {}
 
     /** Gives the table its SerDe's columns. If the SerDe cannot start, the table can still be described and dropped. */
-    public static Table refresh(Table table, HiveSettings hive) {
+    public static TableDefinition refresh(TableDefinition table, HiveSettings hive) {
         if (hasOwnColumns(table)) {
             try {
                 ForeignFormats.find()
                         .map(formats -> formats.columns(hive.hadoop(), propertiesOf(table)))
                         .filter(types -> !types.isEmpty())
-                        .ifPresent(types -> table.getSd()
-                                .setCols(withComments(types, table.getSd().getCols())));
+                        .ifPresent(types -> table.storage()
+                                .setColumns(withComments(types, table.storage().columns())));
             } catch (RuntimeException e) {
-                LOG.warn("Cannot ask the SerDe of {}.{} for its columns", table.getDbName(), table.getTableName(), e);
+                LOG.warn("Cannot ask the SerDe of {} for its columns", table.name(), e);
             }
         }
         return table;
     }
 
     /** Whether the table's properties give Avro a schema, beside which the metastore's columns mean nothing. */
-    public static boolean areInAvroSchema(Table table) {
+    public static boolean areInAvroSchema(TableDefinition table) {
         Map<String, String> properties = FileEncoding.propertiesOf(table);
-        return serdeOf(table.getSd()).equals("AvroSerDe")
+        return serdeOf(table.storage()).equals("AvroSerDe")
                 && List.of("avro.schema.url", "avro.schema.literal").stream()
                         .anyMatch(key -> !Objects.requireNonNullElse(properties.get(key), "none")
                                 .equals("none"));
     }
 
-    private static boolean hasOwnColumns(Table table) {
-        StorageDescriptor storage = table.getSd();
-        return storage != null
-                && storage.isSetSerdeInfo()
-                && !table.getParameters().containsKey("storage_handler")
-                && !serdeOf(storage).isEmpty()
+    private static boolean hasOwnColumns(TableDefinition table) {
+        StorageDefinition storage = table.storage();
+        return !serdeOf(storage).isEmpty()
+                && !table.parameters().containsKey("storage_handler")
                 && !USING_METASTORE.contains(serdeOf(storage))
                 && StorageFormat.of(storage).isEmpty();
     }
 
-    private static String serdeOf(StorageDescriptor storage) {
-        return StringUtils.substringAfterLast(
-                "." + Objects.toString(storage.getSerdeInfo().getSerializationLib(), ""), ".");
+    private static String serdeOf(StorageDefinition storage) {
+        return StringUtils.substringAfterLast("." + Objects.toString(storage.serde(), ""), ".");
     }
 
-    private static Map<String, String> propertiesOf(Table table) {
+    private static Map<String, String> propertiesOf(TableDefinition table) {
         Map<String, String> properties = new HashMap<>(FileEncoding.propertiesOf(table));
         properties.values().removeIf(Objects::isNull);
-        List<FieldSchema> stored = table.getSd().getCols();
-        properties.put("columns", stored.stream().map(FieldSchema::getName).collect(Collectors.joining(",")));
+        List<FieldDefinition> stored = table.storage().columns();
+        properties.put("columns", stored.stream().map(FieldDefinition::name).collect(Collectors.joining(",")));
         properties.put(
-                "columns.types", stored.stream().map(FieldSchema::getType).collect(Collectors.joining(":")));
+                "columns.types", stored.stream().map(FieldDefinition::type).collect(Collectors.joining(":")));
         properties.put("columns.comments", "\0".repeat(Math.max(0, stored.size() - 1)));
-        properties.put(ForeignFormats.SERDE, table.getSd().getSerdeInfo().getSerializationLib());
+        properties.put(ForeignFormats.SERDE, table.storage().serde());
         return properties;
     }
 
-    private static List<FieldSchema> withComments(Map<String, String> types, List<FieldSchema> stored) {
+    private static List<FieldDefinition> withComments(Map<String, String> types, List<FieldDefinition> stored) {
         return types.entrySet().stream()
                 .map(column -> {
-                    Optional<FieldSchema> old = stored.stream()
-                            .filter(field -> field.getName().equals(column.getKey()))
+                    Optional<FieldDefinition> old = stored.stream()
+                            .filter(field -> field.name().equals(column.getKey()))
                             .findFirst();
-                    return new FieldSchema(
+                    return new FieldDefinition(
                             column.getKey(),
                             column.getValue(),
-                            old.map(FieldSchema::getComment).orElse(null));
+                            old.map(FieldDefinition::comment).orElse(null));
                 })
                 .toList();
     }

@@ -7,7 +7,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Skep reads Avro with Hive's SerDe, which misreads some of what Spark writes. */
 final class SparkAvro {
@@ -20,22 +19,21 @@ final class SparkAvro {
 
     private SparkAvro() {}
 
-    static boolean isAvro(Table table) {
-        return String.valueOf(table.getSd().getSerdeInfo().getSerializationLib())
-                .endsWith(".AvroSerDe");
+    static boolean isAvro(TableDefinition table) {
+        return String.valueOf(table.storage().serde()).endsWith(".AvroSerDe");
     }
 
-    static void requireReadable(Table table) {
-        boolean dataSource = SparkTable.isDataSource(table.getParameters());
+    static void requireReadable(TableDefinition table) {
+        boolean dataSource = SparkTable.isDataSource(table.parameters());
         // With a schema among its properties, Hive's SerDe has the names that the files have.
         if (!isAvro(table) || (!dataSource && SerDeColumns.areInAvroSchema(table))) {
             return;
         }
-        SparkSchema.of(table.getParameters()).ifPresent(schema -> {
-            for (int i = 0; i < schema.fields().size() - table.getPartitionKeysSize(); i++) {
+        SparkSchema.of(table.parameters()).ifPresent(schema -> {
+            for (int i = 0; i < schema.fields().size() - table.partitionKeys().size(); i++) {
                 JsonNode field = schema.fields().get(i);
                 Matcher type = (dataSource ? MISREAD_OF_DATA_SOURCE : MISREAD)
-                        .matcher(schema.columns().get(i).getType());
+                        .matcher(schema.columns().get(i).type());
                 Optional<String> obstacle = field.findValuesAsText("name").stream()
                         .filter(name -> !name.equals(name.toLowerCase(Locale.ROOT)))
                         .map(name -> "the capital letters of " + name)
@@ -44,8 +42,7 @@ final class SparkAvro {
                 if (obstacle.isPresent()) {
                     throw new SkepException(
                             ErrorCode.UNSUPPORTED_TABLE,
-                            "cannot use %s.%s, an Avro table of Spark's"
-                                    .formatted(table.getDbName(), table.getTableName()),
+                            "cannot use %s, an Avro table of Spark's".formatted(table.name()),
                             "Hive's Avro reader would misread its column %s, because of %s."
                                     .formatted(SparkSchema.nameOf(field), obstacle.get()),
                             SparkTable.COPY);

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.orc.TypeDescription;
 
 /** The schema that Spark keeps as JSON in a table's parameters. The partition keys come last. */
@@ -57,9 +56,9 @@ record SparkSchema(List<JsonNode> fields) {
     }
 
     /** In Hive's spelling. */
-    List<FieldSchema> columns() {
+    List<FieldDefinition> columns() {
         return fields.stream()
-                .map(field -> new FieldSchema(
+                .map(field -> new FieldDefinition(
                         nameOf(field),
                         field.path("metadata")
                                 .path("__CHAR_VARCHAR_TYPE_STRING")

@@ -13,9 +13,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * A table that Spark made with {@code USING} or {@code saveAsTable}. Spark goes by its own parameters and the SerDe's
@@ -44,16 +41,16 @@ public final class SparkTable {
             "positionalfieldmatching",
             "timezone");
 
-    private final Table table;
+    private final TableDefinition table;
     private final SparkSchema schema;
 
-    private SparkTable(Table table) {
+    private SparkTable(TableDefinition table) {
         this.table = table;
-        this.schema = schemaIn(table.getParameters());
+        this.schema = schemaIn(table.parameters());
     }
 
-    public static Optional<SparkTable> of(Table table) {
-        return isDataSource(table.getParameters()) ? Optional.of(new SparkTable(table)) : Optional.empty();
+    public static Optional<SparkTable> of(TableDefinition table) {
+        return isDataSource(table.parameters()) ? Optional.of(new SparkTable(table)) : Optional.empty();
     }
 
     public static boolean isDataSource(Map<String, String> parameters) {
@@ -76,17 +73,17 @@ public final class SparkTable {
 
     /** Whether the metastore has only a stand-in for the columns and the format. */
     public boolean isHiddenFromHive() {
-        List<FieldSchema> stored = table.getSd().getCols();
+        List<FieldDefinition> stored = table.storage().columns();
         return stored.size() == 1
-                && stored.get(0).getName().equals("col")
-                && stored.get(0).getType().equals("array<string>")
+                && stored.get(0).name().equals("col")
+                && stored.get(0).type().equals("array<string>")
                 && (!hasHivesFormat() || !agreesOnColumns());
     }
 
     /** Without the partition keys. */
-    public List<FieldSchema> columns() {
-        List<FieldSchema> all = schema.columns();
-        return all.subList(0, Math.max(0, all.size() - table.getPartitionKeysSize()));
+    public List<FieldDefinition> columns() {
+        List<FieldDefinition> all = schema.columns();
+        return all.subList(0, Math.max(0, all.size() - table.partitionKeys().size()));
     }
 
     /** Refuses a table in which Spark would find other rows than Skep. */
@@ -97,27 +94,26 @@ public final class SparkTable {
         if (!agreesOnColumns()) {
             throw refused(
                     "Spark has the columns %s, and Hive %s."
-                            .formatted(spell(columns()), spell(table.getSd().getCols())),
+                            .formatted(spell(columns()), spell(table.storage().columns())),
                     "Change them back, or create the table again in Spark.",
                     DISOWN);
         }
-        if (StringUtils.containsAny(table.getSd().getLocation(), "*?[{")) {
+        if (StringUtils.containsAny(table.storage().location(), "*?[{")) {
             throw refused("Its path is a pattern, which only Spark follows.", COPY);
         }
-        if (!isAtSparksPath(table.getSd())) {
+        if (!isAtSparksPath(table.storage())) {
             throw refused(
                     "Spark reads %s, and Hive %s."
                             .formatted(
-                                    path(table.getSd()).orElse("no path"),
-                                    table.getSd().getLocation()),
+                                    path(table.storage()).orElse("no path"),
+                                    table.storage().location()),
                     "In Spark, give both the same directory with ALTER TABLE ... SET LOCATION.",
                     DISOWN);
         }
-        if (table.getPartitionKeysSize() > 0
-                && !"catalog".equals(table.getParameters().get(PREFIX + "partitionProvider"))) {
+        if (table.isPartitioned() && !"catalog".equals(table.parameters().get(PREFIX + "partitionProvider"))) {
             throw refused("Its partitions are not kept in the metastore.", "Run MSCK REPAIR TABLE on it in Spark.");
         }
-        for (String option : table.getSd().getSerdeInfo().getParameters().keySet()) {
+        for (String option : table.storage().serdeParameters().keySet()) {
             if (READING_OPTIONS.contains(option.toLowerCase(Locale.ROOT))) {
                 throw refused("It has the option %s, which only Spark follows.".formatted(option), COPY);
             }
@@ -132,7 +128,7 @@ public final class SparkTable {
     }
 
     private String provider() {
-        String name = table.getParameters().getOrDefault(PROVIDER, "").toLowerCase(Locale.ROOT);
+        String name = table.parameters().getOrDefault(PROVIDER, "").toLowerCase(Locale.ROOT);
         return name.startsWith("org.apache.spark.") || name.startsWith("com.databricks.spark.")
                 ? StringUtils.substringAfterLast(name, ".").replace("fileformat", "")
                 : name;
@@ -141,46 +137,46 @@ public final class SparkTable {
     boolean hasHivesFormat() {
         return provider().equals("avro")
                 ? SparkAvro.isAvro(table)
-                : StorageFormat.of(table.getSd())
+                : StorageFormat.of(table.storage())
                         .filter(format -> !format.isText() && format.name().equalsIgnoreCase(provider()))
                         .isPresent();
     }
 
     /** Columns that Hive alone has added at the end do no harm. */
     boolean agreesOnColumns() {
-        List<FieldSchema> own = columns();
-        List<FieldSchema> stored = table.getSd().getCols();
+        List<FieldDefinition> own = columns();
+        List<FieldDefinition> stored = table.storage().columns();
         return own.size() <= stored.size()
                 && IntStream.range(0, own.size()).allMatch(i -> isSame(own.get(i), stored.get(i)));
     }
 
     /** Some versions of Spark note a CHAR or VARCHAR as a STRING. */
-    private static boolean isSame(FieldSchema sparks, FieldSchema hives) {
-        return sparks.getName().equalsIgnoreCase(hives.getName())
-                && (sparks.getType().equalsIgnoreCase(hives.getType())
-                        || sparks.getType().equalsIgnoreCase(withoutLengths(hives.getType())));
+    private static boolean isSame(FieldDefinition sparks, FieldDefinition hives) {
+        return sparks.name().equalsIgnoreCase(hives.name())
+                && (sparks.type().equalsIgnoreCase(hives.type())
+                        || sparks.type().equalsIgnoreCase(withoutLengths(hives.type())));
     }
 
     private static String withoutLengths(String type) {
         return type.replaceAll("(var)?char\\(\\d+\\)", "string");
     }
 
-    private static String spell(List<FieldSchema> columns) {
+    private static String spell(List<FieldDefinition> columns) {
         return columns.stream()
-                .map(column -> column.getName() + " " + column.getType())
+                .map(column -> column.name() + " " + column.type())
                 .collect(Collectors.joining(", ", "(", ")"));
     }
 
-    private static Optional<String> path(StorageDescriptor storage) {
-        return storage.getSerdeInfo().getParameters().entrySet().stream()
+    private static Optional<String> path(StorageDefinition storage) {
+        return storage.serdeParameters().entrySet().stream()
                 .filter(option -> option.getKey().equalsIgnoreCase(PATH) && StringUtils.isNotEmpty(option.getValue()))
                 .map(Map.Entry::getValue)
                 .findFirst();
     }
 
     /** The metastore adds a scheme, a host and a port where Spark's path has none. */
-    static boolean isAtSparksPath(StorageDescriptor storage) {
-        URI hives = new Path(storage.getLocation()).toUri();
+    static boolean isAtSparksPath(StorageDefinition storage) {
+        URI hives = new Path(storage.location()).toUri();
         return path(storage)
                 .map(text -> new Path(text).toUri())
                 .filter(own -> own.getPath().equals(hives.getPath())
@@ -193,8 +189,7 @@ public final class SparkTable {
     private SkepException refused(String... details) {
         return new SkepException(
                 ErrorCode.UNSUPPORTED_TABLE,
-                "cannot use %s.%s, a table of Spark's (USING %s)"
-                        .formatted(table.getDbName(), table.getTableName(), provider()),
+                "cannot use %s, a table of Spark's (USING %s)".formatted(table.name(), provider()),
                 details);
     }
 

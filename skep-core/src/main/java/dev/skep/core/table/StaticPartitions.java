@@ -7,7 +7,6 @@ import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +15,8 @@ public final class StaticPartitions {
     private StaticPartitions() {}
 
     /** Also of a table whose other columns Skep cannot read. */
-    public static List<Column> keysOf(Table table) {
-        return Column.allOf(new TableName(table.getDbName(), table.getTableName()), table.getPartitionKeys());
+    public static List<Column> keysOf(TableDefinition table) {
+        return Column.allOf(table.name(), table.partitionKeys());
     }
 
     /** The value as it stands in the partition's name. One that Hive would cut or wrap around is refused. */

@@ -3,8 +3,6 @@ package dev.skep.core.table;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 
 /** The file formats that Skep reads and writes, each known by its SerDe and its input format. */
 public enum StorageFormat {
@@ -27,11 +25,10 @@ public enum StorageFormat {
         this.input = input;
     }
 
-    public static Optional<StorageFormat> of(StorageDescriptor storage) {
+    public static Optional<StorageFormat> of(StorageDefinition storage) {
         return Arrays.stream(values())
-                .filter(format -> (HADOOP + format.input).equals(storage.getInputFormat())
-                        && format.serdes()
-                                .contains(String.valueOf(storage.getSerdeInfo().getSerializationLib())))
+                .filter(format -> (HADOOP + format.input).equals(storage.inputFormat())
+                        && format.serdes().contains(String.valueOf(storage.serde())))
                 .findFirst();
     }
 
@@ -45,11 +42,11 @@ public enum StorageFormat {
     }
 
     /** The columns as Hive gives them to a query. OpenCSV has only strings, whatever the DDL said. */
-    public static List<FieldSchema> columnsOf(StorageDescriptor storage) {
+    public static List<FieldDefinition> columnsOf(StorageDefinition storage) {
         return of(storage).equals(Optional.of(CSV))
-                ? storage.getCols().stream()
-                        .map(field -> new FieldSchema(field.getName(), "string", field.getComment()))
+                ? storage.columns().stream()
+                        .map(field -> new FieldDefinition(field.name(), "string", field.comment()))
                         .toList()
-                : storage.getCols();
+                : storage.columns();
     }
 }

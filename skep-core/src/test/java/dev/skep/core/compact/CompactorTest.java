@@ -7,6 +7,7 @@ import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -14,7 +15,6 @@ import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -98,7 +98,7 @@ class CompactorTest {
         try (MetastoreConnection metastore = new MetastoreConnection(table.settings);
                 HiveTransaction dead = HiveTransaction.forCompacting(metastore, "about to die")) {
             CompactionQueue queue = new CompactionQueue(metastore);
-            queue.request(table.table.name(), "p=a", CompactionType.MAJOR, target.pool());
+            queue.request(table.table.name(), "p=a", CompactionKind.MAJOR, target.pool());
             assertThat(queue.claim(target.pool(), "skep-txn" + dead.id())).isPresent();
         }
 

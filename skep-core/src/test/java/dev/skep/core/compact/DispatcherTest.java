@@ -6,7 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.metastore.CompactionEntry;
 import dev.skep.core.metastore.CompactionGuard;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.testing.HiveRelease;
@@ -17,8 +19,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -98,13 +98,13 @@ class DispatcherTest {
         writeTwoDeltas("p=a");
         String own = new CompactionTarget(table.table, "p=a", new Path("/unused"), false).pool();
         String others = new CompactionTarget(table.table, "p=b", new Path("/unused"), false).pool();
-        queue.request(table.table.name(), "p=b", CompactionType.MINOR, others);
+        queue.request(table.table.name(), "p=b", CompactionKind.MINOR, others);
         proxy.editRequests(call -> call.contains("find_next_compact2") ? call.replace(own, others) : call);
 
         assertThatThrownBy(() -> compact("p=a")).hasMessageContaining("another request");
 
         assertThat(queue.of(table.table.name(), "p=b"))
-                .extracting(ShowCompactResponseElement::getState)
+                .extracting(CompactionEntry::state)
                 .containsExactlyInAnyOrder("failed", CompactionQueue.WAITING);
     }
 
@@ -113,9 +113,9 @@ class DispatcherTest {
         writeTwoDeltas("p=北京");
 
         // As from ALTER TABLE ... COMPACT, or from an initiator that the database has turned on.
-        queue.request(table.table.name(), "p=北京", CompactionType.MAJOR, null);
+        queue.request(table.table.name(), "p=北京", CompactionKind.MAJOR, null);
 
-        assertThat(ended("p=北京").getErrorMessage()).contains("not ASCII. Use skep compact");
+        assertThat(ended("p=北京").error()).contains("not ASCII. Use skep compact");
         assertThat(compact("p=北京").filesAfter()).isEqualTo(1);
         assertThat(table.inHive()).containsExactly(1, 2);
     }
@@ -129,15 +129,15 @@ class DispatcherTest {
 
         assertThatThrownBy(() -> compact("p=北京")).hasMessageContaining("not ASCII");
 
-        assertThat(ended("p=北京").getErrorMessage()).contains("Only Skep can do this compaction");
+        assertThat(ended("p=北京").error()).contains("Only Skep can do this compaction");
         assertThat(table.inSkep()).containsExactly(1, 2);
     }
 
-    private ShowCompactResponseElement ended(String partition) {
+    private CompactionEntry ended(String partition) {
         return await().atMost(Duration.ofMinutes(2))
                 .until(
                         () -> queue.of(table.table.name(), partition).get(0),
                         entry -> !List.of(CompactionQueue.WAITING, CompactionQueue.WORKING)
-                                .contains(entry.getState()));
+                                .contains(entry.state()));
     }
 }

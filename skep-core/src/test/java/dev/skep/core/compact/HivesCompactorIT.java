@@ -5,6 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
+import dev.skep.core.metastore.CompactionEntry;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Partitions;
@@ -13,8 +15,6 @@ import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.time.Duration;
 import java.util.List;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,7 @@ class HivesCompactorIT {
     private static final String ESCAPED = "a b:%41#?,";
 
     /** Returns the states that the requests end in. */
-    private static List<String> compactAll(TestHive hive, TableName table, CompactionType type) {
+    private static List<String> compactAll(TestHive hive, TableName table, CompactionKind type) {
         try (MetastoreConnection metastore = new MetastoreConnection(HiveSettings.ofMetastore(hive.metastoreUri()))) {
             CompactionQueue queue = new CompactionQueue(metastore);
             List<String> partitions = new Partitions(metastore, table).names();
@@ -37,7 +37,7 @@ class HivesCompactorIT {
                     .until(
                             () -> partitions.stream()
                                     .flatMap(partition -> queue.of(table, partition).stream())
-                                    .map(ShowCompactResponseElement::getState)
+                                    .map(CompactionEntry::state)
                                     .toList(),
                             List.of("succeeded", "failed", "refused")::containsAll);
         }
@@ -52,7 +52,7 @@ class HivesCompactorIT {
         "HIVE_3_1, insert_only, MAJOR, false"
     })
     void hive4LosesFullAcidRowsUnderAPathThatIsNotAscii(
-            HiveRelease release, String kind, CompactionType type, boolean loses) {
+            HiveRelease release, String kind, CompactionKind type, boolean loses) {
         TestHive hive = TestHive.of(release);
         TableName table = new TableName(hive.newDatabase(), "t");
         String insert = "INSERT INTO %s PARTITION (p) VALUES (1, '%s'), (2, 'é北')".formatted(table, ESCAPED);
@@ -82,7 +82,7 @@ class HivesCompactorIT {
                 "DELETE FROM " + table + " WHERE n = 1",
                 "DELETE FROM " + table + " WHERE n = 2");
 
-        List<String> states = compactAll(hive, table, CompactionType.MINOR);
+        List<String> states = compactAll(hive, table, CompactionKind.MINOR);
 
         assertThat(hive.query("SELECT n FROM " + table)).as("after %s", states).containsExactly("1", "2", "3");
     }
@@ -96,7 +96,7 @@ class HivesCompactorIT {
             table.append(n < 2 ? "p=北京" : "p=a", n);
         }
 
-        assertThat(compactAll(table.hive, table.table.name(), CompactionType.MAJOR))
+        assertThat(compactAll(table.hive, table.table.name(), CompactionKind.MAJOR))
                 .containsExactly("failed", "failed");
         table.compact("p=a", true);
 

@@ -9,6 +9,7 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -45,7 +46,7 @@ class DeletedVersionsTest {
         table.setSd(files);
         table.setPartitionKeys(List.of());
         table.setParameters(Map.of("transactional", "true"));
-        return HiveTable.of(table, HiveVersion.HIVE_4);
+        return HiveTable.of(TableDefinition.fromThrift(table), HiveVersion.HIVE_4);
     }
 
     private static TableKey key(Duration retention) {

@@ -11,6 +11,7 @@ import dev.skep.core.materialized.Progress;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.storage.Storage;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class StoredMaterializedTest {
         stored.setTableName("sales");
         stored.putToParameters("skep.materialized", Files.readString(KEPT.resolve("definition.json")));
 
-        assertThat(MaterializedDefinition.of(stored))
+        assertThat(MaterializedDefinition.of(TableDefinition.fromThrift(stored)))
                 .contains(new MaterializedDefinition(
                         "ecd0cc6f",
                         new TableName("shop", "sales"),
@@ -49,7 +50,8 @@ class StoredMaterializedTest {
                                 Map.of("table.local-time-zone", "Asia/Shanghai"), List.of("hive", "core")),
                         Map.of("dt", "yyyyMMdd")));
         stored.setTableName("copy");
-        assertThat(MaterializedDefinition.of(stored)).isEmpty();
+        assertThat(MaterializedDefinition.of(TableDefinition.fromThrift(stored)))
+                .isEmpty();
     }
 
     @Test

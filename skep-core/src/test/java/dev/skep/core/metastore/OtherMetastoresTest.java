@@ -8,6 +8,8 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.layout.IdSnapshot;
+import dev.skep.core.table.PartitionDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.MetastoreProxy;
@@ -16,10 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.ShowCompactRequest;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TProtocolException;
@@ -59,13 +58,13 @@ class OtherMetastoresTest {
     @ValueSource(booleans = {true, false})
     void propertiesThatHiveSetsDuringACommitAreKept(boolean transactional) {
         TableName name = create("STORED AS ORC TBLPROPERTIES ('transactional'='" + transactional + "')");
-        Table loaded = tables.get(name);
-        assertThat(loaded.getParameters()).containsKey("numFiles");
+        TableDefinition loaded = tables.get(name);
+        assertThat(loaded.parameters()).containsKey("numFiles");
         hive.execute("ALTER TABLE " + name + " SET TBLPROPERTIES ('owner'='sales')");
 
         (transactional ? ofWrite(name, 9) : StaleStatistics.ofPlain(metastore, name)).withdraw(loaded);
 
-        assertThat(tables.get(name).getParameters())
+        assertThat(tables.get(name).parameters())
                 .containsEntry("owner", "sales")
                 .doesNotContainKeys("COLUMN_STATS_ACCURATE", "numFiles");
     }
@@ -74,9 +73,9 @@ class OtherMetastoresTest {
     void aLaterCommitKeepsEvenWhatIsSetAtItsLastMoment() {
         TableName name = create("STORED AS ORC TBLPROPERTIES ('transactional'='true')");
         ofWrite(name, 8).withdraw(tables.get(name));
-        Table loaded = tables.get(name);
+        TableDefinition loaded = tables.get(name);
         // As an ANALYZE leaves it, with a write id that the commit can see.
-        Table analyzed = loaded.deepCopy();
+        Table analyzed = loaded.thrift().deepCopy();
         analyzed.putToParameters("COLUMN_STATS_ACCURATE", "{\"BASIC_STATS\":\"true\"}");
         analyzed.putToParameters("owner", "sales");
         for (String call : List.of("alter_table_req", "update_table_column_statistics_req")) {
@@ -85,7 +84,7 @@ class OtherMetastoresTest {
 
         new StaleStatistics(metastore, name, 9, new IdSnapshot(8, List.of(), List.of())).withdraw(loaded);
 
-        Table after = tables.get(name);
+        Table after = tables.get(name).thrift();
         assertThat(after.getParameters()).containsEntry("owner", "sales").doesNotContainKey("COLUMN_STATS_ACCURATE");
         assertThat(after.getWriteId()).isEqualTo(9);
     }
@@ -106,10 +105,9 @@ class OtherMetastoresTest {
             }
         }
 
-        assertThat(tables.get(name).getParameters()).doesNotContainKey("COLUMN_STATS_ACCURATE");
+        assertThat(tables.get(name).parameters()).doesNotContainKey("COLUMN_STATS_ACCURATE");
         hive.execute(analyze);
-        assertThat(tables.get(name).getParameters().get("COLUMN_STATS_ACCURATE"))
-                .contains("BASIC_STATS");
+        assertThat(tables.get(name).parameters().get("COLUMN_STATS_ACCURATE")).contains("BASIC_STATS");
     }
 
     private void storeDirectly(TableName name, Table table) {
@@ -119,7 +117,7 @@ class OtherMetastoresTest {
                             parameters -> parameters.putAll(table.getParameters()),
                             8,
                             name + ":8:" + Long.MAX_VALUE + "::");
-            assertThat(new Tables(direct).get(name).getParameters()).containsKey("COLUMN_STATS_ACCURATE");
+            assertThat(new Tables(direct).get(name).parameters()).containsKey("COLUMN_STATS_ACCURATE");
         } catch (TException e) {
             throw new IllegalStateException(e);
         }
@@ -134,35 +132,35 @@ class OtherMetastoresTest {
         proxy.hide("alter_table_with_environment_context");
         proxy.hide("alter_partitions_with_environment_context");
         Partitions partitions = new Partitions(metastore, parted);
-        List<Partition> stored = partitions.getOrCreate(tables.get(parted), Map.of("p=a", List.of("a")));
+        List<PartitionDefinition> stored = partitions.getOrCreate(tables.get(parted), Map.of("p=a", List.of("a")));
         assertThat(metastore.version()).isEqualTo(HiveVersion.HIVE_3);
 
         ofWrite(whole, 7).withdraw(tables.get(whole));
         ofWrite(parted, 8).withdraw(stored, stored);
 
-        Table changed = tables.get(whole);
+        Table changed = tables.get(whole).thrift();
         assertThat(changed.getWriteId()).isEqualTo(7);
         assertThat(changed.getParameters()).doesNotContainKey("COLUMN_STATS_ACCURATE");
-        assertThat(partitions.get(List.of("p=a")).get(0).getWriteId()).isEqualTo(8);
+        assertThat(partitions.get(List.of("p=a")).get(0).thrift().getWriteId()).isEqualTo(8);
         changed.putToParameters("owner", "sales");
-        tables.replace(whole, changed);
-        assertThat(tables.get(whole).getParameters()).containsEntry("owner", "sales");
+        tables.replace(whole, TableDefinition.fromThrift(changed));
+        assertThat(tables.get(whole).parameters()).containsEntry("owner", "sales");
     }
 
     @Test
     void aCompactionOfAnUnknownTypeIsListed() throws TException {
         TableName name = create("PARTITIONED BY (p STRING) STORED AS ORC TBLPROPERTIES ('transactional'='true')");
         CompactionQueue queue = new CompactionQueue(metastore);
-        queue.request(name, "p=a", CompactionType.MINOR, "idle");
-        queue.request(name, "p=b", CompactionType.MAJOR, "idle");
+        queue.request(name, "p=a", CompactionKind.MINOR, "idle");
+        queue.request(name, "p=b", CompactionKind.MAJOR, "idle");
         // The field after the partition's name is the type, which becomes 5, SMART_OPTIMIZE.
         proxy.editReplies("show_compact", reply -> reply.replace("p=a\10\0\4\0\0\0\1", "p=a\10\0\4\0\0\0\5"));
 
-        List<ShowCompactResponseElement> unknown = queue.of(name, "p=a");
-        List<ShowCompactResponseElement> known = queue.of(name, "p=b");
+        List<CompactionEntry> unknown = queue.of(name, "p=a");
+        List<CompactionEntry> known = queue.of(name, "p=b");
 
-        assertThat(unknown).singleElement().matches(entry -> !entry.isSetType());
-        assertThat(known).singleElement().matches(entry -> entry.getType() == CompactionType.MAJOR);
+        assertThat(unknown).singleElement().matches(entry -> entry.kind() == CompactionKind.UNKNOWN);
+        assertThat(known).singleElement().matches(entry -> entry.kind() == CompactionKind.MAJOR);
         ShowCompactRequest request = new ShowCompactRequest();
         request.setDbName(name.database());
         assertThatThrownBy(() -> metastore.repeatable(client -> client.show_compact(request)))

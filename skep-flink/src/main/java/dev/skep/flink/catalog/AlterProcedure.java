@@ -15,10 +15,13 @@ import dev.skep.core.read.PartitionPruning;
 import dev.skep.core.read.RowFilter;
 import dev.skep.core.read.TableParts;
 import dev.skep.core.table.Column;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
 import dev.skep.core.table.StaticPartitions;
+import dev.skep.core.table.StorageDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.sink.SinkChecks;
 import java.io.File;
@@ -37,9 +40,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * Carries out those of Hive's statements on a table that Flink has no syntax for. The translation of Hive's DDL
@@ -93,9 +93,9 @@ public final class AlterProcedure implements Procedure {
         return new String[0];
     }
 
-    private Table load(TableName name) {
-        Table table = new Tables(metastore).get(name);
-        if (FlinkTables.isFlinkOnly(table) || FlinkTables.VIEW.equals(table.getTableType())) {
+    private TableDefinition load(TableName name) {
+        TableDefinition table = new Tables(metastore).get(name);
+        if (FlinkTables.isFlinkOnly(table) || table.isView()) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE, name + " is not a Hive table", "Use Flink's own statements on it.");
         }
@@ -110,7 +110,7 @@ public final class AlterProcedure implements Procedure {
         return pairs;
     }
 
-    private List<List<String>> matching(Table table, TableName name, Map<String, String> spec) {
+    private List<List<String>> matching(TableDefinition table, TableName name, Map<String, String> spec) {
         List<List<String>> found = PartitionOperations.matching(new PartitionCatalog(metastore), table, spec);
         if (found.isEmpty()) {
             throw new SkepException(
@@ -185,7 +185,7 @@ public final class AlterProcedure implements Procedure {
 
     /** The arguments are the path, whether it is copied or moved, and whether the files replace others. */
     private void loadFiles(TableName name, Map<String, String> spec, List<String> arguments) {
-        Table definition = load(name);
+        TableDefinition definition = load(name);
         HiveTable table = HiveTable.of(definition, metastore.version());
         if (table.kind() != HiveTable.Kind.FULL_ACID
                 && Constraints.read(metastore, definition).keyIsReliable()) {
@@ -220,9 +220,9 @@ public final class AlterProcedure implements Procedure {
 
     /** @param typed the values as they were typed, by which Hive 4 goes if the statement names every key */
     private void truncate(TableName name, Map<String, String> read, List<String> typed) {
-        Table definition = load(name);
+        TableDefinition definition = load(name);
         Map<String, String> spec = new LinkedHashMap<>(read);
-        if (spec.size() == definition.getPartitionKeysSize() && metastore.version() == HiveVersion.HIVE_4) {
+        if (spec.size() == definition.partitionKeys().size() && metastore.version() == HiveVersion.HIVE_4) {
             Iterator<String> values = typed.iterator();
             spec.replaceAll((key, unused) -> values.next());
         }
@@ -238,7 +238,7 @@ public final class AlterProcedure implements Procedure {
 
     private void alter(TableName name, String action, Map<String, String> spec, List<String> arguments) {
         try (DdlLock lock = DdlLock.toAlter(metastore, name)) {
-            Table table = load(name);
+            TableDefinition table = load(name);
             if (spec.isEmpty()) {
                 change(table, name, action, arguments);
                 Safeguards.checkAlter(metastore, name, table);
@@ -258,7 +258,7 @@ public final class AlterProcedure implements Procedure {
             }
             for (List<String> values : matches) {
                 partitions.find(name, values).ifPresent(partition -> {
-                    table.setSd(partition.getSd());
+                    table.setStorage(partition.storage());
                     change(table, name, action, arguments);
                     partitions.replace(partition);
                 });
@@ -266,8 +266,8 @@ public final class AlterProcedure implements Procedure {
         }
     }
 
-    private static void change(Table table, TableName name, String action, List<String> arguments) {
-        StorageDescriptor storage = table.getSd();
+    private static void change(TableDefinition table, TableName name, String action, List<String> arguments) {
+        StorageDefinition storage = table.storage();
         if (!action.endsWith("columns")
                 && !action.equals("serde properties")
                 && HiveTable.kindOf(table) != HiveTable.Kind.PLAIN) {
@@ -285,27 +285,26 @@ public final class AlterProcedure implements Procedure {
                 columns.change(arguments.get(1), fields(arguments.subList(2, 5)).get(0));
                 arguments.stream().skip(5).forEach(after -> columns.move(arguments.get(2), after));
             }
-            case "location" -> storage.setLocation(Locations.qualified(storage.getLocation(), arguments.get(0)));
+            case "location" -> storage.setLocation(Locations.qualified(storage.location(), arguments.get(0)));
             case "format" -> {
-                StorageDescriptor model =
+                StorageDefinition model =
                         FileFormat.named(arguments.get(0)).orElseThrow().newStorage();
-                storage.setInputFormat(model.getInputFormat());
-                storage.setOutputFormat(model.getOutputFormat());
-                storage.getSerdeInfo().setSerializationLib(model.getSerdeInfo().getSerializationLib());
+                storage.setFormats(model.inputFormat(), model.outputFormat());
+                storage.setSerde(model.serde());
             }
             case "serde" -> {
-                storage.getSerdeInfo().setSerializationLib(arguments.get(0));
-                storage.getSerdeInfo().getParameters().putAll(pairs(arguments.subList(1, arguments.size())));
+                storage.setSerde(arguments.get(0));
+                storage.serdeParameters().putAll(pairs(arguments.subList(1, arguments.size())));
             }
-            case "serde properties" -> storage.getSerdeInfo().getParameters().putAll(pairs(arguments));
+            case "serde properties" -> storage.serdeParameters().putAll(pairs(arguments));
             default -> throw new IllegalArgumentException("Unknown action: " + action);
         }
     }
 
     /** Each is a name, a type as Hive spells it, and a comment. */
-    private static List<FieldSchema> fields(List<String> words) {
+    private static List<FieldDefinition> fields(List<String> words) {
         return IntStream.iterate(0, i -> i < words.size(), i -> i + 3)
-                .mapToObj(i -> new FieldSchema(
+                .mapToObj(i -> new FieldDefinition(
                         words.get(i), words.get(i + 1), words.get(i + 2).isEmpty() ? null : words.get(i + 2)))
                 .toList();
     }

@@ -3,6 +3,7 @@ package dev.skep.flink.catalog;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
+import dev.skep.core.metastore.DatabaseDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.Functions;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -11,13 +12,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
-import org.apache.hadoop.hive.metastore.api.Database;
 
 /** Flink's database statements, on the metastore. */
 final class DatabaseOperations {
@@ -42,21 +41,20 @@ final class DatabaseOperations {
         return databases.find(name).isPresent();
     }
 
-    Database require(String name) throws DatabaseNotExistException {
+    DatabaseDefinition require(String name) throws DatabaseNotExistException {
         return databases.find(name).orElseThrow(() -> new DatabaseNotExistException(catalog, name));
     }
 
     CatalogDatabase get(String name) throws DatabaseNotExistException {
-        Database database = require(name);
-        Map<String, String> properties = new HashMap<>(Objects.requireNonNullElse(database.getParameters(), Map.of()));
-        properties.put(LOCATION, database.getLocationUri());
-        return new CatalogDatabaseImpl(properties, database.getDescription());
+        DatabaseDefinition database = require(name);
+        Map<String, String> properties = new HashMap<>(database.parameters());
+        properties.put(LOCATION, database.location());
+        return new CatalogDatabaseImpl(properties, database.comment());
     }
 
     void create(String name, CatalogDatabase definition, boolean ignoreIfExists) throws DatabaseAlreadyExistException {
-        Database database = new Database();
-        database.setName(name.toLowerCase(Locale.ROOT));
-        database.setDescription(definition.getComment());
+        DatabaseDefinition database = DatabaseDefinition.named(name.toLowerCase(Locale.ROOT));
+        database.setComment(definition.getComment());
         define(database, definition);
         if (!databases.create(database) && !ignoreIfExists) {
             throw new DatabaseAlreadyExistException(catalog, name);
@@ -67,27 +65,27 @@ final class DatabaseOperations {
         if (ignoreIfNotExists && !exists(name)) {
             return;
         }
-        Database database = require(name);
-        database.setDescription(definition.getComment());
+        DatabaseDefinition database = require(name);
+        database.setComment(definition.getComment());
         define(database, definition);
         databases.replace(database);
     }
 
-    private void define(Database database, CatalogDatabase definition) {
+    private void define(DatabaseDefinition database, CatalogDatabase definition) {
         Map<String, String> parameters = new HashMap<>(definition.getProperties());
         String location = parameters.remove(LOCATION);
         if (location != null) {
-            database.setLocationUri(Locations.absolute(LOCATION, location));
+            database.setLocation(Locations.absolute(LOCATION, location));
         }
         String managedLocation = parameters.remove(MANAGED_LOCATION);
         if (managedLocation != null) {
             if (metastore.version() != HiveVersion.HIVE_4) {
                 throw new SkepException(
                         ErrorCode.UNSUPPORTED_OPERATION,
-                        "the database " + database.getName() + " cannot have a MANAGEDLOCATION",
+                        "the database " + database.name() + " cannot have a MANAGEDLOCATION",
                         "That needs Hive 4. Use LOCATION.");
             }
-            database.setManagedLocationUri(Locations.absolute(MANAGED_LOCATION, managedLocation));
+            database.setManagedLocation(Locations.absolute(MANAGED_LOCATION, managedLocation));
         }
         database.setParameters(parameters);
     }

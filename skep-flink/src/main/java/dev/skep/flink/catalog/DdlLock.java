@@ -19,7 +19,7 @@ final class DdlLock implements AutoCloseable {
         boolean transactional = metastore.version() != HiveVersion.HIVE_2
                 && new Tables(metastore)
                         .find(lock.table())
-                        .map(table -> Boolean.parseBoolean(table.getParameters().get("transactional")))
+                        .map(table -> Boolean.parseBoolean(table.parameters().get("transactional")))
                         .orElse(false);
         transaction = transactional ? HiveTransaction.forWriting(metastore, "DDL on " + lock.table()) : null;
         if (transaction != null) {

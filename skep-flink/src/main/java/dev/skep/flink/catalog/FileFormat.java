@@ -1,12 +1,8 @@
 package dev.skep.flink.catalog;
 
+import dev.skep.core.table.StorageDefinition;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.SerDeInfo;
-import org.apache.hadoop.hive.metastore.api.SkewedInfo;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 
 /** The names after STORED AS, and the classes that Hive records for each. */
 enum FileFormat {
@@ -40,29 +36,19 @@ enum FileFormat {
                 .findFirst();
     }
 
-    static Optional<FileFormat> of(StorageDescriptor storage) {
+    static Optional<FileFormat> of(StorageDefinition storage) {
         return Arrays.stream(values())
-                .filter(format -> format.input.equals(storage.getInputFormat())
-                        && format.output.equals(storage.getOutputFormat())
-                        && format.serde.equals(storage.getSerdeInfo().getSerializationLib()))
+                .filter(format -> format.input.equals(storage.inputFormat())
+                        && format.output.equals(storage.outputFormat())
+                        && format.serde.equals(storage.serde()))
                 .findFirst();
     }
 
     /** Storage in this format, with no columns or buckets yet. */
-    StorageDescriptor newStorage() {
-        SerDeInfo serdeInfo = new SerDeInfo();
-        serdeInfo.setSerializationLib(serde);
-        serdeInfo.putToParameters("serialization.format", "1");
-        StorageDescriptor storage = new StorageDescriptor();
-        storage.setSerdeInfo(serdeInfo);
-        storage.setInputFormat(input);
-        storage.setOutputFormat(output);
-        storage.setCols(List.of());
-        storage.setNumBuckets(-1);
-        storage.setBucketCols(List.of());
-        storage.setSortCols(List.of());
-        storage.setParameters(Map.of());
-        storage.setSkewedInfo(new SkewedInfo(List.of(), List.of(), Map.of()));
+    StorageDefinition newStorage() {
+        StorageDefinition storage = StorageDefinition.ofFormat(serde, input, output);
+        storage.serdeParameters().put("serialization.format", "1");
+        storage.setNotSkewed();
         return storage;
     }
 }

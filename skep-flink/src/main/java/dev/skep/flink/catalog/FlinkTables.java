@@ -1,5 +1,7 @@
 package dev.skep.flink.catalog;
 
+import dev.skep.core.table.StorageDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -11,7 +13,6 @@ import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.expressions.DefaultSqlFactory;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /**
  * Tables and views that only Flink can use. Each is a metastore table without columns, whose
@@ -20,15 +21,14 @@ import org.apache.hadoop.hive.metastore.api.Table;
 final class FlinkTables {
     static final String PREFIX = "flink.";
     static final String IS_GENERIC = "is_generic";
-    static final String VIEW = "VIRTUAL_VIEW";
 
     /** Where Flink 1.10 kept the schema. */
     private static final String OLD_SCHEMA_PREFIX = "generic.table.schema";
 
     private FlinkTables() {}
 
-    static boolean isFlinkOnly(Table table) {
-        Map<String, String> parameters = table.getParameters();
+    static boolean isFlinkOnly(TableDefinition table) {
+        Map<String, String> parameters = table.parameters();
         return parameters.containsKey(IS_GENERIC)
                 ? Boolean.parseBoolean(parameters.get(IS_GENERIC))
                 : namesConnector(parameters);
@@ -43,19 +43,19 @@ final class FlinkTables {
         return parameters.containsKey(PREFIX + "connector") || parameters.containsKey(PREFIX + "connector.type");
     }
 
-    static CatalogBaseTable describe(Table table) {
+    static CatalogBaseTable describe(TableDefinition table) {
         Map<String, String> properties = new HashMap<>();
-        table.getParameters().forEach((key, value) -> {
+        table.parameters().forEach((key, value) -> {
             if (key.startsWith(PREFIX)) {
                 properties.put(key.substring(PREFIX.length()), value);
             }
         });
         properties.remove(IS_GENERIC);
-        if (table.getParameters().containsKey(HiveParameters.COMMENT)) {
-            properties.putIfAbsent(HiveParameters.COMMENT, table.getParameters().get(HiveParameters.COMMENT));
+        if (table.parameters().containsKey(HiveParameters.COMMENT)) {
+            properties.putIfAbsent(HiveParameters.COMMENT, table.parameters().get(HiveParameters.COMMENT));
         }
         CatalogTable stored = CatalogPropertiesUtil.deserializeCatalogTable(properties, OLD_SCHEMA_PREFIX);
-        if (!VIEW.equals(table.getTableType())) {
+        if (!table.isView()) {
             Map<String, String> options = new HashMap<>(stored.getOptions());
             options.keySet().removeIf(key -> key.startsWith(OLD_SCHEMA_PREFIX));
             return stored.copy(options);
@@ -63,39 +63,33 @@ final class FlinkTables {
         return CatalogView.of(
                 stored.getUnresolvedSchema(),
                 stored.getComment(),
-                table.getViewOriginalText(),
-                table.getViewExpandedText(),
+                table.originalQuery(),
+                table.expandedQuery(),
                 stored.getOptions());
     }
 
-    static Table create(TableName name, CatalogBaseTable definition) {
-        Table table = new Table();
-        table.setDbName(name.database());
-        table.setTableName(name.table());
-        table.setSd(FileFormat.TEXTFILE.newStorage());
-        table.setPartitionKeys(List.of());
+    static TableDefinition create(TableName name, CatalogBaseTable definition) {
+        StorageDefinition storage = FileFormat.TEXTFILE.newStorage();
         if (definition instanceof CatalogView) {
-            table.setTableType(VIEW);
-            table.setParameters(Map.of());
-        } else {
-            // Hive 4 would turn a managed table into one that purges its directory when dropped, and
-            // that directory may hold the files of an earlier external table of the same name.
-            table.setTableType("EXTERNAL_TABLE");
-            table.setParameters(Map.of(HiveParameters.EXTERNAL, "TRUE"));
+            return redefine(
+                    TableDefinition.of(name, TableDefinition.Type.VIEW, storage, List.of(), Map.of()), definition);
         }
-        return redefine(table, definition);
+        // Hive 4 would turn a managed table into one that purges its directory when dropped, and
+        // that directory may hold the files of an earlier external table of the same name.
+        Map<String, String> external = Map.of(HiveParameters.EXTERNAL, "TRUE");
+        return redefine(
+                TableDefinition.of(name, TableDefinition.Type.EXTERNAL, storage, List.of(), external), definition);
     }
 
     /** The table with another definition, and the parameters that others gave it. */
-    static Table redefine(Table stored, CatalogBaseTable definition) {
-        Table table = stored.deepCopy();
-        Map<String, String> parameters = table.getParameters();
+    static TableDefinition redefine(TableDefinition stored, CatalogBaseTable definition) {
+        TableDefinition table = stored.copy();
+        Map<String, String> parameters = table.parameters();
         parameters.keySet().removeIf(key -> key.startsWith(PREFIX) || key.equals(HiveParameters.COMMENT));
         Map<String, String> properties;
         if (definition instanceof ResolvedCatalogView view) {
             PasswordFiles.requireNoneIn(view.getOriginalQuery());
-            table.setViewOriginalText(view.getOriginalQuery());
-            table.setViewExpandedText(view.getExpandedQuery());
+            table.setQuery(view.getOriginalQuery(), view.getExpandedQuery());
             properties = CatalogPropertiesUtil.serializeCatalogView(view, DefaultSqlFactory.INSTANCE);
         } else {
             properties = CatalogPropertiesUtil.serializeCatalogTable(

@@ -4,9 +4,9 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Functions;
 import dev.skep.core.metastore.MetastoreConnection;
+import dev.skep.core.metastore.PermanentFunction;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogFunction;
 import org.apache.flink.table.catalog.CatalogFunctionImpl;
@@ -15,10 +15,8 @@ import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.FunctionAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.FunctionNotExistException;
-import org.apache.hadoop.hive.metastore.api.Function;
-import org.apache.hadoop.hive.metastore.api.FunctionType;
-import org.apache.hadoop.hive.metastore.api.ResourceType;
-import org.apache.hadoop.hive.metastore.api.ResourceUri;
+import org.apache.flink.table.resource.ResourceType;
+import org.apache.flink.table.resource.ResourceUri;
 
 /** Flink's function statements, on the metastore. The language is a prefix of the stored class name. */
 final class FunctionOperations {
@@ -37,22 +35,19 @@ final class FunctionOperations {
     }
 
     List<String> names(String database) throws DatabaseNotExistException {
-        return functions.names(databases.require(database).getName());
+        return functions.names(databases.require(database).name());
     }
 
-    Optional<Function> find(ObjectPath path) {
+    Optional<PermanentFunction> find(ObjectPath path) {
         return functions.find(lower(path.getDatabaseName()), lower(path.getObjectName()));
     }
 
     CatalogFunction get(ObjectPath path) throws FunctionNotExistException {
-        Function function = find(path).orElseThrow(() -> new FunctionNotExistException(catalog, path));
-        var resources = Objects.requireNonNullElse(function.getResourceUris(), List.<ResourceUri>of()).stream()
-                .map(resource -> new org.apache.flink.table.resource.ResourceUri(
-                        org.apache.flink.table.resource.ResourceType.valueOf(
-                                resource.getResourceType().name()),
-                        resource.getUri()))
+        PermanentFunction function = find(path).orElseThrow(() -> new FunctionNotExistException(catalog, path));
+        List<ResourceUri> resources = function.resources().stream()
+                .map(resource -> new ResourceUri(ResourceType.valueOf(resource.type()), resource.uri()))
                 .toList();
-        String stored = function.getClassName();
+        String stored = function.className();
         if (stored.startsWith(SCALA)) {
             return new CatalogFunctionImpl(stored.substring(SCALA.length()), FunctionLanguage.SCALA, resources);
         }
@@ -65,21 +60,18 @@ final class FunctionOperations {
 
     void create(ObjectPath path, CatalogFunction definition, boolean ignoreIfExists)
             throws FunctionAlreadyExistException, DatabaseNotExistException {
-        Function function = new Function();
-        function.setDbName(databases.require(path.getDatabaseName()).getName());
-        function.setFunctionName(lower(path.getObjectName()));
-        function.setFunctionType(FunctionType.JAVA);
-        if (!functions.create(define(function, definition)) && !ignoreIfExists) {
+        String database = databases.require(path.getDatabaseName()).name();
+        if (!functions.create(define(database, lower(path.getObjectName()), definition)) && !ignoreIfExists) {
             throw new FunctionAlreadyExistException(catalog, path);
         }
     }
 
     void alter(ObjectPath path, CatalogFunction definition, boolean ignoreIfNotExists)
             throws FunctionNotExistException {
-        Optional<Function> function = find(path);
-        if (function.isPresent()) {
-            functions.replace(define(function.get(), definition));
-        } else if (!ignoreIfNotExists) {
+        boolean replaced = find(path)
+                .map(found -> functions.replace(define(found.database(), found.name(), definition)))
+                .orElse(false);
+        if (!replaced && !ignoreIfNotExists) {
             throw new FunctionNotExistException(catalog, path);
         }
     }
@@ -90,11 +82,11 @@ final class FunctionOperations {
         }
     }
 
-    private static Function define(Function function, CatalogFunction definition) {
+    private static PermanentFunction define(String database, String name, CatalogFunction definition) {
         if (!definition.getOptions().isEmpty()) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION,
-                    "cannot store the options of the function " + function.getFunctionName(),
+                    "cannot store the options of the function " + name,
                     "The metastore has no place for them. Leave out WITH, or make the function temporary.");
         }
         String prefix =
@@ -103,12 +95,14 @@ final class FunctionOperations {
                     case SCALA -> SCALA;
                     case PYTHON -> PYTHON;
                 };
-        function.setClassName(prefix + definition.getClassName());
-        function.setResourceUris(definition.getFunctionResources().stream()
-                .map(resource -> new ResourceUri(
-                        ResourceType.valueOf(resource.getResourceType().name()), resource.getUri()))
-                .toList());
-        return function;
+        return new PermanentFunction(
+                database,
+                name,
+                prefix + definition.getClassName(),
+                definition.getFunctionResources().stream()
+                        .map(resource -> new PermanentFunction.Resource(
+                                resource.getResourceType().name(), resource.getUri()))
+                        .toList());
     }
 
     private static String lower(String name) {

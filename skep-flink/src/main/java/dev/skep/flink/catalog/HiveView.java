@@ -4,19 +4,19 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
 import dev.skep.core.table.SparkTable;
-import dev.skep.core.table.TableName;
+import dev.skep.core.table.TableDefinition;
 import java.io.IOException;
 import java.io.StreamTokenizer;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogView;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,21 +55,21 @@ final class HiveView implements CatalogView {
             "MIN",
             "MAX");
 
-    private final Table view;
+    private final TableDefinition view;
     private final @Nullable ViewTranslator translator;
     private @Nullable String translated;
 
-    HiveView(Table view, @Nullable ViewTranslator translator) {
+    HiveView(TableDefinition view, @Nullable ViewTranslator translator) {
         this.translator = translator;
         this.view = view;
     }
 
     @Override
     public String getExpandedQuery() {
-        if (SparkTable.isMadeBySpark(view.getParameters())) {
+        if (SparkTable.isMadeBySpark(view.parameters())) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot read %s.%s, a view of Spark's".formatted(view.getDbName(), view.getTableName()),
+                    "cannot read %s, a view of Spark's".formatted(view.name()),
                     "Its text is Spark SQL, whose names, casts and functions can mean something else in HiveQL.",
                     "Create the same view under another name, in Hive or in Skep.");
         }
@@ -77,22 +77,22 @@ final class HiveView implements CatalogView {
         if (translator != null && unsupported.isEmpty()) {
             if (translated == null) {
                 translated = translator.translate(
-                        new TableName(view.getDbName(), view.getTableName()),
-                        view.getViewExpandedText(),
-                        new StoredHiveTable(view, Constraints.NONE).schema());
+                        view.name(), expandedQuery(), new StoredHiveTable(view, Constraints.NONE).schema());
             }
             return translated;
         }
-        Optional<String> obstacle =
-                unsupported.isEmpty() ? firstDifference(view.getViewExpandedText()) : Optional.of(unsupported);
+        Optional<String> obstacle = unsupported.isEmpty() ? firstDifference(expandedQuery()) : Optional.of(unsupported);
         if (obstacle.isPresent()) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot read the Hive view %s.%s: it uses %s"
-                            .formatted(view.getDbName(), view.getTableName(), obstacle.get()),
+                    "cannot read the Hive view %s: it uses %s".formatted(view.name(), obstacle.get()),
                     "Flink could give that another meaning than Hive does. Read it with the skep command, which translates it.");
         }
-        return view.getViewExpandedText();
+        return expandedQuery();
+    }
+
+    private String expandedQuery() {
+        return Objects.requireNonNull(view.expandedQuery(), "The view has no query");
     }
 
     /** Hive quotes every name in a view's expanded text, so bare words are keywords or functions. */
@@ -130,7 +130,7 @@ final class HiveView implements CatalogView {
 
     @Override
     public String getOriginalQuery() {
-        return view.getViewOriginalText();
+        return Objects.requireNonNullElse(view.originalQuery(), "");
     }
 
     @Override
@@ -147,12 +147,12 @@ final class HiveView implements CatalogView {
 
     @Override
     public String getComment() {
-        return view.getParameters().getOrDefault(HiveParameters.COMMENT, "");
+        return view.parameters().getOrDefault(HiveParameters.COMMENT, "");
     }
 
     @Override
     public CatalogBaseTable copy() {
-        return new HiveView(view.deepCopy(), translator);
+        return new HiveView(view.copy(), translator);
     }
 
     @Override

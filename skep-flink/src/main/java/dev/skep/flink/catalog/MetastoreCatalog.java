@@ -6,6 +6,7 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.flink.connector.HiveConnector;
 import dev.skep.flink.procedure.Procedures;
 import java.util.Collections;
@@ -45,7 +46,6 @@ import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's catalog interface, handed on to one class for each kind of object. Nothing is cached. */
@@ -297,7 +297,7 @@ public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperat
     @Override
     public CatalogTableStatistics getTableStatistics(ObjectPath path) {
         return withoutPartitions(path)
-                .map(table -> Statistics.ofRows(table.getParameters()))
+                .map(table -> Statistics.ofRows(table.parameters()))
                 .orElse(CatalogTableStatistics.UNKNOWN);
     }
 
@@ -308,15 +308,15 @@ public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperat
                 .orElse(CatalogColumnStatistics.UNKNOWN);
     }
 
-    private Optional<Table> withoutPartitions(ObjectPath path) {
-        return tables.find(path).filter(table -> table.getPartitionKeysSize() == 0);
+    private Optional<TableDefinition> withoutPartitions(ObjectPath path) {
+        return tables.find(path).filter(table -> !table.isPartitioned());
     }
 
     @Override
     public CatalogTableStatistics getPartitionStatistics(ObjectPath path, CatalogPartitionSpec spec) {
         return partitions
                 .find(path, spec)
-                .map(found -> Statistics.ofRows(found.getParameters()))
+                .map(found -> Statistics.ofRows(found.parameters()))
                 .orElse(CatalogTableStatistics.UNKNOWN);
     }
 
@@ -324,7 +324,7 @@ public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperat
     public CatalogColumnStatistics getPartitionColumnStatistics(ObjectPath path, CatalogPartitionSpec spec) {
         return new CatalogColumnStatistics(partitions
                 .find(path, spec)
-                .map(found -> Statistics.ofColumns(found.getParameters()))
+                .map(found -> Statistics.ofColumns(found.parameters()))
                 .orElseGet(HashMap::new));
     }
 

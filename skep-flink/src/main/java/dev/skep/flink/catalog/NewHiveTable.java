@@ -19,7 +19,11 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.SparkChanges;
+import dev.skep.core.table.StorageDefinition;
+import dev.skep.core.table.StorageDefinition.SortKey;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -39,11 +43,6 @@ import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.Order;
-import org.apache.hadoop.hive.metastore.api.SerDeInfo;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Turns Flink's definition of a Hive table into what HiveServer2 would store, or refuses it. */
 final class NewHiveTable {
@@ -63,18 +62,18 @@ final class NewHiveTable {
         this.options = definition.getOptions();
     }
 
-    Table table(HiveVersion version) {
+    TableDefinition table(HiveVersion version) {
         HiveParameters.refuseForgottenConnector(name, options);
         HiveParameters.refuseUnsupportedColumns(name, options);
         if (name.table().chars().anyMatch(c -> "./:$".indexOf(c) >= 0)) {
             throw invalid("its name would be misread in paths and transactions", "Leave out . / : and $.");
         }
         boolean external = flag(IS_EXTERNAL).or(() -> flag(EXTERNAL)).orElse(false);
-        List<FieldSchema> columns = columns();
+        List<FieldDefinition> columns = columns();
         int dataColumns = columns.size() - definition.getPartitionKeys().size();
 
-        StorageDescriptor storage = storage(external);
-        storage.setCols(columns.subList(0, dataColumns));
+        StorageDefinition storage = storage(external);
+        storage.setColumns(columns.subList(0, dataColumns));
         definition.getDistribution().ifPresent(distribution -> bucket(storage, distribution));
         sort(storage);
 
@@ -99,14 +98,12 @@ final class NewHiveTable {
         });
         HiveParameters.check(name, parameters, version);
 
-        Table table = new Table();
-        table.setDbName(name.database());
-        table.setTableName(name.table());
-        table.setTableType(external ? "EXTERNAL_TABLE" : "MANAGED_TABLE");
-        table.setSd(storage);
-        table.setPartitionKeys(columns.subList(dataColumns, columns.size()));
-        table.setParameters(parameters);
-        return table;
+        return TableDefinition.of(
+                name,
+                external ? TableDefinition.Type.EXTERNAL : TableDefinition.Type.MANAGED,
+                storage,
+                columns.subList(dataColumns, columns.size()),
+                parameters);
     }
 
     Constraints constraints() {
@@ -132,14 +129,14 @@ final class NewHiveTable {
         return new Constraints(notNull, unreliable, "", false);
     }
 
-    private List<FieldSchema> columns() {
+    private List<FieldDefinition> columns() {
         ResolvedSchema schema = definition.getResolvedSchema();
         String otherConnector = "If this is a Kafka table or the like, its 'connector' option is missing.";
         if (!schema.getWatermarkSpecs().isEmpty()) {
             throw invalid("Hive has no watermarks", otherConnector);
         }
         Set<String> seen = new HashSet<>();
-        List<FieldSchema> columns = new ArrayList<>();
+        List<FieldDefinition> columns = new ArrayList<>();
         for (Column column : schema.getColumns()) {
             String quoted = "`" + column.getName() + "`";
             if (!column.isPhysical()) {
@@ -156,7 +153,7 @@ final class NewHiveTable {
             if (definition.getPartitionKeys().contains(column.getName()) && type.is(LogicalTypeFamily.CONSTRUCTED)) {
                 throw invalid("the partition column " + quoted + " has a nested type", "Use a primitive type.");
             }
-            columns.add(new FieldSchema(
+            columns.add(new FieldDefinition(
                     lower(column.getName()),
                     new HiveTypeNames(name, column.getName()).of(type),
                     column.getComment().orElse(null)));
@@ -177,7 +174,7 @@ final class NewHiveTable {
         }
     }
 
-    private StorageDescriptor storage(boolean external) {
+    private StorageDefinition storage(boolean external) {
         Map<String, String> serdeProperties = new HashMap<>();
         options.forEach((key, value) -> {
             if (key.startsWith(SERDE_PROPERTY)) {
@@ -193,18 +190,19 @@ final class NewHiveTable {
                 || options.containsKey(INPUT_FORMAT)
                 || !serdeProperties.isEmpty();
         String formatName = options.getOrDefault(FILE_FORMAT, hiveDefault ? "textfile" : "orc");
-        StorageDescriptor storage = FileFormat.named(formatName)
+        StorageDefinition storage = FileFormat.named(formatName)
                 .orElseThrow(() -> HiveParameters.invalid(
                         name, FILE_FORMAT, formatName, "The formats are " + Arrays.toString(FileFormat.values()) + "."))
                 .newStorage();
-        SerDeInfo serde = storage.getSerdeInfo();
+
         // With both, the classes are those that LIKE has copied, and the format is the user's.
         if (!options.containsKey(FILE_FORMAT) || !options.containsKey(INPUT_FORMAT)) {
-            storage.setInputFormat(options.getOrDefault(INPUT_FORMAT, storage.getInputFormat()));
-            storage.setOutputFormat(options.getOrDefault(OUTPUT_FORMAT, storage.getOutputFormat()));
-            serde.setSerializationLib(options.getOrDefault(SERDE, serde.getSerializationLib()));
+            storage.setFormats(
+                    options.getOrDefault(INPUT_FORMAT, storage.inputFormat()),
+                    options.getOrDefault(OUTPUT_FORMAT, storage.outputFormat()));
+            storage.setSerde(options.getOrDefault(SERDE, storage.serde()));
         }
-        serde.getParameters().putAll(serdeProperties);
+        storage.serdeParameters().putAll(serdeProperties);
         String location = options.get(LOCATION);
         if (location != null) {
             storage.setLocation(Locations.absolute(LOCATION, location));
@@ -212,7 +210,7 @@ final class NewHiveTable {
         return storage;
     }
 
-    private void bucket(StorageDescriptor storage, TableDistribution distribution) {
+    private void bucket(StorageDefinition storage, TableDistribution distribution) {
         if (distribution.getKind() == TableDistribution.Kind.RANGE
                 || distribution.getBucketKeys().isEmpty()
                 || distribution.getBucketCount().isEmpty()) {
@@ -222,34 +220,33 @@ final class NewHiveTable {
         }
         List<String> keys = lower(distribution.getBucketKeys());
         keys.forEach(key -> requireDataColumn(storage, key, "bucket"));
-        storage.setBucketCols(keys);
-        storage.setNumBuckets(distribution.getBucketCount().get());
+        storage.setBuckets(keys, distribution.getBucketCount().get());
     }
 
-    private void sort(StorageDescriptor storage) {
-        List<Order> orders = new ArrayList<>();
+    private void sort(StorageDefinition storage) {
+        List<SortKey> orders = new ArrayList<>();
         for (String item : list(SORTED_BY)) {
             boolean descending = item.endsWith(" desc");
             String column = descending || item.endsWith(" asc") ? item.substring(0, item.lastIndexOf(' ')) : item;
             requireDataColumn(storage, column, "sort");
-            orders.add(new Order(column, descending ? 0 : 1));
+            orders.add(new SortKey(column, descending));
         }
-        if (!orders.isEmpty() && storage.getBucketCols().isEmpty()) {
+        if (!orders.isEmpty() && storage.bucketColumns().isEmpty()) {
             throw invalid("Hive sorts only within buckets", "Add buckets, or leave out '" + SORTED_BY + "'.");
         }
-        storage.setSortCols(orders);
+        storage.setSortKeys(orders);
     }
 
-    private static boolean sortStartsWithBucketColumns(StorageDescriptor storage) {
-        Set<String> leading = storage.getSortCols().stream()
-                .limit(storage.getBucketColsSize())
-                .map(Order::getCol)
+    private static boolean sortStartsWithBucketColumns(StorageDefinition storage) {
+        Set<String> leading = storage.sortKeys().stream()
+                .limit(storage.bucketColumns().size())
+                .map(SortKey::column)
                 .collect(Collectors.toSet());
-        return !leading.isEmpty() && leading.containsAll(storage.getBucketCols());
+        return !leading.isEmpty() && leading.containsAll(storage.bucketColumns());
     }
 
-    private void requireDataColumn(StorageDescriptor storage, String column, String role) {
-        if (storage.getCols().stream().noneMatch(field -> field.getName().equals(column))) {
+    private void requireDataColumn(StorageDefinition storage, String column, String role) {
+        if (storage.columns().stream().noneMatch(field -> field.name().equals(column))) {
             throw invalid(
                     "the " + role + " column `" + column + "` is not one of its data columns",
                     "A partition column cannot be a " + role + " column.");
@@ -257,7 +254,7 @@ final class NewHiveTable {
     }
 
     /** The value of transactional_properties, if the table is transactional. */
-    private Optional<String> transactionalKind(StorageDescriptor storage, boolean external, HiveVersion version) {
+    private Optional<String> transactionalKind(StorageDefinition storage, boolean external, HiveVersion version) {
         String kind = oneOf(TRANSACTIONAL_PROPERTIES, "default", "insert_only");
         boolean fullAcid = kind.equals("default");
         boolean orc = FileFormat.of(storage).equals(Optional.of(FileFormat.ORC));
@@ -279,10 +276,10 @@ final class NewHiveTable {
                     "a full ACID table must be ORC",
                     "Write STORED AS ORC, or add 'transactional_properties'='insert_only'.");
         }
-        if (fullAcid && !storage.getSortCols().isEmpty()) {
+        if (fullAcid && !storage.sortKeys().isEmpty()) {
             throw invalid("a full ACID table cannot be sorted", "Leave out SORTED BY, or " + plain + ".");
         }
-        if (fullAcid && storage.getNumBuckets() > MAX_ACID_BUCKETS) {
+        if (fullAcid && storage.bucketCount() > MAX_ACID_BUCKETS) {
             throw invalid("a full ACID table has at most " + MAX_ACID_BUCKETS + " buckets", "Use fewer.");
         }
         return Optional.of(kind);

@@ -5,7 +5,10 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.PartitionCatalog;
 import dev.skep.core.table.Column;
+import dev.skep.core.table.FieldDefinition;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.StaticPartitions;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
@@ -33,9 +36,6 @@ import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ValueLiteralExpression;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Flink's partition statements, on the metastore. */
 final class PartitionOperations {
@@ -54,7 +54,7 @@ final class PartitionOperations {
     /** The partitions that agree with a spec, which may leave columns out. */
     List<CatalogPartitionSpec> list(ObjectPath path, CatalogPartitionSpec partial)
             throws TableNotExistException, TableNotPartitionedException, PartitionSpecInvalidException {
-        Table table = partitioned(path);
+        TableDefinition table = partitioned(path);
         Map<String, String> wanted = normalize(table, partial).orElseThrow(() -> invalid(path, table, partial));
         List<Column> keys = StaticPartitions.keysOf(table);
         return list(path, table).stream()
@@ -65,7 +65,7 @@ final class PartitionOperations {
     /** For Flink's own ANALYZE TABLE, each of whose filters says that a key equals a constant. */
     List<CatalogPartitionSpec> toAnalyze(ObjectPath path, List<Expression> filters)
             throws TableNotExistException, TableNotPartitionedException {
-        Table table = tables.require(path);
+        TableDefinition table = tables.require(path);
         Map<String, String> given = new HashMap<>();
         for (Expression filter : filters) {
             Object value = ((ValueLiteralExpression) filter.getChildren().get(1))
@@ -87,7 +87,7 @@ final class PartitionOperations {
     }
 
     List<CatalogPartitionSpec> list(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
-        Table table = tables.require(path);
+        TableDefinition table = tables.require(path);
         if (FlinkTables.isFlinkOnly(table)
                 && FlinkTables.describe(table) instanceof CatalogTable described
                 && described.isPartitioned()) {
@@ -97,7 +97,7 @@ final class PartitionOperations {
         return list(path, partitioned(path));
     }
 
-    private List<CatalogPartitionSpec> list(ObjectPath path, Table table) {
+    private List<CatalogPartitionSpec> list(ObjectPath path, TableDefinition table) {
         List<String> keys = keysOf(table);
         List<CatalogPartitionSpec> specs = new ArrayList<>();
         for (List<String> values : partitions.list(TableOperations.nameOf(path))) {
@@ -110,13 +110,13 @@ final class PartitionOperations {
         return specs;
     }
 
-    Optional<Partition> find(ObjectPath path, CatalogPartitionSpec spec) {
+    Optional<PartitionDefinition> find(ObjectPath path, CatalogPartitionSpec spec) {
         Map<String, String> given = AnalyzedPartition.real(spec).getPartitionSpec();
         TableName name = TableOperations.nameOf(path);
         return tables.find(path).flatMap(table -> {
             List<String> keys = keysOf(table);
             // A spec from a listing has the partition's own spelling, which need not be Hive's.
-            Optional<Partition> listed = !keys.isEmpty()
+            Optional<PartitionDefinition> listed = !keys.isEmpty()
                             && given.keySet().equals(Set.copyOf(keys))
                             && given.values().stream().noneMatch(StringUtils::isEmpty)
                     ? partitions.find(name, keys.stream().map(given::get).toList())
@@ -127,9 +127,10 @@ final class PartitionOperations {
     }
 
     CatalogPartition get(ObjectPath path, CatalogPartitionSpec spec) throws PartitionNotExistException {
-        Partition partition = find(path, spec).orElseThrow(() -> new PartitionNotExistException(catalog, path, spec));
-        Map<String, String> properties = HiveParameters.stored(partition.getParameters());
-        properties.put(HiveParameters.LOCATION, partition.getSd().getLocation());
+        PartitionDefinition partition =
+                find(path, spec).orElseThrow(() -> new PartitionNotExistException(catalog, path, spec));
+        Map<String, String> properties = HiveParameters.stored(partition.parameters());
+        properties.put(HiveParameters.LOCATION, partition.storage().location());
         String comment = properties.remove(HiveParameters.COMMENT);
         return new CatalogPartitionImpl(properties, comment);
     }
@@ -137,15 +138,13 @@ final class PartitionOperations {
     void create(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition definition, boolean ignoreIfExists)
             throws TableNotExistException, TableNotPartitionedException, PartitionSpecInvalidException,
                     PartitionAlreadyExistsException {
-        Table table = partitioned(path);
-        Partition partition = new Partition();
-        partition.setDbName(table.getDbName());
-        partition.setTableName(table.getTableName());
-        partition.setValues(valuesOf(table, spec).orElseThrow(() -> invalid(path, table, spec)));
-        partition.setParameters(parametersOf(definition));
-        partition.setSd(table.getSd());
+        TableDefinition table = partitioned(path);
+        List<String> values = valuesOf(table, spec).orElseThrow(() -> invalid(path, table, spec));
+        Map<String, String> parameters = parametersOf(definition);
         String location = definition.getProperties().get(HiveParameters.LOCATION);
-        partition.getSd().setLocation(location == null ? null : Locations.absolute(HiveParameters.LOCATION, location));
+        PartitionDefinition partition = PartitionDefinition.of(
+                table, values, location == null ? null : Locations.absolute(HiveParameters.LOCATION, location));
+        partition.setParameters(parameters);
         if (!partitions.create(partition) && !ignoreIfExists) {
             throw new PartitionAlreadyExistsException(catalog, path, spec);
         }
@@ -153,15 +152,15 @@ final class PartitionOperations {
 
     void alter(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition definition, boolean ignoreIfNotExists)
             throws PartitionNotExistException {
-        Optional<Partition> found = find(path, spec);
+        Optional<PartitionDefinition> found = find(path, spec);
         if (found.isEmpty()) {
             if (ignoreIfNotExists) {
                 return;
             }
             throw new PartitionNotExistException(catalog, path, spec);
         }
-        Partition partition = found.get();
-        String location = partition.getSd().getLocation();
+        PartitionDefinition partition = found.get();
+        String location = partition.storage().location();
         if (!location.equals(definition.getProperties().getOrDefault(HiveParameters.LOCATION, location))) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
@@ -187,8 +186,8 @@ final class PartitionOperations {
     }
 
     /** The values of the partitions that agree with a spec, which may leave keys out, but not all. */
-    static List<List<String>> matching(PartitionCatalog partitions, Table table, Map<String, String> spec) {
-        TableName name = new TableName(table.getDbName(), table.getTableName());
+    static List<List<String>> matching(PartitionCatalog partitions, TableDefinition table, Map<String, String> spec) {
+        TableName name = table.name();
         Map<String, String> wanted =
                 normalize(table, new CatalogPartitionSpec(spec)).orElse(Map.of());
         List<Column> keys = StaticPartitions.keysOf(table);
@@ -211,9 +210,9 @@ final class PartitionOperations {
             ObjectPath path, CatalogPartitionSpec spec, Consumer<Map<String, String>> change, boolean ignoreIfNotExists)
             throws PartitionNotExistException {
         try (DdlLock lock = DdlLock.toAlter(metastore, TableOperations.nameOf(path))) {
-            Optional<Partition> partition = find(path, spec);
+            Optional<PartitionDefinition> partition = find(path, spec);
             if (partition.isPresent()) {
-                change.accept(partition.get().getParameters());
+                change.accept(partition.get().parameters());
                 partitions.replace(partition.get());
             } else if (!ignoreIfNotExists) {
                 throw new PartitionNotExistException(catalog, path, spec);
@@ -237,30 +236,31 @@ final class PartitionOperations {
         return parameters;
     }
 
-    private Table partitioned(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
-        Table table = tables.require(path);
-        if (table.getPartitionKeysSize() == 0) {
+    private TableDefinition partitioned(ObjectPath path) throws TableNotExistException, TableNotPartitionedException {
+        TableDefinition table = tables.require(path);
+        if (!table.isPartitioned()) {
             throw new TableNotPartitionedException(catalog, path);
         }
         return table;
     }
 
-    private PartitionSpecInvalidException invalid(ObjectPath path, Table table, CatalogPartitionSpec spec) {
+    private PartitionSpecInvalidException invalid(ObjectPath path, TableDefinition table, CatalogPartitionSpec spec) {
         return new PartitionSpecInvalidException(catalog, keysOf(table), path, spec);
     }
 
-    private static List<String> keysOf(Table table) {
-        return table.getPartitionKeys().stream().map(FieldSchema::getName).toList();
+    private static List<String> keysOf(TableDefinition table) {
+        return table.partitionKeys().stream().map(FieldDefinition::name).toList();
     }
 
-    private static Optional<List<String>> valuesOf(Table table, CatalogPartitionSpec spec) {
+    private static Optional<List<String>> valuesOf(TableDefinition table, CatalogPartitionSpec spec) {
         return normalize(table, spec)
-                .filter(values -> !values.isEmpty() && values.size() == table.getPartitionKeysSize())
+                .filter(values -> !values.isEmpty()
+                        && values.size() == table.partitionKeys().size())
                 .map(values -> List.copyOf(values.values()));
     }
 
     /** The spec in the table's order and Hive's spelling. Empty if it names another column. */
-    private static Optional<Map<String, String>> normalize(Table table, CatalogPartitionSpec spec) {
+    private static Optional<Map<String, String>> normalize(TableDefinition table, CatalogPartitionSpec spec) {
         Map<String, String> given = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         given.putAll(spec.getPartitionSpec());
         Map<String, String> values = new LinkedHashMap<>();

@@ -7,6 +7,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
 import dev.skep.core.storage.Storage;
+import dev.skep.core.table.TableDefinition;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Map;
@@ -18,7 +19,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -104,15 +104,15 @@ public final class PasswordFiles {
      *
      * @param before a password that has not changed keeps its file, and so the permissions that it has been given
      */
-    Table moveOut(Table table, Map<String, String> before, String directory) {
+    TableDefinition moveOut(TableDefinition table, Map<String, String> before, String directory) {
         // A file has one table, with which it is deleted.
-        table.getParameters().forEach((key, value) -> {
+        table.parameters().forEach((key, value) -> {
             if (!value.equals(before.get(key))) {
                 requireFilledIn(Map.of(key.replaceFirst("^flink\\.", ""), value));
             }
         });
-        Table stored = table.deepCopy();
-        stored.getParameters().replaceAll((key, value) -> {
+        TableDefinition stored = table.copy();
+        stored.parameters().replaceAll((key, value) -> {
             if (!FlinkTables.isOption(key) || !isPassword(key, value)) {
                 return value;
             }
@@ -123,9 +123,9 @@ public final class PasswordFiles {
     }
 
     /** The table with those of its passwords that this user can read. */
-    Table fillIn(Table stored) {
-        Table table = stored.deepCopy();
-        table.getParameters()
+    TableDefinition fillIn(TableDefinition stored) {
+        TableDefinition table = stored.copy();
+        table.parameters()
                 .replaceAll((key, value) -> Optional.ofNullable(read(value)).orElse(value));
         return table;
     }

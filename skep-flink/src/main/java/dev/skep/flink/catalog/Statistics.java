@@ -1,14 +1,15 @@
 package dev.skep.flink.catalog;
 
+import dev.skep.core.metastore.GatheredStatistics;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.read.RowEstimate;
+import dev.skep.core.table.TableDefinition;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
@@ -19,12 +20,6 @@ import org.apache.flink.table.catalog.stats.CatalogColumnStatisticsDataDouble;
 import org.apache.flink.table.catalog.stats.CatalogColumnStatisticsDataLong;
 import org.apache.flink.table.catalog.stats.CatalogColumnStatisticsDataString;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
-import org.apache.hadoop.hive.metastore.api.ColumnStatisticsData;
-import org.apache.hadoop.hive.metastore.api.ColumnStatisticsObj;
-import org.apache.hadoop.hive.metastore.api.DoubleColumnStatsData;
-import org.apache.hadoop.hive.metastore.api.LongColumnStatsData;
-import org.apache.hadoop.hive.metastore.api.StringColumnStatsData;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,32 +95,25 @@ final class Statistics {
     }
 
     /** Skep's own, and for the other columns those that Hive has gathered. */
-    static CatalogColumnStatistics ofColumns(MetastoreConnection metastore, Table table) {
-        Map<String, CatalogColumnStatisticsDataBase> columns = ofColumns(table.getParameters());
-        if (table.getParameters().getOrDefault("COLUMN_STATS_ACCURATE", "").contains("COLUMN_STATS")) {
-            for (ColumnStatisticsObj column : new Tables(metastore).columnStatistics(table)) {
-                ofHive(column.getStatsData()).ifPresent(data -> columns.putIfAbsent(column.getColName(), data));
-            }
+    static CatalogColumnStatistics ofColumns(MetastoreConnection metastore, TableDefinition table) {
+        Map<String, CatalogColumnStatisticsDataBase> columns = ofColumns(table.parameters());
+        if (table.parameters().getOrDefault("COLUMN_STATS_ACCURATE", "").contains("COLUMN_STATS")) {
+            new Tables(metastore)
+                    .columnStatistics(table)
+                    .forEach((column, data) -> columns.putIfAbsent(column, ofHive(data)));
         }
         return columns.isEmpty() ? CatalogColumnStatistics.UNKNOWN : new CatalogColumnStatistics(columns);
     }
 
-    private static Optional<CatalogColumnStatisticsDataBase> ofHive(ColumnStatisticsData data) {
-        if (data.isSetLongStats() && data.getLongStats().isSetLowValue()) {
-            LongColumnStatsData whole = data.getLongStats();
-            return Optional.of(new CatalogColumnStatisticsDataLong(
-                    whole.getLowValue(), whole.getHighValue(), whole.getNumDVs(), whole.getNumNulls()));
+    private static CatalogColumnStatisticsDataBase ofHive(GatheredStatistics data) {
+        if (data instanceof GatheredStatistics.OfLongs whole) {
+            return new CatalogColumnStatisticsDataLong(whole.min(), whole.max(), whole.distinct(), whole.nulls());
         }
-        if (data.isSetDoubleStats() && data.getDoubleStats().isSetLowValue()) {
-            DoubleColumnStatsData real = data.getDoubleStats();
-            return Optional.of(new CatalogColumnStatisticsDataDouble(
-                    real.getLowValue(), real.getHighValue(), real.getNumDVs(), real.getNumNulls()));
+        if (data instanceof GatheredStatistics.OfDoubles real) {
+            return new CatalogColumnStatisticsDataDouble(real.min(), real.max(), real.distinct(), real.nulls());
         }
-        if (data.isSetStringStats()) {
-            StringColumnStatsData text = data.getStringStats();
-            return Optional.of(new CatalogColumnStatisticsDataString(
-                    text.getMaxColLen(), text.getAvgColLen(), text.getNumDVs(), text.getNumNulls()));
-        }
-        return Optional.empty();
+        GatheredStatistics.OfStrings text = (GatheredStatistics.OfStrings) data;
+        return new CatalogColumnStatisticsDataString(
+                text.maxLength(), text.averageLength(), text.distinct(), text.nulls());
     }
 }

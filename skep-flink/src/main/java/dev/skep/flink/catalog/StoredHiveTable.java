@@ -5,8 +5,11 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Constraints;
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.StorageDefinition;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -26,17 +29,14 @@ import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.DataType;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A Hive table in the metastore, as Flink sees it. */
 final class StoredHiveTable {
-    private final Table table;
+    private final TableDefinition table;
     private final Constraints constraints;
 
-    StoredHiveTable(Table table, Constraints constraints) {
+    StoredHiveTable(TableDefinition table, Constraints constraints) {
         this.table = table;
         this.constraints = constraints;
     }
@@ -44,7 +44,7 @@ final class StoredHiveTable {
     CatalogTable describe() {
         return CatalogTable.newBuilder()
                 .schema(Schema.newBuilder().fromResolvedSchema(schema()).build())
-                .comment(table.getParameters().get(HiveParameters.COMMENT))
+                .comment(table.parameters().get(HiveParameters.COMMENT))
                 .partitionKeys(partitionKeys())
                 .distribution(distribution().orElse(null))
                 .options(options())
@@ -52,8 +52,8 @@ final class StoredHiveTable {
     }
 
     /** The table with the options of the new definition. Any other difference is refused. */
-    Table alteredTo(ResolvedCatalogTable changed, HiveVersion version) {
-        TableName name = new TableName(table.getDbName(), table.getTableName());
+    TableDefinition alteredTo(ResolvedCatalogTable changed, HiveVersion version) {
+        TableName name = table.name();
         ResolvedSchema schema = schema();
         ResolvedSchema changedSchema = changed.getResolvedSchema();
         refuseChange("the columns", schema.getColumns(), changedSchema.getColumns());
@@ -68,8 +68,8 @@ final class StoredHiveTable {
                 .filter(HiveParameters::isFixedAtCreation)
                 .forEach(key -> refuseChange("'" + key + "'", before.get(key), after.get(key)));
 
-        Table altered = table.deepCopy();
-        Map<String, String> parameters = altered.getParameters();
+        TableDefinition altered = table.copy();
+        Map<String, String> parameters = altered.parameters();
         before.keySet().stream().filter(key -> !after.containsKey(key)).forEach(parameters::remove);
         if (!changed.getComment().isEmpty()) {
             parameters.put(HiveParameters.COMMENT, changed.getComment());
@@ -87,7 +87,7 @@ final class StoredHiveTable {
         if (!Objects.equals(before, after)) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot change %s of the Hive table %s.%s".formatted(what, table.getDbName(), table.getTableName()),
+                    "cannot change %s of the Hive table %s".formatted(what, table.name()),
                     "Skep alters the name, the data columns and the ordinary properties of a Hive table.",
                     "Make this change in Hive, or create a new table and copy the rows.");
         }
@@ -96,10 +96,10 @@ final class StoredHiveTable {
     ResolvedSchema schema() {
         List<String> key = constraints.keyIsReliable() ? constraints.primaryKey() : List.of();
         List<Column> columns = fields().<Column>map(field -> {
-                    DataType type = FlinkTypes.of(field.getType()).orElse(DataTypes.BYTES());
-                    boolean notNull = constraints.notNull().contains(field.getName()) || key.contains(field.getName());
-                    return Column.physical(field.getName(), notNull ? type.notNull() : type)
-                            .withComment(isSupported(field) ? field.getComment() : "not supported: " + field.getType());
+                    DataType type = FlinkTypes.of(field.type()).orElse(DataTypes.BYTES());
+                    boolean notNull = constraints.notNull().contains(field.name()) || key.contains(field.name());
+                    return Column.physical(field.name(), notNull ? type.notNull() : type)
+                            .withComment(isSupported(field) ? field.comment() : "not supported: " + field.type());
                 })
                 .toList();
         return new ResolvedSchema(
@@ -112,36 +112,36 @@ final class StoredHiveTable {
     /** Names and types of the columns that Flink has no type for. Empty if there are none. */
     String unsupportedColumns() {
         return fields().filter(field -> !isSupported(field))
-                .map(field -> "`" + field.getName() + "` " + field.getType())
+                .map(field -> "`" + field.name() + "` " + field.type())
                 .collect(Collectors.joining(", "));
     }
 
-    private static boolean isSupported(FieldSchema field) {
-        return FlinkTypes.of(field.getType()).isPresent();
+    private static boolean isSupported(FieldDefinition field) {
+        return FlinkTypes.of(field.type()).isPresent();
     }
 
-    private Stream<FieldSchema> fields() {
+    private Stream<FieldDefinition> fields() {
         // With the true columns, a query gets as far as the refusal that names the cause.
-        List<FieldSchema> columns = SparkTable.of(table)
+        List<FieldDefinition> columns = SparkTable.of(table)
                 .filter(SparkTable::isHiddenFromHive)
                 .map(SparkTable::columns)
-                .orElseGet(() -> StorageFormat.columnsOf(table.getSd()));
-        return Stream.concat(columns.stream(), table.getPartitionKeys().stream());
+                .orElseGet(() -> StorageFormat.columnsOf(table.storage()));
+        return Stream.concat(columns.stream(), table.partitionKeys().stream());
     }
 
     private List<String> partitionKeys() {
-        return table.getPartitionKeys().stream().map(FieldSchema::getName).toList();
+        return table.partitionKeys().stream().map(FieldDefinition::name).toList();
     }
 
     private Optional<TableDistribution> distribution() {
-        StorageDescriptor storage = table.getSd();
-        if (storage.getNumBuckets() < 1 || storage.getBucketColsSize() == 0) {
+        StorageDefinition storage = table.storage();
+        if (storage.bucketCount() < 1 || storage.bucketColumns().isEmpty()) {
             return Optional.empty();
         }
-        List<String> keys = storage.getBucketCols().stream()
+        List<String> keys = storage.bucketColumns().stream()
                 .map(key -> key.toLowerCase(Locale.ROOT))
                 .toList();
-        return Optional.of(TableDistribution.ofHash(keys, storage.getNumBuckets()));
+        return Optional.of(TableDistribution.ofHash(keys, storage.bucketCount()));
     }
 
     /**
@@ -149,11 +149,11 @@ final class StoredHiveTable {
      * out, or a copy would share this table's files.
      */
     private Map<String, String> options() {
-        Map<String, String> options = new TreeMap<>(HiveParameters.stored(table.getParameters()));
+        Map<String, String> options = new TreeMap<>(HiveParameters.stored(table.parameters()));
         options.remove(HiveParameters.COMMENT);
         options.remove(MaterializedDefinition.PARAMETER);
         options.put(HiveParameters.CONNECTOR, HiveParameters.HIVE);
-        boolean external = "EXTERNAL_TABLE".equals(table.getTableType());
+        boolean external = table.is(TableDefinition.Type.EXTERNAL);
         if (!external) {
             options.putIfAbsent(HiveParameters.TRANSACTIONAL, "false");
         }
@@ -162,7 +162,7 @@ final class StoredHiveTable {
             options.put(HiveParameters.NORELY_PRIMARY_KEY, String.join(",", constraints.primaryKey()));
         }
         String unsupported = unsupportedColumns();
-        if (!unsupported.isEmpty() && !SparkTable.isDataSource(table.getParameters())) {
+        if (!unsupported.isEmpty() && !SparkTable.isDataSource(table.parameters())) {
             options.put(HiveParameters.UNSUPPORTED_COLUMNS, unsupported);
         }
         options.values().removeIf(Objects::isNull);
@@ -170,24 +170,23 @@ final class StoredHiveTable {
     }
 
     private void addStorage(Map<String, String> options, boolean external) {
-        StorageDescriptor storage = table.getSd();
-        Map<String, String> serdeProperties =
-                new HashMap<>(storage.getSerdeInfo().getParameters());
+        StorageDefinition storage = table.storage();
+        Map<String, String> serdeProperties = new HashMap<>(storage.serdeParameters());
         serdeProperties.remove("serialization.format", "1");
         serdeProperties.forEach((key, value) -> options.put(HiveParameters.SERDE_PROPERTY + key, value));
         Optional<FileFormat> format = FileFormat.of(storage);
         if (format.isEmpty()) {
-            options.put(HiveParameters.SERDE, storage.getSerdeInfo().getSerializationLib());
-            options.put(HiveParameters.INPUT_FORMAT, storage.getInputFormat());
-            options.put(HiveParameters.OUTPUT_FORMAT, storage.getOutputFormat());
+            options.put(HiveParameters.SERDE, storage.serde());
+            options.put(HiveParameters.INPUT_FORMAT, storage.inputFormat());
+            options.put(HiveParameters.OUTPUT_FORMAT, storage.outputFormat());
         } else if (format.get() != FileFormat.ORC || external || !serdeProperties.isEmpty()) {
             options.put(HiveParameters.FILE_FORMAT, format.get().name().toLowerCase(Locale.ROOT));
         }
-        if (storage.getSortColsSize() > 0) {
+        if (!storage.sortKeys().isEmpty()) {
             options.put(
                     HiveParameters.SORTED_BY,
-                    storage.getSortCols().stream()
-                            .map(order -> order.getCol() + (order.getOrder() == 0 ? " DESC" : " ASC"))
+                    storage.sortKeys().stream()
+                            .map(key -> key.column() + (key.descending() ? " DESC" : " ASC"))
                             .collect(Collectors.joining(",")));
         }
     }

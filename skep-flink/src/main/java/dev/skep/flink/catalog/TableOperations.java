@@ -7,6 +7,7 @@ import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.connector.HiveConnector;
 import java.util.List;
@@ -22,7 +23,6 @@ import org.apache.flink.table.catalog.TableChange;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's table and view statements, on the metastore. */
@@ -51,38 +51,38 @@ final class TableOperations {
     }
 
     List<String> names(String database) throws DatabaseNotExistException {
-        return tables.names(databases.require(database).getName());
+        return tables.names(databases.require(database).name());
     }
 
     List<String> viewNames(String database) throws DatabaseNotExistException {
-        return tables.viewNames(databases.require(database).getName());
+        return tables.viewNames(databases.require(database).name());
     }
 
-    Optional<Table> find(ObjectPath path) {
+    Optional<TableDefinition> find(ObjectPath path) {
         return tables.find(nameOf(path));
     }
 
-    Table require(ObjectPath path) throws TableNotExistException {
+    TableDefinition require(ObjectPath path) throws TableNotExistException {
         return find(path).orElseThrow(() -> new TableNotExistException(catalog, path));
     }
 
-    private Optional<Table> find(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
+    private Optional<TableDefinition> find(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
         return ignoreIfNotExists ? find(path) : Optional.of(require(path));
     }
 
     CatalogBaseTable get(ObjectPath path) throws TableNotExistException {
-        Table table = require(path);
+        TableDefinition table = require(path);
         if (FlinkTables.isFlinkOnly(table)) {
             return FlinkTables.describe(passwords.fillIn(table));
         }
-        return isView(table) ? new HiveView(table, views) : hiveTable(table).describe();
+        return table.isView() ? new HiveView(table, views) : hiveTable(table).describe();
     }
 
     void create(ObjectPath path, CatalogBaseTable definition, boolean ignoreIfExists)
             throws TableAlreadyExistException, DatabaseNotExistException {
         TableName name = nameOf(path);
         requireStorable(name, definition);
-        String directory = databases.require(name.database()).getLocationUri();
+        String directory = databases.require(name.database()).location();
         if (ignoreIfExists && find(path).isPresent()) {
             return;
         }
@@ -93,10 +93,10 @@ final class TableOperations {
             NewHiveTable hiveTable = new NewHiveTable(name, table);
             created = tables.create(hiveTable.table(metastore.version()), hiveTable.constraints());
         } else {
-            Table table = passwords.moveOut(FlinkTables.create(name, definition), Map.of(), directory);
+            TableDefinition table = passwords.moveOut(FlinkTables.create(name, definition), Map.of(), directory);
             created = tables.create(table, Constraints.NONE);
             if (!created) {
-                passwords.deleteUnused(table.getParameters(), Map.of());
+                passwords.deleteUnused(table.parameters(), Map.of());
             }
         }
         if (!created && !ignoreIfExists) {
@@ -109,10 +109,10 @@ final class TableOperations {
         requireStorable(name, definition);
         try (DdlLock lock = DdlLock.toAlter(metastore, name)) {
             find(path, ignoreIfNotExists).ifPresent(table -> {
-                Map<String, String> before = Map.copyOf(table.getParameters());
-                Table changed = altered(name, table, definition);
+                Map<String, String> before = Map.copyOf(table.parameters());
+                TableDefinition changed = altered(name, table, definition);
                 replace(name, changed);
-                passwords.deleteUnused(before, changed.getParameters());
+                passwords.deleteUnused(before, changed.parameters());
             });
         }
     }
@@ -121,7 +121,8 @@ final class TableOperations {
     void alter(ObjectPath path, CatalogBaseTable definition, List<TableChange> changes, boolean ignoreIfNotExists)
             throws TableNotExistException {
         try (DdlLock lock = DdlLock.toAlter(metastore, nameOf(path))) {
-            Optional<Table> table = find(path).filter(found -> !FlinkTables.isFlinkOnly(found) && !isView(found));
+            Optional<TableDefinition> table =
+                    find(path).filter(found -> !FlinkTables.isFlinkOnly(found) && !found.isView());
             if (table.isPresent()
                     && !changes.isEmpty()
                     && changes.stream()
@@ -137,15 +138,15 @@ final class TableOperations {
             throws TableNotExistException {
         try (DdlLock lock = DdlLock.toAlter(metastore, nameOf(path))) {
             find(path, ignoreIfNotExists).ifPresent(table -> {
-                change.accept(table.getParameters());
+                change.accept(table.parameters());
                 tables.replace(nameOf(path), table);
             });
         }
     }
 
-    private Table altered(TableName name, Table table, CatalogBaseTable definition) {
+    private TableDefinition altered(TableName name, TableDefinition table, CatalogBaseTable definition) {
         boolean flinkOnly = FlinkTables.isFlinkOnly(table);
-        if (definition instanceof ResolvedCatalogTable changed && !isView(table)) {
+        if (definition instanceof ResolvedCatalogTable changed && !table.isView()) {
             if (!flinkOnly) {
                 return hiveTable(table).alteredTo(changed, metastore.version());
             }
@@ -153,9 +154,9 @@ final class TableOperations {
                     && !HiveConnector.isAlias(changed.getOptions())) {
                 throw cannotAlter(name, "A Flink-only table cannot become a Hive table.");
             }
-            return passwords.moveOut(FlinkTables.redefine(table, definition), table.getParameters(), directoryOf(name));
+            return passwords.moveOut(FlinkTables.redefine(table, definition), table.parameters(), directoryOf(name));
         }
-        if (definition instanceof ResolvedCatalogView && isView(table)) {
+        if (definition instanceof ResolvedCatalogView && table.isView()) {
             if (!flinkOnly) {
                 throw cannotAlter(name, "Hive made this view, and could not read it in Flink SQL.");
             }
@@ -165,19 +166,19 @@ final class TableOperations {
     }
 
     private String directoryOf(TableName table) {
-        return new Databases(metastore).find(table.database()).orElseThrow().getLocationUri();
+        return new Databases(metastore).find(table.database()).orElseThrow().location();
     }
 
     void rename(ObjectPath path, String newName, boolean ignoreIfNotExists)
             throws TableNotExistException, TableAlreadyExistException {
         try (DdlLock lock = DdlLock.toRemove(metastore, nameOf(path))) {
-            Optional<Table> table = find(path, ignoreIfNotExists);
+            Optional<TableDefinition> table = find(path, ignoreIfNotExists);
             if (table.isPresent()) {
                 ObjectPath target = new ObjectPath(path.getDatabaseName(), newName);
                 if (find(target).isPresent()) {
                     throw new TableAlreadyExistException(catalog, target);
                 }
-                table.get().setTableName(nameOf(target).table());
+                table.get().setName(nameOf(target));
                 replace(nameOf(path), table.get());
             }
         }
@@ -185,28 +186,24 @@ final class TableOperations {
 
     void drop(ObjectPath path, boolean ignoreIfNotExists) throws TableNotExistException {
         try (DdlLock lock = DdlLock.toRemove(metastore, nameOf(path))) {
-            Optional<Table> table = find(path, ignoreIfNotExists);
+            Optional<TableDefinition> table = find(path, ignoreIfNotExists);
             table.ifPresent(found -> Safeguards.checkDrop(metastore, found));
             if (table.isPresent()
                     && !tables.drop(nameOf(path), !FlinkTables.isFlinkOnly(table.get()))
                     && !ignoreIfNotExists) {
                 throw new TableNotExistException(catalog, path);
             }
-            table.ifPresent(dropped -> passwords.deleteUnused(dropped.getParameters(), Map.of()));
+            table.ifPresent(dropped -> passwords.deleteUnused(dropped.parameters(), Map.of()));
         }
     }
 
-    private void replace(TableName name, Table changed) {
+    private void replace(TableName name, TableDefinition changed) {
         Safeguards.checkAlter(metastore, name, changed);
         tables.replace(name, changed);
     }
 
-    private StoredHiveTable hiveTable(Table table) {
+    private StoredHiveTable hiveTable(TableDefinition table) {
         return new StoredHiveTable(table, Constraints.read(metastore, table));
-    }
-
-    private static boolean isView(Table table) {
-        return FlinkTables.VIEW.equals(table.getTableType());
     }
 
     private static void requireStorable(TableName name, CatalogBaseTable definition) {

@@ -5,15 +5,13 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.FieldDefinition;
+import dev.skep.core.table.StorageDefinition;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.FieldSchema;
-import org.apache.hadoop.hive.metastore.api.SerDeInfo;
-import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Stores a view of Hive's dialect as Hive does. */
 record ViewCreation(MetastoreConnection metastore, TableName name) {
@@ -22,33 +20,22 @@ record ViewCreation(MetastoreConnection metastore, TableName name) {
             String ifPresent,
             String original,
             String expanded,
-            List<FieldSchema> columns,
+            List<FieldDefinition> columns,
             Map<String, String> properties) {
         Tables tables = new Tables(metastore);
-        Optional<Table> present = tables.find(name);
+        Optional<TableDefinition> present = tables.find(name);
         if (present.isPresent() && ifPresent.equals("KEEP")) {
             return;
         }
         PasswordFiles.requireNoneIn(original);
-        Table view = new Table();
-        view.setDbName(name.database());
-        view.setTableName(name.table());
-        view.setTableType(FlinkTables.VIEW);
-        view.setViewOriginalText(original);
-        view.setViewExpandedText(expanded);
-        view.setPartitionKeys(List.of());
-        view.setParameters(new HashMap<>(properties));
-        view.setSd(new StorageDescriptor());
-        view.getSd().setCols(columns);
-        view.getSd().setNumBuckets(-1);
-        view.getSd().setSerdeInfo(new SerDeInfo(null, null, new HashMap<>()));
-        view.getSd().setInputFormat("org.apache.hadoop.mapred.TextInputFormat");
-        view.getSd().setOutputFormat("org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat");
-        if (present.isPresent()
-                && ifPresent.equals("REPLACE")
-                && FlinkTables.VIEW.equals(present.get().getTableType())) {
-            view.setOwner(present.get().getOwner());
-            view.setCreateTime(present.get().getCreateTime());
+        StorageDefinition storage = StorageDefinition.withoutSerde(
+                "org.apache.hadoop.mapred.TextInputFormat",
+                "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat");
+        storage.setColumns(columns);
+        TableDefinition view = TableDefinition.of(name, TableDefinition.Type.VIEW, storage, List.of(), properties);
+        view.setQuery(original, expanded);
+        if (present.isPresent() && ifPresent.equals("REPLACE") && present.get().isView()) {
+            view.keepOwnerAndCreateTimeOf(present.get());
             try (DdlLock lock = DdlLock.toAlter(metastore, name)) {
                 tables.replace(name, view);
             }

@@ -8,6 +8,7 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.runtime.SessionZone;
 import dev.skep.flink.sink.HiveJobOptions;
@@ -27,7 +28,6 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.TypeDescription;
 
 /** Makes the source or sink of a Hive table, or says why there can be none. */
@@ -111,25 +111,25 @@ public final class HiveConnector {
                         "Set it on the table with ALTER TABLE, so that Hive's own writers follow it too.");
             }
         });
-        if (stored.definition().getSd().getSortColsSize() > 0) {
+        if (!stored.definition().storage().sortKeys().isEmpty()) {
             throw unwritable(table, "It is SORTED BY, and Skep does not sort rows within a bucket.");
         }
-        if (stored.definition().getSd().isStoredAsSubDirectories()) {
+        if (stored.definition().storage().isStoredAsSubdirectories()) {
             throw unwritable(table, "It is skewed and STORED AS DIRECTORIES.");
         }
-        if ("MATERIALIZED_VIEW".equals(stored.definition().getTableType())) {
+        if (stored.definition().is(TableDefinition.Type.MATERIALIZED_VIEW)) {
             throw unwritable(table, "It is a materialized view of Hive's.");
         }
         return new HiveTableSink(inSession(hive, context), table, TableOptions.check(table.name(), options), context);
     }
 
-    private record Stored(Table definition, HiveTable table) {}
+    private record Stored(TableDefinition definition, HiveTable table) {}
 
     private static Stored load(HiveSettings hive, DynamicTableFactory.Context context) {
         ObjectIdentifier id = context.getObjectIdentifier();
         try (MetastoreConnection metastore = new MetastoreConnection(hive)) {
             String aliased = context.getCatalogTable().getOptions().get(SourceOptions.SOURCE_TABLE.key());
-            Table definition = new Tables(metastore)
+            TableDefinition definition = new Tables(metastore)
                     .get(
                             aliased == null
                                     ? new TableName(id.getDatabaseName(), id.getObjectName())

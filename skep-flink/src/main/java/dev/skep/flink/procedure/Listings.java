@@ -1,6 +1,8 @@
 package dev.skep.flink.procedure;
 
+import dev.skep.core.metastore.CompactionEntry;
 import dev.skep.core.metastore.CompactionQueue;
+import dev.skep.core.metastore.MetastoreActivity;
 import dev.skep.core.metastore.MetastoreConnection;
 import java.time.Instant;
 import java.util.Comparator;
@@ -9,10 +11,6 @@ import org.apache.flink.table.annotation.DataTypeHint;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
-import org.apache.hadoop.hive.metastore.api.ShowLocksRequest;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import org.apache.thrift.TException;
 import org.jspecify.annotations.Nullable;
 
 /** The procedures behind SHOW COMPACTIONS, SHOW TRANSACTIONS and SHOW LOCKS. */
@@ -26,18 +24,18 @@ public final class Listings {
         public Row[] call(ProcedureContext context) {
             return new CompactionQueue(metastore)
                     .all().stream()
-                            .sorted(Comparator.comparingLong(ShowCompactResponseElement::getId))
+                            .sorted(Comparator.comparingLong(CompactionEntry::id))
                             .map(entry -> Row.of(
-                                    entry.getId(),
-                                    entry.getDbname(),
-                                    entry.getTablename(),
-                                    entry.getPartitionname(),
-                                    entry.isSetType() ? word(entry.getType()) : "unknown",
-                                    entry.getState(),
-                                    entry.getWorkerid(),
-                                    time(entry.getStart()),
-                                    time(entry.getEndTime()),
-                                    entry.getErrorMessage()))
+                                    entry.id(),
+                                    entry.database(),
+                                    entry.table(),
+                                    entry.partition(),
+                                    entry.kind().name().toLowerCase(Locale.ROOT),
+                                    entry.state(),
+                                    entry.worker(),
+                                    time(entry.startedMillis()),
+                                    time(entry.endedMillis()),
+                                    entry.error()))
                             .toArray(Row[]::new);
         }
     }
@@ -47,19 +45,16 @@ public final class Listings {
         @DataTypeHint("ROW<id BIGINT, `state` STRING, `user` STRING, host STRING, started TIMESTAMP_LTZ(3),"
                 + " last_heartbeat TIMESTAMP_LTZ(3)>")
         public Row[] call(ProcedureContext context) {
-            try {
-                return metastore.repeatable(ThriftHiveMetastore.Iface::get_open_txns_info).getOpen_txns().stream()
-                        .map(entry -> Row.of(
-                                entry.getId(),
-                                word(entry.getState()),
-                                entry.getUser(),
-                                entry.getHostname(),
-                                time(entry.getStartedTime()),
-                                time(entry.getLastHeartbeatTime())))
-                        .toArray(Row[]::new);
-            } catch (TException e) {
-                throw MetastoreConnection.refused("list its transactions", e);
-            }
+            return new MetastoreActivity(metastore)
+                    .transactions().stream()
+                            .map(entry -> Row.of(
+                                    entry.id(),
+                                    entry.state(),
+                                    entry.user(),
+                                    entry.host(),
+                                    time(entry.startedMillis()),
+                                    time(entry.lastHeartbeatMillis())))
+                            .toArray(Row[]::new);
         }
     }
 
@@ -69,31 +64,23 @@ public final class Listings {
                 + " `type` STRING, blocked_by BIGINT, `transaction` BIGINT, acquired TIMESTAMP_LTZ(3), `user` STRING,"
                 + " host STRING, agent STRING>")
         public Row[] call(ProcedureContext context) {
-            try {
-                return metastore.repeatable(client -> client.show_locks(new ShowLocksRequest())).getLocks().stream()
-                        .map(lock -> Row.of(
-                                lock.getLockid(),
-                                lock.getDbname(),
-                                lock.getTablename(),
-                                lock.getPartname(),
-                                word(lock.getState()),
-                                word(lock.getType()),
-                                lock.getBlockedByExtId() > 0 ? Long.valueOf(lock.getBlockedByExtId()) : null,
-                                lock.getTxnid() > 0 ? Long.valueOf(lock.getTxnid()) : null,
-                                time(lock.getAcquiredat()),
-                                lock.getUser(),
-                                lock.getHostname(),
-                                lock.getAgentInfo()))
-                        .toArray(Row[]::new);
-            } catch (TException e) {
-                throw MetastoreConnection.refused("list its locks", e);
-            }
+            return new MetastoreActivity(metastore)
+                    .locks().stream()
+                            .map(lock -> Row.of(
+                                    lock.id(),
+                                    lock.database(),
+                                    lock.table(),
+                                    lock.partition(),
+                                    lock.state(),
+                                    lock.type(),
+                                    lock.blockedBy() > 0 ? Long.valueOf(lock.blockedBy()) : null,
+                                    lock.transaction() > 0 ? Long.valueOf(lock.transaction()) : null,
+                                    time(lock.acquiredMillis()),
+                                    lock.user(),
+                                    lock.host(),
+                                    lock.agent()))
+                            .toArray(Row[]::new);
         }
-    }
-
-    /** Null for a constant that only a later Hive has. */
-    private static @Nullable String word(@Nullable Enum<?> constant) {
-        return constant == null ? null : constant.name().toLowerCase(Locale.ROOT);
     }
 
     private static @Nullable Instant time(long epochMillis) {

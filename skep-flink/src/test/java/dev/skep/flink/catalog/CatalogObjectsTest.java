@@ -169,7 +169,7 @@ public class CatalogObjectsTest {
         assertThat(new Functions(session.metastore)
                         .find(session.database, "f")
                         .orElseThrow()
-                        .getClassName())
+                        .className())
                 .isEqualTo("flink:python:m.f");
         assertThat(session.catalog.listFunctions(session.database)).containsExactly("f");
 
@@ -199,8 +199,8 @@ public class CatalogObjectsTest {
         String location = new Tables(session.metastore)
                 .find(new TableName(ours, "t"))
                 .orElseThrow()
-                .getSd()
-                .getLocation();
+                .storage()
+                .location();
         session.sql("DROP DATABASE " + ours + " CASCADE", "DROP DATABASE IF EXISTS " + ours);
         assertThat(session.sql("SHOW DATABASES")).contains(hives).doesNotContain(ours);
         assertThat(Path.of(URI.create(location))).doesNotExist();
@@ -272,7 +272,7 @@ public class CatalogObjectsTest {
         Path database = Path.of(URI.create(new Databases(session.metastore)
                 .find(session.database)
                 .orElseThrow()
-                .getLocationUri()));
+                .location()));
         List<Path> files = Session.filesUnder(database);
 
         session.sql("ALTER TABLE t ADD n INT", "ALTER TABLE t RENAME TO u");

@@ -110,7 +110,7 @@ class HiveStatementsTest {
                         + partitions
                                 .find(name, values)
                                 .orElseThrow()
-                                .getParameters()
+                                .parameters()
                                 .get("numRows"))
                 .toList();
 

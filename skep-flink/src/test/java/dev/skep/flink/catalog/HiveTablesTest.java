@@ -292,8 +292,8 @@ class HiveTablesTest {
 
     private void assertSameTable(String ours, String hives) {
         assertThat(essence(ours)).isEqualTo(essence(hives));
-        Constraints actual = Constraints.read(session.metastore, session.stored(ours));
-        Constraints expected = Constraints.read(session.metastore, session.stored(hives));
+        Constraints actual = Constraints.read(session.metastore, session.definition(ours));
+        Constraints expected = Constraints.read(session.metastore, session.definition(hives));
         assertThat(actual)
                 .usingRecursiveComparison()
                 .ignoringFields("keyName", "notNull")

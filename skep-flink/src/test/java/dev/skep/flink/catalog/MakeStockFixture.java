@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.metastore.Partitions;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.Session;
 import dev.skep.testing.HiveRelease;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hive.metastore.api.Function;
-import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
 import org.apache.thrift.TSerializer;
@@ -65,8 +65,8 @@ class MakeStockFixture {
                 lines.add(line(session.stored(name), warehouse));
             }
             Partitions clicks = new Partitions(session.metastore, new TableName(session.database, "clicks"));
-            for (Partition partition : clicks.get(clicks.names())) {
-                lines.add(line(partition, warehouse));
+            for (PartitionDefinition partition : clicks.get(clicks.names())) {
+                lines.add(line(partition.thrift(), warehouse));
             }
             Function function = session.metastore.repeatable(client -> client.get_function(session.database, "shout"));
             lines.add(line(function, warehouse));

@@ -62,7 +62,7 @@ public class StockFixtureTest {
 
     private static void restore(Session session) throws IOException, TException {
         String place =
-                new Databases(session.metastore).find(DATABASE).orElseThrow().getLocationUri();
+                new Databases(session.metastore).find(DATABASE).orElseThrow().location();
         StoredFixture.copy(KEPT.resolve("files"), Path.of(URI.create(place)), bytes -> bytes);
         for (String line : Files.readAllLines(KEPT.resolve("objects.txt"))) {
             String[] parts = line.replace(PLACE, place).split(" ", 2);

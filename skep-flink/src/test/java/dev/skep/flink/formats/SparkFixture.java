@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.flink.Session;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -75,7 +76,7 @@ record SparkFixture(Table table, List<Partition> partitions, List<Map<String, Ob
             }
             table.setDbName(session.database);
             table.unsetId();
-            new Tables(session.metastore).create(table);
+            new Tables(session.metastore).create(TableDefinition.fromThrift(table));
             for (Partition partition : fixture.partitions()) {
                 partition.setDbName(session.database);
                 session.metastore.runOnce(client -> client.add_partition(partition));

@@ -19,8 +19,10 @@ import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionValues;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -101,15 +103,16 @@ class SparkRowsTest {
     }
 
     private static List<Object> read(SparkFixture fixture, HiveVersion hive) throws IOException {
-        HiveTable table = HiveTable.of(fixture.table(), hive);
+        TableDefinition definition = TableDefinition.fromThrift(fixture.table());
+        HiveTable table = HiveTable.of(definition, hive);
         SparkFiles.requireNoStreamLog(STORAGE, table);
         List<Object> rows = new ArrayList<>();
         if (!table.isPartitioned()) {
             rows.addAll(read(table, fixture.table().getSd(), table.encoding()));
         }
         for (Partition partition : fixture.partitions()) {
-            for (Map<String, Object> row :
-                    read(table, partition.getSd(), FileEncoding.of(fixture.table(), partition))) {
+            for (Map<String, Object> row : read(
+                    table, partition.getSd(), FileEncoding.of(definition, PartitionDefinition.fromThrift(partition)))) {
                 for (int i = 0; i < partition.getValuesSize(); i++) {
                     Column key = table.partitionKeys().get(i);
                     row.put(

@@ -36,7 +36,7 @@ class SparkTablesIT {
         Path file = Session.filesUnder(session.directory("bucketed")).get(1);
 
         session.assertRefused("INSERT INTO bucketed VALUES (4, 'd')", ErrorCode.UNSUPPORTED_TABLE, "Spark's buckets");
-        HiveTable bucketed = HiveTable.of(session.stored("bucketed"), session.metastore.version());
+        HiveTable bucketed = HiveTable.of(session.definition("bucketed"), session.metastore.version());
         String loaded = Files.copy(file, session.directory("bucketed").resolveSibling("loaded"))
                 .toString();
         assertThatThrownBy(() -> new FileLoad(session.metastore.settings(), bucketed, Staging.besideTable(bucketed))
@@ -107,14 +107,14 @@ class SparkTablesIT {
         SparkFixture.install(session, "counted", "counted_partitions");
         Partitions partitions =
                 new Partitions(session.metastore, new TableName(session.database, "counted_partitions"));
-        assertThat(partitions.get(List.of("s=a")).get(0).getParameters()).containsKey("spark.sql.statistics.numRows");
+        assertThat(partitions.get(List.of("s=a")).get(0).parameters()).containsKey("spark.sql.statistics.numRows");
 
         session.sql("INSERT INTO counted VALUES (4, 'a')", "INSERT INTO counted_partitions VALUES (4, 'a')");
 
         assertThat(List.of(
                         session.stored("counted").getParameters(),
                         session.stored("counted_partitions").getParameters(),
-                        partitions.get(List.of("s=a")).get(0).getParameters()))
+                        partitions.get(List.of("s=a")).get(0).parameters()))
                 .allSatisfy(parameters ->
                         assertThat(parameters.keySet()).noneMatch(key -> key.startsWith("spark.sql.statistics")));
     }

@@ -37,7 +37,7 @@ class StoredSinkTest {
 
     static Path ledgerDirectory(Session session) {
         return Path.of(
-                URI.create(new Tables(session.metastore).get(LEDGER).getSd().getLocation()));
+                URI.create(new Tables(session.metastore).get(LEDGER).storage().location()));
     }
 
     @ParameterizedTest

@@ -99,7 +99,7 @@ class TrinoIT {
     private static void deleteFirstKey(Session session, Runnable meanwhile) throws IOException {
         session.sql("CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v INT)", "INSERT INTO t VALUES (1, 1), (2, 1)");
         HiveSettings settings = HiveSettings.ofMetastore(session.hive.metastoreUri());
-        HiveTable table = HiveTable.of(session.stored("t"), session.metastore.version());
+        HiveTable table = HiveTable.of(session.definition("t"), session.metastore.version());
         Staging staging = Staging.besideTable(table);
         OrcFiles orc = new OrcFiles(new Storage(settings), table);
         Path keys = staging.newFile(OptionalLong.empty());

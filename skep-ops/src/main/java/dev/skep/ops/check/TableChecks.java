@@ -6,6 +6,7 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.history.History;
 import dev.skep.ops.materialized.Upkeep;
@@ -28,7 +29,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Reads the warehouse's tables, keeps the readings, and checks them. For one thread. */
 public final class TableChecks {
@@ -127,7 +127,7 @@ public final class TableChecks {
         List<Check<TableRule>> checks = new ArrayList<>(named);
         Function<TableRule, Judgement> judge;
         try {
-            Optional<Table> stored = new Tables(metastore).find(name);
+            Optional<TableDefinition> stored = new Tables(metastore).find(name);
             Optional<HiveTable> table = stored.flatMap(found -> TableReader.withFiles(found, metastore.version()));
             if (table.isEmpty()) {
                 busy.remove(name);
@@ -189,12 +189,12 @@ public final class TableChecks {
     }
 
     /** For a materialized table, also one that has been renamed. */
-    private Optional<Check<TableRule>> upkeep(TableName name, Table stored) {
+    private Optional<Check<TableRule>> upkeep(TableName name, TableDefinition stored) {
         TableRule rule = facts -> Upkeep.faultOf(metastore, stored)
                 .map(fault -> Judgement.of(false, fault))
                 .orElse(Judgement.of(true, "no failure is on record"));
         return plan.usual(name.toString(), "materialized", "", rule)
-                .filter(any -> plan.defaults() && stored.getParameters().containsKey(MaterializedDefinition.PARAMETER));
+                .filter(any -> plan.defaults() && stored.parameters().containsKey(MaterializedDefinition.PARAMETER));
     }
 
     private final class Known implements TableRule.Facts {

@@ -31,7 +31,7 @@ public final class CleanerProbes {
                     "the cleaner of aborted writes waits for no query, so Hive's own statements can miss a partition's rows",
                     "Set metastore." + ABORTS + " to false in each metastore."));
         }
-        String fetch = first.settings().get(FETCH).orElseGet(() -> MetastoreProbes.setting(first, FETCH, "more"));
+        String fetch = first.settings().get(FETCH).orElseGet(() -> first.serverSetting(FETCH, "more"));
         if (!fetch.strip().equalsIgnoreCase("none")) {
             faults.add(Finding.fail(
                     CHECK,
@@ -44,8 +44,7 @@ public final class CleanerProbes {
     /** The metastore's own name for a setting comes before Hive's. */
     private static boolean cleansAbortedWrites(MetastoreConnection metastore) {
         return Stream.of("metastore.", "hive.")
-                .map(prefix ->
-                        MetastoreProbes.setting(metastore, prefix + ABORTS, "").strip())
+                .map(prefix -> metastore.serverSetting(prefix + ABORTS, "").strip())
                 .filter(value -> !value.isEmpty())
                 .findFirst()
                 .map(value -> !value.equalsIgnoreCase("false"))

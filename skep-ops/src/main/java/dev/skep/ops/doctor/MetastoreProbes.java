@@ -7,6 +7,8 @@ import dev.skep.core.Login;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.Databases;
+import dev.skep.core.metastore.MetastoreActivity;
+import dev.skep.core.metastore.MetastoreActivity.TransactionEntry;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.ops.survey.Backlog;
 import dev.skep.ops.survey.Words;
@@ -19,14 +21,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
-import org.apache.hadoop.hive.metastore.api.TxnInfo;
-import org.apache.hadoop.hive.metastore.api.TxnState;
 import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.thrift.TException;
 
 /** Each address of the metastore, its transactions and its compactor. */
 public final class MetastoreProbes {
@@ -134,7 +131,7 @@ public final class MetastoreProbes {
     }
 
     /** The site's values are taken for HiveServer2's. The metastore's own mean nothing. */
-    public static List<Finding> transactions(MetastoreConnection metastore, long now) throws TException {
+    public static List<Finding> transactions(MetastoreConnection metastore, long now) {
         String check = "transactions";
         List<Finding> faults = new ArrayList<>();
         HiveSettings site = metastore.settings();
@@ -153,21 +150,20 @@ public final class MetastoreProbes {
                             "with this hive.txn.manager, Hive cannot read transactional tables",
                             "Set hive.txn.manager to org.apache.hadoop.hive.ql.lockmgr.DbTxnManager, and hive.support.concurrency to true."));
         }
-        List<TxnInfo> open = metastore.repeatable(ThriftHiveMetastore.Iface::get_open_txns_info).getOpen_txns().stream()
-                .filter(transaction -> transaction.getState() == TxnState.OPEN)
-                .toList();
+        List<TransactionEntry> open = new MetastoreActivity(metastore)
+                .transactions().stream().filter(TransactionEntry::isOpen).toList();
         open.stream()
-                .min(Comparator.comparingLong(TxnInfo::getStartedTime))
-                .filter(oldest -> now - oldest.getStartedTime() > OLD.toMillis())
+                .min(Comparator.comparingLong(TransactionEntry::startedMillis))
+                .filter(oldest -> now - oldest.startedMillis() > OLD.toMillis())
                 .ifPresent(oldest -> faults.add(Finding.warn(
                         check,
                         "transaction %d of %s at %s has been open for %s, and holds up compaction and cleaning"
                                 .formatted(
-                                        oldest.getId(),
-                                        oldest.getUser(),
-                                        oldest.getHostname(),
-                                        Words.time(now - oldest.getStartedTime())),
-                        "End its query, or give Hive ABORT TRANSACTIONS " + oldest.getId() + ".")));
+                                        oldest.id(),
+                                        oldest.user(),
+                                        oldest.host(),
+                                        Words.time(now - oldest.startedMillis())),
+                        "End its query, or give Hive ABORT TRANSACTIONS " + oldest.id() + ".")));
         return Finding.orPass(faults, check, open.size() + " open, none for more than an hour");
     }
 
@@ -189,7 +185,8 @@ public final class MetastoreProbes {
         String cleaner = hive4 ? "compactor.cleaner.on" : "compactor.initiator.on";
         if (all.stream()
                 .noneMatch(metastore -> Stream.of("hive.", "metastore.")
-                        .anyMatch(prefix -> Boolean.parseBoolean(setting(metastore, prefix + cleaner, "false"))))) {
+                        .anyMatch(
+                                prefix -> Boolean.parseBoolean(metastore.serverSetting(prefix + cleaner, "false"))))) {
             faults.add(Finding.warn(
                     check,
                     "the metastore runs no cleaner, so compacted files are never removed",
@@ -207,15 +204,5 @@ public final class MetastoreProbes {
                             "Look at SHOW COMPACTIONS and the worker's log. On Hive 4, 'skep compact TABLE' needs no worker of Hive's."));
         }
         return Finding.orPass(faults, check, "the cleaner is on, and no compaction is stalled");
-    }
-
-    /** Also the fallback if the metastore keeps the setting to itself. */
-    static String setting(MetastoreConnection metastore, String key, String fallback) {
-        try {
-            return Objects.requireNonNullElse(
-                    metastore.repeatable(client -> client.get_config_value(key, fallback)), fallback);
-        } catch (TException e) {
-            return fallback;
-        }
     }
 }

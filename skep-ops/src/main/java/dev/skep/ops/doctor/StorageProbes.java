@@ -1,6 +1,7 @@
 package dev.skep.ops.doctor;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.metastore.DatabaseDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
@@ -13,7 +14,6 @@ import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsAction;
-import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Whether this user can write where jobs will. It asks, and writes nothing. */
@@ -24,9 +24,9 @@ public final class StorageProbes {
 
     /** A user may well own only some databases, so this is no failure. */
     public static List<Finding> warehouse(MetastoreConnection metastore) throws IOException {
-        Optional<String> location = Optional.of(MetastoreProbes.setting(metastore, "metastore.warehouse.dir", ""))
+        Optional<String> location = Optional.of(metastore.serverSetting("metastore.warehouse.dir", ""))
                 .filter(given -> given.contains(":/"))
-                .or(() -> new Databases(metastore).find("default").map(Database::getLocationUri));
+                .or(() -> new Databases(metastore).find("default").map(DatabaseDefinition::location));
         return location.isEmpty()
                 ? List.of()
                 : directory("warehouse", metastore.settings(), location.get()).stream()

@@ -10,7 +10,9 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.Compression;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.survey.TableReader;
 import dev.skep.ops.survey.Words;
@@ -26,8 +28,6 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Goes through the tables for as long as it may: their codecs, and whether their directories match their partitions. */
 public final class TableProbes {
@@ -69,7 +69,7 @@ public final class TableProbes {
         for (; seen < names.size() && hasTime() && codecs.size() + partitions.size() < MOST_FINDINGS; seen++) {
             TableName name = names.get(seen);
             try {
-                Optional<Table> stored = new Tables(metastore).find(name);
+                Optional<TableDefinition> stored = new Tables(metastore).find(name);
                 stored.flatMap(table -> codec(name, table)).ifPresent(codecs::add);
                 Optional<HiveTable> table = stored.flatMap(found -> TableReader.withFiles(found, metastore.version()))
                         .filter(HiveTable::isPartitioned);
@@ -104,8 +104,8 @@ public final class TableProbes {
                 .toList();
     }
 
-    private Optional<Finding> codec(TableName name, Table table) {
-        Map<String, String> parameters = table.getParameters();
+    private Optional<Finding> codec(TableName name, TableDefinition table) {
+        Map<String, String> parameters = table.parameters();
         try {
             if (parameters.containsKey(Compression.PROPERTY)) {
                 Compression.of(name, parameters, metastore.version());
@@ -129,14 +129,14 @@ public final class TableProbes {
                 .filter(name -> directories.remove(PartitionNames.valuesOf(name)) == null)
                 .toList();
         List<String> missing = new ArrayList<>();
-        for (Partition partition : hasTime() ? partitions.get(elsewhere) : List.<Partition>of()) {
-            Path location = new Path(partition.getSd().getLocation());
+        for (PartitionDefinition partition : hasTime() ? partitions.get(elsewhere) : List.<PartitionDefinition>of()) {
+            Path location = new Path(partition.storage().location());
             directories
                     .values()
                     .removeIf(directory ->
                             directory.toUri().getPath().equals(location.toUri().getPath()));
             if (hasTime() && !storage.exists(location)) {
-                missing.add(PartitionNames.of(table.partitionKeys(), partition.getValues()));
+                missing.add(PartitionNames.of(table.partitionKeys(), partition.values()));
             }
         }
         // A stream that marks its partitions adds each to the metastore only once it is ready.

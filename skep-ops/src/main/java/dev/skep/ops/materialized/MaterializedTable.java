@@ -20,6 +20,7 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.SqlText;
 import java.util.ArrayList;
@@ -32,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A materialized table as the metastore described it at one moment, and the way to its records. */
@@ -108,11 +108,12 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
         try (HiveTransaction turn = HiveTransaction.forWriting(metastore, "DDL on " + name())) {
             turn.lock(TableLock.toAlter(name(), metastore.version()));
             Tables tables = new Tables(metastore);
-            Table stored = tables.get(name());
+            TableDefinition stored = tables.get(name());
             MaterializedDefinition.of(stored).ifPresent(now -> {
-                stored.putToParameters(
-                        MaterializedDefinition.PARAMETER,
-                        now.withSuspended(suspended).toText());
+                stored.parameters()
+                        .put(
+                                MaterializedDefinition.PARAMETER,
+                                now.withSuspended(suspended).toText());
                 tables.replace(name(), stored);
             });
         }

@@ -6,19 +6,19 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.util.Comparator;
 import java.util.Optional;
-import org.apache.hadoop.hive.metastore.api.Table;
 
 /** Says why a materialized table is not being kept current. It takes no lock. */
 public final class Upkeep {
     private Upkeep() {}
 
     /** Empty if all is well, if it is suspended, or if it is an ordinary table. */
-    public static Optional<String> faultOf(MetastoreConnection metastore, Table stored) {
-        TableName name = new TableName(stored.getDbName(), stored.getTableName());
-        Optional<TableName> former = MaterializedDefinition.carriedBy(stored.getParameters())
+    public static Optional<String> faultOf(MetastoreConnection metastore, TableDefinition stored) {
+        TableName name = stored.name();
+        Optional<TableName> former = MaterializedDefinition.carriedBy(stored.parameters())
                 .filter(definition -> !isUnder(metastore, definition.table(), definition.id()))
                 .map(MaterializedDefinition::table);
         if (former.isPresent()) {
@@ -62,7 +62,7 @@ public final class Upkeep {
     private static boolean isUnder(MetastoreConnection metastore, TableName name, String definition) {
         return new Tables(metastore)
                 .find(name)
-                .flatMap(stored -> MaterializedDefinition.carriedBy(stored.getParameters()))
+                .flatMap(stored -> MaterializedDefinition.carriedBy(stored.parameters()))
                 .filter(found -> found.id().equals(definition))
                 .isPresent();
     }

@@ -1,5 +1,7 @@
 package dev.skep.ops.survey;
 
+import dev.skep.core.metastore.CompactionEntry;
+import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
@@ -11,8 +13,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.hadoop.hive.metastore.api.CompactionType;
-import org.apache.hadoop.hive.metastore.api.ShowCompactResponseElement;
 
 /**
  * The metastore's compactions that have not ended well.
@@ -48,25 +48,25 @@ public record Backlog(List<Request> requests, long workerSeen) {
         earlier.ifPresent(last -> last.requests.forEach(request -> known.put(request.id(), request.since())));
         Map<String, Request> last = new TreeMap<>();
         long workerSeen = 0;
-        for (ShowCompactResponseElement entry : new CompactionQueue(metastore).all()) {
-            long since = entry.getStart() > 0
-                    ? entry.getStart()
-                    : entry.getEnqueueTime() > 0 ? entry.getEnqueueTime() : known.getOrDefault(entry.getId(), now);
+        for (CompactionEntry entry : new CompactionQueue(metastore).all()) {
+            long since = entry.startedMillis() > 0
+                    ? entry.startedMillis()
+                    : entry.enqueuedMillis() > 0 ? entry.enqueuedMillis() : known.getOrDefault(entry.id(), now);
             Request request = new Request(
-                    entry.getId(),
-                    new TableName(entry.getDbname(), entry.getTablename()),
-                    Objects.requireNonNullElse(entry.getPartitionname(), ""),
-                    entry.getType() == CompactionType.MAJOR,
-                    entry.getState(),
+                    entry.id(),
+                    entry.tableName(),
+                    Objects.requireNonNullElse(entry.partition(), ""),
+                    entry.kind() == CompactionKind.MAJOR,
+                    entry.state(),
                     since,
-                    Objects.requireNonNullElse(entry.getErrorMessage(), ""));
+                    Objects.requireNonNullElse(entry.error(), ""));
             // Hive's initiator notes that it has given up on a partition, which leaves the failure as its last word.
-            if (!List.of("attempted", "did not initiate").contains(entry.getState())) {
+            if (!List.of("attempted", "did not initiate").contains(entry.state())) {
                 last.merge(request.target(), request, (one, other) -> one.id() > other.id() ? one : other);
             }
-            if (!String.valueOf(entry.getPoolName()).startsWith("skep-")) {
-                boolean busy = entry.getState().equals(CompactionQueue.WORKING) && now - since < USUAL_LIMIT.toMillis();
-                workerSeen = Math.max(workerSeen, busy ? now : entry.getStart());
+            if (!String.valueOf(entry.pool()).startsWith("skep-")) {
+                boolean busy = entry.state().equals(CompactionQueue.WORKING) && now - since < USUAL_LIMIT.toMillis();
+                workerSeen = Math.max(workerSeen, busy ? now : entry.startedMillis());
             }
         }
         return new Backlog(

@@ -24,6 +24,7 @@ import dev.skep.core.read.TableParts;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.survey.TableReading.Older;
 import dev.skep.ops.survey.TableReading.Part;
@@ -44,7 +45,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.orc.Reader;
 import org.jspecify.annotations.Nullable;
 
@@ -97,9 +97,9 @@ public final class TableReader {
     }
 
     /** Not a view, and not another connector's or format's. */
-    public static Optional<HiveTable> withFiles(Table stored, HiveVersion hive) {
+    public static Optional<HiveTable> withFiles(TableDefinition stored, HiveVersion hive) {
         try {
-            return stored.getSd().getLocation() == null || stored.getSd().getColsSize() == 0
+            return !stored.storage().hasLocation() || stored.storage().columns().isEmpty()
                     ? Optional.empty()
                     : Optional.of(HiveTable.of(stored, hive));
         } catch (SkepException e) {
@@ -114,7 +114,7 @@ public final class TableReader {
         return new PartitionOrder(new TableParts(metastore, table).names(RowFilter.ANY)).newestFirst();
     }
 
-    public TableReading read(Table stored, HiveTable table, Optional<TableReading> last, long now) {
+    public TableReading read(TableDefinition stored, HiveTable table, Optional<TableReading> last, long now) {
         List<String> names = partitions(table);
         Map<String, Part> before = new HashMap<>();
         last.ifPresent(reading -> reading.parts().forEach(part -> before.put(part.name(), part)));
