@@ -27,6 +27,11 @@
     <module>skep-doris</module>
     <module>skep-ops</module>
     <module>skep-mysql-cdc</module>
+    <module>skep-ingest</module>
+    <module>skep-jobs</module>
+    <module>skep-local</module>
+    <module>skep-sql</module>
+    <module>skep-server</module>
     <module>skep-cli</module>
     <module>skep-package</module>
     <module>skep-bench</module>

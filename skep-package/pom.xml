@@ -93,7 +93,7 @@
                   <include>dev.skep:skep-flink</include>
                   <include>dev.skep:skep-hiveql</include>
                   <include>dev.skep:skep-doris</include>
-                  <include>dev.skep:skep-cli</include>
+                  <include>dev.skep:skep-ingest</include>
                   <include>org.apache.hive:*</include>
                   <include>org.apache.thrift:*</include>
                   <include>org.apache.orc:*</include>
@@ -113,13 +113,6 @@
                 </includes>
               </artifactSet>
               <filters>
-                <!-- Jobs that a command has planned read Kafka and files through these. -->
-                <filter>
-                  <artifact>dev.skep:skep-cli</artifact>
-                  <includes>
-                    <include>dev/skep/cli/connect/**</include>
-                  </includes>
-                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>

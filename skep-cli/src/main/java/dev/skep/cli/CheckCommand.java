@@ -1,13 +1,11 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.output.Format;
-import dev.skep.cli.output.Interruption;
-import dev.skep.cli.output.OutputClosedException;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.flink.procedure.CleanProcedure;
+import dev.skep.jobs.Interruption;
 import dev.skep.ops.check.Check;
 import dev.skep.ops.check.JobChecks;
 import dev.skep.ops.check.JunitReport;
@@ -18,6 +16,8 @@ import dev.skep.ops.check.RowRule;
 import dev.skep.ops.check.TableChecks;
 import dev.skep.ops.history.History;
 import dev.skep.ops.survey.Words;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.result.OutputClosedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.run.AbandonedRuns;
-import dev.skep.cli.script.SourceText;
 import dev.skep.flink.procedure.CleanProcedure;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.AbandonedRuns;
+import dev.skep.sql.script.SourceText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

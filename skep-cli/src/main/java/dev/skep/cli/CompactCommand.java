@@ -1,6 +1,6 @@
 package dev.skep.cli;
 
-import dev.skep.cli.script.SourceText;
+import dev.skep.sql.script.SourceText;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -1,22 +1,22 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.Interruption;
 import dev.skep.cli.output.VerdictOutput;
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.SourceText;
-import dev.skep.cli.services.Service;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Interruption;
+import dev.skep.jobs.run.RunJournal;
+import dev.skep.local.Service;
 import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Reconciliation;
 import dev.skep.ops.sql.Scope;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

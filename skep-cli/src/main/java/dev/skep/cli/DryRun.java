@@ -1,11 +1,11 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.script.SourceText;
-import dev.skep.cli.script.StatementException;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.script.SourceText;
+import dev.skep.sql.script.StatementException;
+import dev.skep.sql.script.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,12 +1,12 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.ErrorReport;
 import dev.skep.cli.output.Format;
-import dev.skep.cli.output.OutputClosedException;
 import dev.skep.cli.output.Printer;
-import dev.skep.cli.project.ProjectFile;
-import dev.skep.cli.services.Home;
+import dev.skep.local.Home;
+import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.result.OutputClosedException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;

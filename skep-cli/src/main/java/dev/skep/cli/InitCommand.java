@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.ErrorReport;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.error.ErrorReport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,11 +1,11 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.FlinkOptions;
 import dev.skep.cli.output.Console;
 import dev.skep.core.SkepException;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.LibraryProbes;
 import dev.skep.ops.doctor.SiteProbes;
+import dev.skep.sql.config.FlinkOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.cli.project.ProjectFile;
-import dev.skep.cli.services.KeeperProcess;
-import dev.skep.cli.services.Service;
-import dev.skep.cli.services.Services;
+import dev.skep.local.KeeperProcess;
+import dev.skep.local.Service;
+import dev.skep.local.Services;
+import dev.skep.sql.config.ProjectFile;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;

@@ -1,20 +1,20 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.project.ProjectFile;
-import dev.skep.cli.run.Caller;
-import dev.skep.cli.run.KeptRun;
 import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Caller;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Refresh;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.materialized.Upkeep;
 import dev.skep.ops.sql.Scope;
+import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.error.ErrorReport;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,8 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.run.KeptRun;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
@@ -15,11 +12,14 @@ import dev.skep.flink.sink.SinkKeys;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
+import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Standing;
 import dev.skep.ops.materialized.Upkeep;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.engine.SqlEngine;
+import dev.skep.sql.error.ErrorReport;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,19 +1,19 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.engine.Target;
-import dev.skep.cli.project.ProjectFile;
-import dev.skep.cli.run.Caller;
-import dev.skep.cli.run.KeptRun;
-import dev.skep.cli.run.TableKeeper;
-import dev.skep.cli.script.MaterializedSyntax;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Caller;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.Scope;
+import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.engine.SqlEngine;
+import dev.skep.sql.run.TableKeeper;
+import dev.skep.sql.script.MaterializedSyntax;
+import dev.skep.sql.script.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

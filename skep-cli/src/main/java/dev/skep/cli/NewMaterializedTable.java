@@ -1,6 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.SqlEngine;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.MaterializedDefinition;
@@ -19,6 +18,7 @@ import dev.skep.hiveql.Tokens;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.engine.SqlEngine;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;

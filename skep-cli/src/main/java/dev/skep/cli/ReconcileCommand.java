@@ -1,22 +1,22 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.output.Interruption;
-import dev.skep.cli.output.OutputClosedException;
 import dev.skep.cli.output.VerdictOutput;
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.script.SourceText;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Interruption;
+import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.check.Reconciled;
 import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.history.History;
 import dev.skep.ops.materialized.MaterializedTable;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.result.OutputClosedException;
+import dev.skep.sql.script.SourceText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,7 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.SqlEngine;
-import dev.skep.cli.run.Caller;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Constraints;
@@ -10,12 +8,14 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Caller;
 import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.TablePair;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Reconciliation;
 import dev.skep.ops.sql.Scope;
+import dev.skep.sql.engine.SqlEngine;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.catalog.ContextResolvedTable;

@@ -1,7 +1,7 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.Interruption;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Interruption;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Refresh;
 import dev.skep.ops.sql.Scope;

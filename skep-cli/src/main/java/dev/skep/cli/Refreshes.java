@@ -1,11 +1,11 @@
 package dev.skep.cli;
 
-import dev.skep.cli.run.Caller;
-import dev.skep.cli.run.KeptRun;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.Caller;
+import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.compare.Rules;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.LateArrivals;

@@ -1,14 +1,14 @@
 package dev.skep.cli;
 
-import dev.skep.cli.run.FreshRequest;
-import dev.skep.cli.run.RunDirectory;
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.run.RunJournal.StartMode;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.SourceText;
-import dev.skep.cli.script.Step;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.jobs.run.FreshRequest;
+import dev.skep.jobs.run.RunDirectory;
+import dev.skep.jobs.run.RunJournal;
+import dev.skep.jobs.run.RunJournal.StartMode;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.SourceText;
+import dev.skep.sql.script.Step;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

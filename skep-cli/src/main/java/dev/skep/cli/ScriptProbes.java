@@ -1,11 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.connect.KafkaProbe;
-import dev.skep.cli.engine.FlinkOptions;
-import dev.skep.cli.engine.HiveOptions;
-import dev.skep.cli.script.ScriptReader;
-import dev.skep.cli.script.SourceText;
-import dev.skep.cli.script.Step;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Databases;
@@ -16,6 +10,12 @@ import dev.skep.core.table.TableName;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.JdbcProbes;
 import dev.skep.ops.doctor.Probe;
+import dev.skep.server.doctor.KafkaProbe;
+import dev.skep.sql.config.FlinkOptions;
+import dev.skep.sql.config.HiveOptions;
+import dev.skep.sql.script.ScriptReader;
+import dev.skep.sql.script.SourceText;
+import dev.skep.sql.script.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

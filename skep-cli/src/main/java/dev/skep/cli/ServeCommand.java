@@ -1,18 +1,18 @@
 package dev.skep.cli;
 
-import dev.skep.cli.monitor.Monitor;
-import dev.skep.cli.output.Interruption;
-import dev.skep.cli.project.ChecksFile;
-import dev.skep.cli.run.RunDirectory;
-import dev.skep.cli.services.Home;
-import dev.skep.cli.web.Access;
-import dev.skep.cli.web.WebServer;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.jobs.Interruption;
+import dev.skep.jobs.run.RunDirectory;
+import dev.skep.local.Home;
 import dev.skep.ops.alert.Channel;
 import dev.skep.ops.check.Plan;
 import dev.skep.ops.history.History;
+import dev.skep.server.check.ChecksFile;
+import dev.skep.server.monitor.Monitor;
+import dev.skep.server.web.Access;
+import dev.skep.server.web.WebServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.cli.run.KeptRun;
-import dev.skep.cli.services.RunningService;
-import dev.skep.cli.services.Service;
+import dev.skep.jobs.run.KeptRun;
+import dev.skep.local.RunningService;
+import dev.skep.local.Service;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

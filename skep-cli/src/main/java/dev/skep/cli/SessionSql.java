@@ -1,13 +1,13 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Fields;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.Step;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
+import dev.skep.sql.engine.Fields;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.ScriptReader;
-import dev.skep.cli.script.SourceText;
-import dev.skep.cli.script.Step;
-import dev.skep.cli.services.Services;
+import dev.skep.jobs.run.RunJournal;
+import dev.skep.local.Services;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.ScriptReader;
+import dev.skep.sql.script.SourceText;
+import dev.skep.sql.script.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;

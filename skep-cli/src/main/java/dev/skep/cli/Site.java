@@ -1,13 +1,6 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.engine.Target;
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Secrets;
-import dev.skep.cli.project.Environment;
-import dev.skep.cli.script.Variables;
-import dev.skep.cli.services.Service;
-import dev.skep.cli.services.Services;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.Login;
@@ -15,6 +8,13 @@ import dev.skep.core.SkepException;
 import dev.skep.flink.catalog.CatalogSettings;
 import dev.skep.flink.catalog.HiveCatalogFactory;
 import dev.skep.flink.catalog.PasswordFiles;
+import dev.skep.jobs.Secrets;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.local.Service;
+import dev.skep.local.Services;
+import dev.skep.sql.config.Environment;
+import dev.skep.sql.script.Variables;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
+import dev.skep.jobs.Interruption;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,8 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.ErrorReport;
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.script.SourceText;
 import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -10,9 +7,12 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
+import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.ops.survey.Words;
+import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.script.SourceText;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.cli.run.RunJournal;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.SourceText;
+import dev.skep.jobs.run.RunJournal;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.SourceText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.run.Runs;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.Runs;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;

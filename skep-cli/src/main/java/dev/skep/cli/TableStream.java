@@ -1,12 +1,12 @@
 package dev.skep.cli;
 
-import dev.skep.cli.run.KeptRun;
-import dev.skep.cli.run.ScriptRunner;
-import dev.skep.cli.script.Step;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.MaterializedDefinition;
+import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.script.Step;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

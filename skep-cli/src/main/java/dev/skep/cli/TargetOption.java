@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.Clusters;
-import dev.skep.cli.engine.Target;
-import dev.skep.cli.project.Environment;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.sql.config.Environment;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;

@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.cli.engine.HiveOptions;
-import dev.skep.cli.script.SourceText;
 import dev.skep.hiveql.Dialect;
+import dev.skep.sql.config.HiveOptions;
+import dev.skep.sql.script.SourceText;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

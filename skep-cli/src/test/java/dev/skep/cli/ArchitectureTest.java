@@ -39,6 +39,11 @@ class ArchitectureTest {
                     "dev.skep.hiveql",
                     "dev.skep.doris",
                     "dev.skep.ops",
+                    "dev.skep.ingest",
+                    "dev.skep.jobs",
+                    "dev.skep.local",
+                    "dev.skep.sql",
+                    "dev.skep.server",
                     "dev.skep.cli");
 
     /** Each rule comes with the source of a program that breaks it. */
@@ -54,7 +59,7 @@ class ArchitectureTest {
                 "package dev.skep.hiveql; class A { dev.skep.core.ErrorCode code; }"),
         CONNECTOR_USES_NEITHER_DIALECT_NOR_COMMANDS(
                 forbid("dev.skep.flink..", "dev.skep.hiveql..", "dev.skep.cli.."),
-                "package dev.skep.flink; class A { dev.skep.cli.services.Home home; }"),
+                "package dev.skep.flink; class A { dev.skep.cli.Skep command; }"),
         OPERATIONS_USE_NO_ENGINE_AND_NO_COMMAND(
                 forbid("dev.skep.ops..", "org.apache.flink..", "dev.skep.flink..", "dev.skep.cli.."),
                 "package dev.skep.ops; class A { org.apache.flink.api.common.JobID id; }"),
@@ -88,7 +93,10 @@ class ArchitectureTest {
                 "package dev.skep.core; public class A { dev.skep.core.orc.B b; }",
                 "package dev.skep.core.orc; public class B { dev.skep.core.A a; }"),
         ONLY_COMMANDS_PRINT(
-                noClasses().that().resideOutsideOfPackage("dev.skep.cli..").should(ACCESS_STANDARD_STREAMS),
+                noClasses()
+                        .that()
+                        .resideOutsideOfPackages("dev.skep.cli..", "dev.skep.local..")
+                        .should(ACCESS_STANDARD_STREAMS),
                 "package dev.skep.core; class A { void run() { System.out.println(); } }"),
         EVERY_PACKAGE_IS_NULL_MARKED(
                 classes().should(be(describe("in a @NullMarked package", ArchitectureTest::isNullMarked))),

@@ -3,7 +3,6 @@ package dev.skep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.cli.services.Home;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
@@ -11,6 +10,7 @@ import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.table.TableName;
+import dev.skep.local.Home;
 import dev.skep.ops.history.History;
 import dev.skep.ops.survey.TableReading;
 import dev.skep.testing.Receiver;

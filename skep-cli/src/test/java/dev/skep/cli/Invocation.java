@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
+import dev.skep.jobs.Interruption;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

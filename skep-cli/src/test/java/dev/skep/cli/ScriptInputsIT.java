@@ -305,7 +305,7 @@ class ScriptInputsIT extends WithHome {
     @Test
     @Tag("long")
     void failedBatchRunOfFormat1ResumesUnlessItsFileIsNewer() throws IOException {
-        Path stored = Path.of("src/test/resources/stored/runs-v1");
+        Path stored = Path.of("../skep-sql/src/test/resources/stored/runs-v1");
         Files.copy(stored.resolve("nightly.sql"), directory.resolve(name + ".sql"));
         write("today.csv", "1\n");
         write("extra.csv", "2\n");

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Format;
-import dev.skep.cli.output.Interruption;
 import dev.skep.cli.output.Printer;
-import dev.skep.cli.services.Home;
+import dev.skep.jobs.Interruption;
+import dev.skep.local.Home;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

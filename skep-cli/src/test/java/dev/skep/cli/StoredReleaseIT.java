@@ -5,9 +5,9 @@ import static dev.skep.cli.ReleaseFixture.select;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.cli.services.Home;
-import dev.skep.cli.services.Service;
-import dev.skep.cli.services.Services;
+import dev.skep.local.Home;
+import dev.skep.local.Service;
+import dev.skep.local.Services;
 import dev.skep.testing.TestMysql;
 import java.io.IOException;
 import java.nio.file.Files;

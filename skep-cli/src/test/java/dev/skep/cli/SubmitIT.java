@@ -6,10 +6,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Format;
-import dev.skep.cli.output.Interruption;
 import dev.skep.cli.output.Printer;
-import dev.skep.cli.services.Home;
-import dev.skep.cli.web.Actions;
+import dev.skep.jobs.Interruption;
+import dev.skep.local.Home;
+import dev.skep.server.web.Actions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

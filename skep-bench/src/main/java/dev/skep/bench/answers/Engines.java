@@ -3,7 +3,7 @@ package dev.skep.bench.answers;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.skep.cli.Skep;
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
+import dev.skep.jobs.Interruption;
 import dev.skep.testing.Answer;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;

@@ -2,8 +2,8 @@ package dev.skep.bench.faults;
 
 import dev.skep.cli.Skep;
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.jobs.Interruption;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -2,7 +2,7 @@ package dev.skep.bench.spark;
 
 import dev.skep.cli.Skep;
 import dev.skep.cli.output.Console;
-import dev.skep.cli.output.Interruption;
+import dev.skep.jobs.Interruption;
 import dev.skep.testing.TestHive;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -1,6 +1,8 @@
 package dev.skep.cli.output;
 
-import dev.skep.cli.run.Caller;
+import dev.skep.jobs.Caller;
+import dev.skep.jobs.Interruption;
+import dev.skep.jobs.Secrets;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.Writer;

@@ -1,5 +1,6 @@
 package dev.skep.cli.output;
 
+import dev.skep.sql.result.ResultReceiver;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;

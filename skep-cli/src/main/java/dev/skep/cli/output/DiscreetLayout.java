@@ -1,5 +1,6 @@
 package dev.skep.cli.output;
 
+import dev.skep.jobs.Secrets;
 import java.nio.charset.StandardCharsets;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.config.Node;

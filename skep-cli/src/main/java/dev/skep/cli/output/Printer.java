@@ -2,6 +2,9 @@ package dev.skep.cli.output;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.result.Cells;
+import dev.skep.sql.result.OutputClosedException;
+import dev.skep.sql.result.ResultReceiver;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

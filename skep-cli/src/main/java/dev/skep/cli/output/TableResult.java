@@ -1,5 +1,7 @@
 package dev.skep.cli.output;
 
+import dev.skep.sql.result.Cells;
+import dev.skep.sql.result.ResultReceiver;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.ops.compare.Findings;
 import dev.skep.ops.compare.HtmlReport;
 import dev.skep.ops.compare.Verdict;
+import dev.skep.sql.result.Cells;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.skep.cli.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.skep.sql.result.Op;
 import java.io.StringWriter;
 import java.math.BigDecimal;
 import java.util.Arrays;

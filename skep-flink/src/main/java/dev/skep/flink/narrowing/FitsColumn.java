@@ -1,6 +1,5 @@
 package dev.skep.flink.narrowing;
 
-import dev.skep.flink.dirty.Fits;
 import java.util.List;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;

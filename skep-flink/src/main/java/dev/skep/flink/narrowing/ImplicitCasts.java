@@ -8,7 +8,6 @@ import static dev.skep.flink.narrowing.Planner.list;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.flink.dirty.Fits;
 import dev.skep.flink.runtime.ClientChecks;
 import dev.skep.flink.sink.HiveTableSink;
 import java.math.BigDecimal;

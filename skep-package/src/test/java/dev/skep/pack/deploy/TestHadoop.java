@@ -1,6 +1,6 @@
 package dev.skep.pack.deploy;
 
-import dev.skep.cli.engine.JavaOptions;
+import dev.skep.jobs.JavaOptions;
 import dev.skep.testing.Daemon;
 import dev.skep.testing.Ports;
 import java.io.File;

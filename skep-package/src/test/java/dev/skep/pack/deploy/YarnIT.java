@@ -3,7 +3,7 @@ package dev.skep.pack.deploy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.skep.cli.engine.JavaOptions;
+import dev.skep.jobs.JavaOptions;
 import dev.skep.pack.Program;
 import dev.skep.pack.Unpacked;
 import dev.skep.testing.HiveRelease;

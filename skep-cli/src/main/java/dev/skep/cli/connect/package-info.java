@@ -1,7 +1,0 @@
-/** What the commands add to Flink's Kafka and file connectors. */
-@NullMarked
-@API(status = API.Status.INTERNAL)
-package dev.skep.cli.connect;
-
-import org.apiguardian.api.API;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** The schedule of skep serve, and its metrics. */
-@NullMarked
-@API(status = API.Status.INTERNAL)
-package dev.skep.cli.monitor;
-
-import org.apiguardian.api.API;
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/** A project's skep.yaml, and the environments in it. */
-@NullMarked
-@API(status = API.Status.INTERNAL)
-package dev.skep.cli.project;
-
-import org.apiguardian.api.API;
-import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,0 @@
-package dev.skep.cli.run;
-
-/** Enough to find an environment again: the path of its skep.yaml, and its name there. */
-public record EnvironmentOrigin(String file, String name) {}

@@ -1,4 +1,0 @@
-package dev.skep.cli.services;
-
-/** A service that answers at this address. */
-public record RunningService(Service service, String address, long pid) {}

@@ -1,7 +1,0 @@
-/** The console's server. Its routes under /api belong to its own pages, and may change with them. */
-@NullMarked
-@API(status = API.Status.INTERNAL)
-package dev.skep.cli.web;
-
-import org.apiguardian.api.API;
-import org.jspecify.annotations.NullMarked;

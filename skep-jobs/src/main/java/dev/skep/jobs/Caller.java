@@ -1,0 +1,14 @@
+package dev.skep.jobs;
+
+/** Whoever waits for some work: a command, a page of the console, or a program. */
+public interface Caller {
+    /** Takes a line about how the work goes. The line may hold a secret, which the caller hides before showing it. */
+    void progress(String line);
+
+    default void warn(String line) {
+        progress("warning: " + line);
+    }
+
+    /** How the caller asks the work to stop. */
+    Interruption interruption();
+}

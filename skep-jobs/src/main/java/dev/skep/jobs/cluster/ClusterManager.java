@@ -1,0 +1,27 @@
+package dev.skep.jobs.cluster;
+
+import dev.skep.jobs.Target;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.Configuration;
+
+/** YARN or Kubernetes, as far as Flink's own deployment leaves anything to ask of them. */
+public interface ClusterManager {
+    static ClusterManager of(Target target) {
+        return target.isYarn() ? new Yarn() : new Kubernetes();
+    }
+
+    /** The option by which a user names a session cluster. */
+    String sessionOption();
+
+    /** The options that lead to the same YARN or namespace again, whatever a later command's defaults are. */
+    Map<String, String> place(Configuration settings);
+
+    /** The cluster's REST address. Waits for one that is still to start. Empty if there is none, or it has ended. */
+    Optional<URI> locate(String cluster, Configuration settings) throws IOException;
+
+    /** Adds what an application cluster of this name needs. */
+    void prepare(String cluster, Configuration application) throws IOException;
+}

@@ -1,0 +1,150 @@
+package dev.skep.jobs.run;
+
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.Outcome.State;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.jspecify.annotations.Nullable;
+
+/** A home's runs, as seen from another command. */
+public final class Runs {
+    /**
+     * A line of the job list.
+     *
+     * @param run empty for a job that no run started
+     */
+    public record Job(Optional<String> run, String statement, String state, String id, Target target) {}
+
+    private final Path runs;
+    private final Clusters clusters;
+    private final JobControl control;
+
+    public Runs(Path runs, Clusters clusters) {
+        this.runs = runs;
+        this.clusters = clusters;
+        this.control = new JobControl(clusters);
+    }
+
+    /** Where the jobs that belong to no run keep their state. */
+    public static Path looseState(Path runs) {
+        return runs.resolve(".state");
+    }
+
+    /** The last job of each run's writes, and then whatever else runs on the target. */
+    public List<Job> jobs(Target target) {
+        List<Job> jobs = new ArrayList<>();
+        for (RunDirectory directory : RunDirectory.all(runs)) {
+            for (RunRecord.Entry entry :
+                    directory.read().map(RunRecord::entries).orElse(List.of())) {
+                entry.lastAttempt()
+                        .ifPresent(attempt -> jobs.add(new Job(
+                                Optional.of(directory.name()),
+                                entry.summary(),
+                                describe(entry.state(), attempt),
+                                attempt.jobId(),
+                                attempt.target())));
+            }
+        }
+        for (JobStatusMessage other : runningOn(target)) {
+            String id = other.getJobId().toHexString();
+            if (jobs.stream().noneMatch(job -> job.id().equals(id))) {
+                jobs.add(new Job(Optional.empty(), other.getJobName(), "running", id, target));
+            }
+        }
+        return jobs;
+    }
+
+    private String describe(State recorded, Attempt attempt) {
+        try {
+            Optional<State> state =
+                    recorded == State.STARTED ? control.outcome(attempt).map(Outcome::state) : Optional.of(recorded);
+            return state.map(known ->
+                            known == State.STARTED ? "crashed" : known.name().toLowerCase(Locale.ROOT))
+                    .orElse("running");
+        } catch (SkepException e) {
+            if (e.code() == ErrorCode.FLINK_UNREACHABLE) {
+                return "unreachable";
+            }
+            throw e;
+        }
+    }
+
+    List<JobStatusMessage> runningOn(Target target) {
+        return clusters.ifRunning(target).stream()
+                .flatMap(cluster -> cluster.jobs().stream())
+                .filter(job -> !job.getJobState().isTerminalState())
+                .toList();
+    }
+
+    /** Stops a run, or else the job with that id. */
+    public void stop(String name, Target target, Consumer<String> progress) {
+        if (RunDirectory.isName(name) && new RunDirectory(runs, name).exists()) {
+            stopRun(new RunDirectory(runs, name), progress);
+            return;
+        }
+        JobStatusMessage job = runningOn(target).stream()
+                .filter(running -> running.getJobId().toHexString().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new SkepException(
+                        ErrorCode.RUN_NOT_FOUND,
+                        "there is no run or running job called " + name,
+                        "'skep jobs' lists them. Give it the same --home as the run."));
+        Outcome outcome = control.stop(new Attempt(
+                name,
+                target,
+                false,
+                clusters.at(target).takesCheckpoints(job.getJobId())
+                        ? List.of("file://" + looseState(runs).resolve(name))
+                        : List.of()));
+        progress.accept(job.getJobName() + ": " + describe(outcome.state(), outcome.savepoint()));
+    }
+
+    /** A command that is running the script stops its own jobs, since it alone may write the record. */
+    private void stopRun(RunDirectory directory, Consumer<String> progress) {
+        KeptRun.chargeOf(directory).ifPresent(charge -> {
+            throw new SkepException(
+                    ErrorCode.UNSUPPORTED_OPERATION,
+                    "the stream of a materialized table would only be started again",
+                    "Give skep sql -e 'ALTER MATERIALIZED TABLE " + charge.table() + " SUSPEND'.");
+        });
+        Optional<RunDirectory.Lock> lock = directory.tryLock();
+        boolean wasRunning = lock.isEmpty();
+        if (wasRunning) {
+            progress.accept("Stopping " + directory.name());
+        }
+        while (lock.isEmpty()) {
+            directory.requestStop();
+            JobControl.pause();
+            lock = directory.tryLock();
+        }
+        try (RunJournal journal = new RunJournal(directory, lock.get())) {
+            journal.load(control);
+            if (!wasRunning && journal.runningJobs().isEmpty()) {
+                progress.accept(directory.name() + " is not running.");
+                return;
+            }
+            journal.runningJobs().forEach((key, attempt) -> journal.ended(key, control.stop(attempt)));
+            for (RunRecord.Entry entry :
+                    directory.read().map(RunRecord::entries).orElse(List.of())) {
+                if (entry.execution() != null && !entry.finished()) {
+                    progress.accept(entry.summary() + ": "
+                            + describe(entry.state(), entry.execution().snapshot()));
+                }
+            }
+        }
+    }
+
+    static String describe(State state, @Nullable String savepoint) {
+        return state == State.STOPPED
+                ? "stopped with the savepoint " + savepoint
+                : state.name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,126 @@
+package dev.skep.local;
+
+import dev.skep.jobs.Secrets;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.runtime.highavailability.HighAvailabilityServices;
+import org.apache.flink.runtime.highavailability.JobResultStore;
+import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedHaServices;
+import org.apache.flink.runtime.jobmanager.ExecutionPlanStore;
+import org.apache.flink.runtime.jobmanager.StandaloneExecutionPlanStore;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.graph.ExecutionPlan;
+
+/**
+ * A Flink session cluster in one process. It has no orderly stop: ending the process is the one way
+ * to be sure that running jobs keep their checkpoints and get no outcome.
+ */
+final class FlinkServer implements Server {
+    private static final int SLOTS = 64;
+    private static final int MANAGED_MEGABYTES_PER_SLOT = 96;
+
+    private final HomeLayout home;
+    private volatile boolean ready;
+
+    FlinkServer(HomeLayout home) {
+        this.home = home;
+    }
+
+    @Override
+    public void run(int port) throws Exception {
+        System.setOut(DiscreetStream.around(System.out));
+        System.setErr(DiscreetStream.around(System.err));
+        Configuration configuration = Configuration.fromMap(settings(port));
+        FileSystem.initialize(configuration, null);
+        MiniCluster cluster = newCluster(configuration, new JobOutcomes(home.jobOutcomes()));
+        cluster.start();
+        while (slots(cluster) < SLOTS) {
+            Thread.sleep(20);
+        }
+        ready = true;
+        // A cluster that has lost its task manager would accept jobs and never run them.
+        while (cluster.isRunning() && slots(cluster) == SLOTS) {
+            Thread.sleep(Duration.ofSeconds(5).toMillis());
+        }
+        throw new IOException("Flink met a fatal error.");
+    }
+
+    @Override
+    public boolean isReady() {
+        return ready;
+    }
+
+    private static int slots(MiniCluster cluster) {
+        return cluster.getResourceOverview().join().getNumberRegisteredSlots();
+    }
+
+    private static MiniCluster newCluster(Configuration configuration, JobResultStore results) {
+        MiniClusterConfiguration shape = new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(SLOTS)
+                .build();
+        return new MiniCluster(shape) {
+            @Override
+            protected HighAvailabilityServices createHighAvailabilityServices(Configuration unused, Executor executor) {
+                return new EmbeddedHaServices(executor) {
+                    @Override
+                    public JobResultStore getJobResultStore() {
+                        return results;
+                    }
+
+                    @Override
+                    public ExecutionPlanStore getExecutionPlanStore() {
+                        return new StandaloneExecutionPlanStore() {
+                            /** Flink calls this before any of the job's code. */
+                            @Override
+                            public void putExecutionPlan(ExecutionPlan job) {
+                                Secrets.rememberThoseOf(job.getJobConfiguration());
+                            }
+                        };
+                    }
+                };
+            }
+        };
+    }
+
+    private Map<String, String> settings(int port) {
+        Map<String, String> settings = new HashMap<>();
+        settings.put("rest.address", Service.HOST);
+        settings.put("rest.bind-address", Service.HOST);
+        settings.put("rest.bind-port", String.valueOf(port));
+        settings.put("metrics.fetcher.update-interval", "1 s");
+        settings.put("jobmanager.rpc.address", Service.HOST);
+        settings.put("jobmanager.bind-host", Service.HOST);
+        settings.put("taskmanager.host", Service.HOST);
+        settings.put("taskmanager.bind-host", Service.HOST);
+        // Its page takes no token, so it only shows. Skep's own commands stop jobs through the REST API.
+        settings.put("web.submit.enable", "false");
+        settings.put("web.cancel.enable", "false");
+        settings.put("web.rescale.enable", "false");
+        // By default any site that is open in a browser here could read the jobs' ids, and so cancel them.
+        settings.put("web.access-control-allow-origin", "http://" + Service.HOST + ":" + port);
+        settings.put(DiscreetReplies.ENABLED.key(), "true");
+        settings.put("security.delegation.tokens.enabled", "false");
+        // Relative to the working directory, since Flink splits this option at commas and colons.
+        settings.put("io.tmp.dirs", String.valueOf(home.temporary(Service.FLINK).getFileName()));
+
+        // Managed memory is a ceiling, taken as sorts, joins and RocksDB need it. Network memory is taken at once.
+        settings.put("taskmanager.memory.managed.size", SLOTS * MANAGED_MEGABYTES_PER_SLOT + "m");
+        settings.put("taskmanager.memory.network.min", "256m");
+        settings.put("taskmanager.memory.network.max", "256m");
+        settings.put("taskmanager.network.sort-shuffle.min-buffers", "64");
+
+        // No more slots will come, so a job that needs too many fails instead of waiting.
+        settings.put("resourcemanager.standalone.start-up-time", "5s");
+        // Both ends are in this process: a missed heartbeat means a pause, such as a laptop's sleep.
+        settings.put("heartbeat.timeout", "7d");
+        return settings;
+    }
+}

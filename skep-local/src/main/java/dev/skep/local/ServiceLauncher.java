@@ -1,0 +1,121 @@
+package dev.skep.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
+
+import dev.skep.core.BundledJars;
+import dev.skep.jobs.JavaOptions;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Launches the process of a service, apart from the command's terminal. */
+public final class ServiceLauncher {
+    private static final long LOG_LIMIT_BYTES = 20L << 20;
+    private static final String KERBEROS = "java.security.krb5.conf";
+
+    // Ctrl-C, Ctrl-Z and a closing terminal signal the whole process group. A signal that is ignored
+    // before exec stays ignored, also by the JVM.
+    private static final List<String> DEAF_TO_THE_TERMINAL =
+            List.of("/bin/sh", "-c", "trap '' INT HUP TSTP; exec \"$@\"", "skep-service");
+
+    private ServiceLauncher() {}
+
+    static Process launch(HomeLayout home, Service service) throws IOException {
+        List<String> arguments = new ArrayList<>(tuning(service));
+        arguments.addAll(List.of(
+                "-Djava.io.tmpdir=" + home.temporary(service),
+                "-Dlog4j.configurationFile=classpath:dev/skep/local/service-log4j2.properties",
+                ServiceMain.class.getName(),
+                service.name(),
+                home.root().toString()));
+        ProcessBuilder builder = java(arguments, home.directory(service), home.log(service));
+        if (service == Service.METASTORE || service == Service.HIVESERVER2) {
+            // These would point it at the database of the user's real Hive.
+            builder.environment()
+                    .keySet()
+                    .removeIf(
+                            name -> Stream.of("HIVE_", "HADOOP_", "METASTORE_").anyMatch(name::startsWith));
+        }
+        builder.environment().put("CLASSPATH", classPath(service));
+        return builder.start();
+    }
+
+    /** Runs one of Skep's own commands in the same way. */
+    public static Process launchCommand(Path log, Path directory, Class<?> main, String... arguments)
+            throws IOException {
+        List<String> line = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xss4m"));
+        Optional.ofNullable(System.getProperty("skep.root")).ifPresent(root -> line.add("-Dskep.root=" + root));
+        line.add(main.getName());
+        line.addAll(List.of(arguments));
+        ProcessBuilder builder = java(line, directory, log);
+        builder.environment().put("CLASSPATH", classPath(Service.FLINK));
+        return builder.start();
+    }
+
+    private static ProcessBuilder java(List<String> arguments, Path directory, Path log) throws IOException {
+        if (log.toFile().length() > LOG_LIMIT_BYTES) {
+            Files.move(log, log.resolveSibling(log.getFileName() + ".1"), REPLACE_EXISTING);
+        }
+        List<String> command = new ArrayList<>(DEAF_TO_THE_TERMINAL);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(JavaOptions.OPEN_MODULES);
+        command.addAll(
+                List.of("-XX:+ExitOnOutOfMemoryError", "-Dfile.encoding=UTF-8", "-Djava.net.preferIPv4Stack=true"));
+        Optional.ofNullable(System.getProperty(KERBEROS)).ifPresent(file -> command.add("-D" + KERBEROS + "=" + file));
+        command.addAll(arguments);
+        return new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+    }
+
+    /** Opens a file that the build made from one of the modules in skep-servers. */
+    static InputStream resource(String name) throws IOException {
+        InputStream in = ServiceLauncher.class.getResourceAsStream(name);
+        if (in == null) {
+            throw new FileNotFoundException("This build of Skep lacks " + name);
+        }
+        return in;
+    }
+
+    private static List<String> tuning(Service service) {
+        return switch (service) {
+            case METASTORE, KAFKA -> List.of("-Xms128m", "-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+            case HIVESERVER2 ->
+                List.of(
+                        "-Xms256m",
+                        "-Xmx2g",
+                        "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=1",
+                        "--add-opens=java.base/java.util.regex=ALL-UNNAMED",
+                        "--add-opens=java.sql/java.sql=ALL-UNNAMED");
+            case FLINK -> List.of("-Xms256m", "-XX:MaxRAMPercentage=40", "-XX:+UseParallelGC");
+        };
+    }
+
+    private static String classPath(Service service) throws IOException {
+        if (service == Service.FLINK) {
+            return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                    .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                    .collect(Collectors.joining(File.pathSeparator));
+        }
+        try (InputStream jars = resource(service.fileName() + "/classpath")) {
+            return (service == Service.HIVESERVER2 ? "." + File.pathSeparator : "")
+                    + Stream.concat(
+                                    Stream.of(BundledJars.jarOf(ServiceMain.class)),
+                                    BundledJars.locate(new String(jars.readAllBytes(), UTF_8)).stream())
+                            .map(Path::toString)
+                            .collect(Collectors.joining(File.pathSeparator));
+        }
+    }
+}

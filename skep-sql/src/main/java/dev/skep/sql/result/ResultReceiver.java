@@ -1,0 +1,32 @@
+package dev.skep.sql.result;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the results of statements. A value is null, a Boolean, a Number, a String, an {@link Op}, or a List or a Map
+ * of values. A receiver that wants no more throws an {@link OutputClosedException}.
+ */
+public interface ResultReceiver {
+    /** The rows of one result, as they arrive. */
+    interface Rows {
+        void add(List<? extends @Nullable Object> row);
+
+        /** No more rows are expected soon, so none should be held back. */
+        default void pause() {}
+
+        default void end() {}
+    }
+
+    Rows begin(List<String> columns);
+
+    /** Takes a result that is already complete. */
+    default void accept(List<String> columns, List<? extends List<? extends @Nullable Object>> rows) {
+        Rows result = begin(columns);
+        rows.forEach(result::add);
+        result.end();
+    }
+
+    /** Passes on what is buffered. */
+    default void flush() {}
+}

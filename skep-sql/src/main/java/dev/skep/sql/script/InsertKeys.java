@@ -1,0 +1,179 @@
+package dev.skep.sql.script;
+
+import dev.skep.hiveql.Token;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/**
+ * Names each single INSERT by the rows that it adds, so that a finished one is recognised in an edited script.
+ * {@link StepKeys} must never take two statements for one, and these keys must never take one for two. So they also
+ * ignore case, backticks, the order of options, statement sets, and the definitions of Hive's tables.
+ *
+ * <p>Run records hold these keys, so a change here is a change of their format.
+ */
+final class InsertKeys {
+    private static final Set<String> OPTIONAL_WORDS =
+            Set.of("AS", "TABLE", "TEMPORARY", "INNER", "OUTER", ";", "EXECUTE");
+
+    private final Map<String, String> definitions = new HashMap<>();
+    private final RunTables runTables = new RunTables();
+    private String catalog = "hive";
+    private String database = "default";
+
+    /**
+     * Takes note of the script's next statement, and returns the keys of its INSERTs, or that of a LOAD DATA.
+     *
+     * @param written the statement before its variables were filled
+     * @param filled the statement with its variables filled, in its own dialect
+     * @param runnable the statement as Flink gets it
+     * @return none for a statement that adds no rows, leaves the same rows however often it runs, or only passes
+     *     on what an earlier INSERT of the same run has written
+     */
+    Set<String> next(List<Token> written, Outline filled, Outline runnable) {
+        int size = filled.tokens().size();
+        if (runnable.startsWith("USE") && !runnable.startsWith("USE", "MODULES")) {
+            use(runnable);
+        } else if (runnable.startsWith("CREATE", "CATALOG")) {
+            int name = runnable.word(2).equals("IF") ? 5 : 2;
+            if (name < runnable.tokens().size()) {
+                definitions.put(lower(runnable.tokens().get(name)), digest(filled, IntStream.range(0, size)));
+            }
+        }
+        Set<String> keys = runnable.kind() == Step.Kind.WRITE ? keysOf(filled) : keysOfLoad(filled);
+        runTables.follow(written, runnable, !keys.isEmpty());
+        runnable.definedName().ifPresent(name -> {
+            if (isKnownByName(filled, runnable)) {
+                definitions.remove(name);
+            } else {
+                definitions.put(name, digest(filled, IntStream.range(0, size)));
+            }
+        });
+        return keys;
+    }
+
+    private void use(Outline use) {
+        List<Token> tokens = use.tokens();
+        String last = lower(tokens.get(tokens.size() - 1));
+        if (use.word(1).equals("CATALOG") && tokens.size() == 3) {
+            database = last.equals(catalog) ? database : "default";
+            catalog = last;
+        } else {
+            catalog = use.word(2).equals(".") ? lower(tokens.get(1)) : catalog;
+            database = last;
+        }
+    }
+
+    /** A table of Hive's is the same table whatever its CREATE says, unless that points at files. */
+    private static boolean isKnownByName(Outline filled, Outline runnable) {
+        List<String> values = filled.tokens().stream().map(InsertKeys::lower).toList();
+        int connector = values.indexOf("connector");
+        return runnable.startsWith("CREATE", "TABLE")
+                && !runnable.createsTableFromQuery()
+                && !values.contains("like")
+                && IntStream.range(1, values.size())
+                        .noneMatch(index -> filled.word(index - 1).equals("LOCATION")
+                                && filled.tokens().get(index).kind() == Token.Kind.STRING)
+                && (!filled.word(connector + 1).equals("=") || values.indexOf("hive") == connector + 2);
+    }
+
+    private Set<String> keysOfLoad(Outline statement) {
+        int size = statement.tokens().size();
+        boolean adds = statement.startsWith("LOAD", "DATA")
+                && IntStream.range(0, size)
+                        .noneMatch(index -> statement.word(index).equals("OVERWRITE"));
+        return adds ? Set.of(digest(statement, IntStream.range(0, size))) : Set.of();
+    }
+
+    private Set<String> keysOf(Outline statement) {
+        int size = statement.tokens().size();
+        List<Integer> starts =
+                IntStream.range(0, size).filter(statement::beginsInsert).boxed().toList();
+        if (starts.isEmpty()) {
+            return statement.startsWith("DELETE")
+                            || runTables.feed(
+                                    statement, IntStream.range(0, size).toArray())
+                    ? Set.of()
+                    : Set.of(digest(statement, IntStream.range(0, size)));
+        }
+        boolean set = statement.word(starts.get(0) - 1).equals("BEGIN");
+        // Hive's leading FROM or WITH belongs to each of the INSERTs after it.
+        int shared = set ? 0 : starts.get(0);
+        Set<String> keys = new TreeSet<>();
+        for (int i = 0; i < starts.size(); i++) {
+            int end = i + 1 < starts.size() ? starts.get(i + 1) : set ? size - 1 : size;
+            int[] insert = IntStream.concat(IntStream.range(0, shared), IntStream.range(starts.get(i), end))
+                    .toArray();
+            if (statement.word(starts.get(i) + 1).equals("INTO") && !runTables.feed(statement, insert)) {
+                keys.add(digest(statement, IntStream.of(insert)));
+            }
+        }
+        return keys;
+    }
+
+    private String digest(Outline statement, IntStream indexes) {
+        List<String> parts = new ArrayList<>(List.of(catalog, database, definitions.getOrDefault(catalog, "")));
+        SortedSet<String> options = new TreeSet<>();
+        List<Token> tokens = statement.tokens();
+        boolean defines = statement.startsWith("CREATE");
+        int passed = -1;
+        for (int index : indexes.toArray()) {
+            Token token = tokens.get(index);
+            boolean name = token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.QUOTED_NAME;
+            if (index <= passed || isOptional(statement, index)) {
+                continue;
+            }
+            if (name
+                    && statement.word(index + 1).equals(".")
+                    && List.of(catalog, database).contains(lower(token))) {
+                passed = index + 1;
+            } else if (defines && isOption(statement, index)) {
+                options.add(token.text() + "=" + tokens.get(index + 2).text());
+                passed = index + (statement.word(index + 3).equals(",") ? 3 : 2);
+            } else if (token.kind() == Token.Kind.HINT) {
+                parts.add(token.text().replaceAll("\\s", "").replaceAll("(?i)options\\(", "("));
+            } else {
+                parts.add(token.kind() == Token.Kind.STRING ? "'" + token.value() : lower(token));
+                if (name && definitions.containsKey(lower(token))) {
+                    parts.add(definitions.get(lower(token)));
+                }
+            }
+        }
+        parts.addAll(options);
+        return UUID.nameUUIDFromBytes(String.join("\0", parts).getBytes(StandardCharsets.UTF_8))
+                .toString();
+    }
+
+    private static boolean isOptional(Outline statement, int index) {
+        return switch (statement.word(index)) {
+            case "IF" ->
+                statement.word(index + 1).equals("NOT")
+                        && statement.word(index + 2).equals("EXISTS");
+            case "NOT" -> statement.word(index - 1).equals("IF");
+            case "EXISTS" ->
+                statement.word(index - 2).equals("IF")
+                        && statement.word(index - 1).equals("NOT");
+            default -> OPTIONAL_WORDS.contains(statement.word(index));
+        };
+    }
+
+    private static boolean isOption(Outline statement, int index) {
+        List<Token> tokens = statement.tokens();
+        return index + 2 < tokens.size()
+                && tokens.get(index).kind() == Token.Kind.STRING
+                && statement.word(index + 1).equals("=")
+                && tokens.get(index + 2).kind() == Token.Kind.STRING;
+    }
+
+    private static String lower(Token token) {
+        return token.value().toLowerCase(Locale.ROOT);
+    }
+}

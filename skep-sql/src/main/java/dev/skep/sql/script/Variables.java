@@ -1,0 +1,180 @@
+package dev.skep.sql.script;
+
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
+import dev.skep.hiveql.Dialect;
+import dev.skep.hiveql.HiveDdl;
+import dev.skep.hiveql.HiveQlException;
+import dev.skep.hiveql.Token;
+import dev.skep.hiveql.Tokens;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+/**
+ * Fills {@code ${NAME}}. A value inside quotes is escaped so that it stays text, a comment is left
+ * alone, and {@code $${NAME}} stands for those characters themselves.
+ */
+public final class Variables {
+    public static final String KAFKA = "kafka";
+    public static final String RUN_ID = "run_id";
+
+    /** A statement with its variables filled, and the values that the user gave for them. */
+    record Filled(MappedText text, List<String> givenValues, Dialect strings) {}
+
+    /** @param meaning stands for the text in a step's key, since the text may hold a built-in variable's value */
+    private record Defined(String text, String meaning) {}
+
+    private static final String HIVEVAR = "hivevar:";
+    private static final String HIVECONF = "hiveconf:";
+
+    private final Map<String, Defined> defined = new HashMap<>();
+    private final Map<String, String> given;
+    private final Set<String> secrets;
+    private final Map<String, Supplier<String>> builtIn;
+
+    /** The broker's address is asked for only if a statement uses it. Secrets are left for the connectors to fill. */
+    public Variables(Map<String, String> given, Set<String> secrets, Supplier<String> kafka, String runId) {
+        this.secrets = secrets;
+        this.given = Map.copyOf(given);
+        this.builtIn = Map.of(KAFKA, kafka, RUN_ID, () -> runId);
+    }
+
+    /** Takes note of a SET in Hive's dialect. As in Hive, the text is later put in as it is, with any quotes. */
+    void define(String key, String text, String meaning) {
+        defined.put(key.contains(":") ? key : HIVECONF + key, new Defined(text, meaning));
+    }
+
+    /** Hive's DDL has Hive's rules for strings in either dialect, so a first filling finds out which this is. */
+    Filled fill(SourceText source, int start, int end, Dialect dialect) {
+        Filled harmless = fill(
+                source,
+                start,
+                end,
+                dialect,
+                value -> value.replace('\'', '_').replace('"', '_').replace('\\', '_'));
+        Dialect strings = dialect;
+        try {
+            if (HiveDdl.toFlinkSql(harmless.text().text(), dialect).isPresent()) {
+                strings = Dialect.HIVE;
+            }
+        } catch (HiveQlException reportedLater) {
+            strings = Dialect.HIVE;
+        }
+        return fill(source, start, end, strings, value -> value);
+    }
+
+    private Filled fill(SourceText source, int start, int end, Dialect dialect, UnaryOperator<String> adjust) {
+        String sql = source.text().substring(start, end);
+        MappedText filled = new MappedText(source);
+        List<String> givenValues = new ArrayList<>();
+        NavigableMap<Integer, Token> tokens = new TreeMap<>();
+        Tokens.of(sql, dialect).forEach(token -> tokens.put(token.offset(), token));
+        int copied = 0;
+        for (int open = sql.indexOf("${"); open >= 0; open = sql.indexOf("${", open + 1)) {
+            int close = sql.indexOf('}', open);
+            Token around = tokens.floorEntry(open).getValue();
+            if (close < 0 || !isName(sql.substring(open + 2, close)) || around.kind() == Token.Kind.COMMENT) {
+                continue;
+            }
+            if (sql.startsWith("$", open - 1)) {
+                filled.copy(start + copied, start + open - 1);
+                copied = open;
+                continue;
+            }
+            String written = sql.substring(open + 2, close);
+            if (secrets.contains(written) && !given.containsKey(written)) {
+                requireOption(written, tokens.headMap(open, true), source.locate(start + open));
+                continue;
+            }
+            Defined own = defined.get(written.contains(":") ? written : HIVEVAR + written);
+            if (own != null) {
+                givenValues.add(own.meaning());
+                filled.copy(start + copied, start + open);
+                filled.insert(own.text(), start + open);
+                copied = close + 1;
+                continue;
+            }
+            String name = given.containsKey(written)
+                    ? written
+                    : written.replaceFirst("^(" + HIVEVAR + "|" + HIVECONF + ")", "");
+            String value = valueOf(name, source, start + open);
+            if (given.containsKey(name)) {
+                givenValues.add(value);
+            }
+            filled.copy(start + copied, start + open);
+            filled.insert(escape(adjust.apply(value), around, open, dialect), start + open);
+            copied = close + 1;
+        }
+        filled.copy(start + copied, end);
+        return new Filled(filled, givenValues, dialect);
+    }
+
+    private static void requireOption(String secret, NavigableMap<Integer, Token> upToIt, Location location) {
+        List<Token> tokens = upToIt.values().stream()
+                .filter(token -> token.kind() != Token.Kind.COMMENT)
+                .toList();
+        int last = tokens.size() - 1;
+        boolean option = last > 2
+                && tokens.get(0).text().matches("(?i)CREATE|ALTER")
+                && tokens.get(last - 2).kind() == Token.Kind.STRING
+                && tokens.get(last - 1).text().equals("=")
+                && tokens.get(last).kind() == Token.Kind.STRING;
+        if (!option && tokens.get(last).kind() != Token.Kind.HINT) {
+            throw new StatementException(
+                    location,
+                    new SkepException(
+                            ErrorCode.INVALID_SQL,
+                            "${" + secret + "} is a secret, and can stand only in an option of a table or a catalog",
+                            "Write it as in 'password' = '${" + secret
+                                    + "}'. Flink's own options take it under 'flink' in skep.yaml."));
+        }
+    }
+
+    public static boolean isName(String text) {
+        return !text.isEmpty()
+                && text.codePoints().allMatch(c -> Character.isLetterOrDigit(c) || "_.-:".indexOf(c) >= 0);
+    }
+
+    private String valueOf(String name, SourceText source, int offset) {
+        String value = given.get(name);
+        if (value != null) {
+            return value;
+        }
+        Supplier<String> supplier = builtIn.get(name);
+        if (supplier != null) {
+            return supplier.get();
+        }
+        throw new StatementException(
+                source.locate(offset),
+                new SkepException(
+                        ErrorCode.UNSET_VARIABLE,
+                        "${" + name + "} has no value",
+                        "Give it one with --var " + name + "=VALUE."));
+    }
+
+    private static String escape(String value, Token around, int offset, Dialect dialect) {
+        return switch (around.kind()) {
+            case STRING ->
+                dialect == Dialect.HIVE
+                        ? value.replace("\\", "\\\\").replace("'", "\\'").replace("\"", "\\\"")
+                        : value.replace("'", "''");
+            case QUOTED_NAME -> value.replace("`", "``");
+            case HINT -> {
+                long quotesBefore = around.text()
+                        .chars()
+                        .limit(offset - around.offset())
+                        .filter(c -> c == '\'')
+                        .count();
+                yield quotesBefore % 2 == 1 ? value.replace("'", "''") : value;
+            }
+            default -> value;
+        };
+    }
+}

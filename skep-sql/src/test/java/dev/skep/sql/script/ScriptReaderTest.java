@@ -1,0 +1,130 @@
+package dev.skep.sql.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.skep.hiveql.Dialect;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ScriptReaderTest {
+    private static final String LOAD = """
+            CREATE TEMPORARY TABLE f (a INT) WITH ('path' = '${v}', 'topic' = '${run_id}');
+            CREATE TEMPORARY VIEW w AS SELECT * FROM f;
+            INSERT INTO t SELECT * FROM w""";
+
+    private static List<Step> read(String text, String value) {
+        return reader(value, "one").read(new SourceText("a.sql", text));
+    }
+
+    private static ScriptReader reader(String value, String runId) {
+        return new ScriptReader(
+                new Variables(Map.of("v", value), Set.of("password"), () -> "broker", runId), Dialect.FLINK);
+    }
+
+    private static String lastKey(List<Step> steps) {
+        return steps.get(steps.size() - 1).key();
+    }
+
+    @Test
+    void valueStaysTextWhereverItIsQuoted() {
+        String text = "SELECT '${v}', `${v}`, '$${v}' /* ${no} */ FROM t /*+ OPTIONS('a'='${v}') */ -- ${no}";
+
+        assertThat(read(text, "a'`\\").get(0).sql())
+                .isEqualTo("SELECT 'a''`\\', `a'``\\`, '${v}' /* ${no} */ FROM t /*+ OPTIONS('a'='a''`\\') */");
+    }
+
+    @Test
+    void valueStaysTextInHivesDdlToo() {
+        assertThat(read("CREATE TABLE t (a INT) COMMENT '${v}' STORED AS ORC", "it's C:\\new\\")
+                        .get(0)
+                        .sql())
+                .contains("COMMENT 'it''s C:\\new\\'");
+    }
+
+    @Test
+    void filesAsEditorsSaveThemMeanTheSame() {
+        String saved = "\uFEFF-- 航班\r\n\r\n" + LOAD.replace("\n", "\r\n\t") + ";;\r\n";
+
+        assertThat(lastKey(read(saved, "x"))).isEqualTo(lastKey(read(LOAD, "x")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16", "UTF-16LE", "GBK"})
+    void otherEncodingsAreRefused(String charset) {
+        byte[] bytes = "SELECT '北京'".getBytes(Charset.forName(charset));
+
+        assertThatThrownBy(() -> SourceText.read(new ByteArrayInputStream(bytes), "a.sql"))
+                .hasMessageContaining("a.sql is not UTF-8");
+    }
+
+    @Test
+    void keyFollowsWhatAStatementDependsOnAndNothingElse() {
+        String key = lastKey(read(LOAD, "x"));
+
+        assertThat(lastKey(read(LOAD, "y"))).isNotEqualTo(key);
+        assertThat(lastKey(read("USE other;" + LOAD, "x"))).isNotEqualTo(key);
+        assertThat(lastKey(read("SET 'a' = 'b'; CREATE TABLE u (a INT);" + LOAD, "x")))
+                .isEqualTo(key);
+        assertThat(lastKey(reader("x", "two").read(new SourceText("b.sql", LOAD))))
+                .isEqualTo(key);
+    }
+
+    @Test
+    void repeatedStatementIsAStepOfItsOwn() {
+        assertThat(read("INSERT INTO t VALUES (1); INSERT INTO t VALUES (1)", ""))
+                .extracting(Step::key)
+                .hasSize(2)
+                .doesNotHaveDuplicates();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "set parallelism.default=2|SESSION",
+                "DROP TEMPORARY VIEW v|SESSION",
+                "EXPLAIN INSERT INTO t VALUES (1)|DESCRIPTION",
+                "(SELECT 1)|QUERY",
+                "CREATE TABLE t (a INT) STORED AS ORC|CHANGE",
+                "CREATE TABLE t (a INT, b AS a + 1) WITH ()|CHANGE",
+                "CREATE TABLE t AS SELECT 1|WRITE",
+                "BEGIN STATEMENT SET; INSERT INTO t VALUES (1); END|WRITE",
+                "EXECUTE STATEMENT SET BEGIN INSERT INTO t VALUES (1); END|WRITE"
+            })
+    void kindIsKnownWithoutACatalog(String text, Step.Kind kind) {
+        assertThat(read(text, "")).extracting(Step::kind).containsExactly(kind);
+    }
+
+    @Test
+    void positionInAStatementSetIsTheUsersOwn() {
+        Step set = read("BEGIN STATEMENT SET;\n\n  INSERT INTO ${v} SELECT x;\nEND;", "a_long_name")
+                .get(0);
+
+        assertThat(set.failure(new RuntimeException("From line 2, column 32 to line 2, column 32"))
+                        .location())
+                .hasToString("a.sql:3:27");
+    }
+
+    @Test
+    void statementSetWithoutItsEndIsRefused() {
+        assertThatThrownBy(() -> read("BEGIN STATEMENT SET; INSERT INTO t VALUES (1);", ""))
+                .rootCause()
+                .hasMessageContaining("has no END");
+    }
+
+    @Test
+    void secretStaysAName() {
+        String create = "CREATE TABLE t (a INT) WITH ('password' = '${password}')";
+
+        assertThat(read(create, "x").get(0).sql()).isEqualTo(create);
+        assertThatThrownBy(() -> read("SELECT '${password}'", "x")).hasStackTraceContaining("is a secret");
+    }
+}
