@@ -37,6 +37,7 @@ final class FakeTable implements TableStore, RefreshJobs {
 
     Runnable onValidation = () -> {};
     Runnable afterSealing = () -> {};
+    Runnable onCounting = () -> {};
     Runnable beforeCommit = () -> {};
     Runnable afterCommit = () -> {};
 
@@ -144,6 +145,7 @@ final class FakeTable implements TableStore, RefreshJobs {
 
     @Override
     public List<String> withRows(List<String> partitions) {
+        onCounting.run();
         return partitions.stream().filter(name -> !stored.get(name).isEmpty()).toList();
     }
 

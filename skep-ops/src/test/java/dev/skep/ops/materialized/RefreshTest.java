@@ -76,16 +76,17 @@ class RefreshTest {
     }
 
     @Test
-    void theSourcesAreReadAsOfAMomentBetweenTheSealAndTheJob() {
-        table.afterSealing = () -> table.source.insert("2024-05-01 before the job");
-        table.beforeCommit = () -> {
+    void theSourcesAreReadAsOfAMomentBetweenTheSealAndTheCheckForLosses() {
+        table.afterSealing = () -> table.source.insert("2024-05-01 before the check");
+        table.onCounting = () -> {
+            table.onCounting = () -> {};
             table.source.delete("2024-05-01 a");
             table.holdBack(FIRST);
         };
 
         table.refresh(FIRST);
 
-        assertThat(table.rows()).contains("2024-05-01 a", "2024-05-01 before the job");
+        assertThat(table.rows()).contains("2024-05-01 a", "2024-05-01 before the check");
         assertThat(seal().uncovered()).isEqualTo(1);
     }
 
