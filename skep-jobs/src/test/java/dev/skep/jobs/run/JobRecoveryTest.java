@@ -1,0 +1,212 @@
+package dev.skep.jobs.run;
+
+import static dev.skep.jobs.run.TestStep.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.skep.jobs.EmbeddedServices;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.Outcome.State;
+import dev.skep.jobs.run.RunJournal.StartMode;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the journal makes of the jobs that an earlier command has submitted, and has not seen to their end. */
+class JobRecoveryTest {
+    private static final ScriptStep STEP = insert("a", "t");
+
+    @TempDir
+    Path runs;
+
+    private final Map<JobID, JobStatus> statuses = new HashMap<>();
+    private final Clusters clusters = new Clusters(new KnownStatuses(), new Configuration());
+    private RunJournal journal;
+
+    /** An embedded Flink of which only the jobs' statuses can be had. */
+    private final class KnownStatuses implements EmbeddedServices {
+        @Override
+        public void start(Kind service) {
+            throw new AssertionError("started " + service);
+        }
+
+        @Override
+        public String address(Kind service) {
+            throw new AssertionError("started " + service);
+        }
+
+        @Override
+        public Optional<String> addressIfRunning(Kind service) {
+            return Optional.empty();
+        }
+
+        @Override
+        public boolean isHeld() {
+            return false;
+        }
+
+        @Override
+        public Optional<JobStatus> recordedOutcome(JobID job) {
+            return Optional.ofNullable(statuses.get(job));
+        }
+
+        @Override
+        public RuntimeException explain(RuntimeException failure) {
+            return failure;
+        }
+    }
+
+    @AfterEach
+    void endCommand() {
+        if (journal != null) {
+            journal.close();
+            journal = null;
+        }
+    }
+
+    private void nextCommand() {
+        nextCommand(StartMode.CHECKED, false, STEP);
+    }
+
+    private void nextCommand(StartMode start, boolean detach, ScriptStep step) {
+        endCommand();
+        RunJournal.Request request =
+                new RunJournal.Request("", runs.resolve("job.sql"), runs, true, false, start, detach);
+        journal = RunJournal.open(new RunDirectory(runs, "job"), List.of(step), request, clusters, progress -> {});
+    }
+
+    private Attempt submit(boolean streaming) {
+        String job = new JobID().toHexString();
+        Attempt attempt = new Attempt(
+                job, Target.LOCAL, !streaming, streaming ? List.of(journal.stateDirectory() + "/" + job) : List.of());
+        journal.submitting(STEP, streaming, journal.startOf(STEP), attempt, Footprint.NONE);
+        return attempt;
+    }
+
+    private static Path stateOf(Attempt attempt) {
+        return Path.of(attempt.savepointDirectory());
+    }
+
+    private Optional<String> restorePoint() {
+        return journal.startOf(STEP).snapshot().map(Snapshot::path);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"FINISHED, FINISHED", "FAILED, FAILED", "CANCELED, CANCELLED", ", STARTED"})
+    void onlyFlinksWordMakesAJobFinished(JobStatus status, State recorded) {
+        nextCommand();
+        statuses.put(submit(false).job(), status);
+
+        nextCommand();
+
+        assertThat(journal.stateOf(STEP)).contains(recorded);
+        assertThat(journal.runningJobs()).isEmpty();
+    }
+
+    @Test
+    void aJobThatWasStoppedIsNotFinishedAndGoesOnFromItsSavepoint() {
+        nextCommand();
+        Attempt attempt = submit(true);
+        SavedStates.checkpoint(stateOf(attempt), 1);
+        String savepoint = SavedStates.stoppingSavepoint(stateOf(attempt), 2);
+        statuses.put(attempt.job(), JobStatus.FINISHED);
+
+        nextCommand();
+
+        assertThat(journal.stateOf(STEP)).contains(State.STOPPED);
+        assertThat(restorePoint()).contains(savepoint);
+    }
+
+    @Test
+    void aRetryKeepsTheRunsIdAndTheWritesTokenAndAFreshStartKeepsNeither() {
+        nextCommand();
+        assertThat(journal.startOf(STEP).retried()).isFalse();
+        SavedStates.checkpoint(stateOf(submit(true)), 1);
+        String id = journal.id();
+        Journal.Start first = journal.startOf(STEP);
+
+        nextCommand();
+        submit(true);
+        assertThat(journal.id()).isEqualTo(id);
+        assertThat(journal.startOf(STEP))
+                .extracting(Journal.Start::token, Journal.Start::firstTry, Journal.Start::retried)
+                .containsExactly(first.token(), first.firstTry(), true);
+
+        nextCommand(StartMode.FRESH, false, STEP);
+        assertThat(journal.id()).isNotEqualTo(id);
+        assertThat(journal.startOf(STEP).token()).isNotEqualTo(first.token());
+        assertThat(restorePoint()).isEmpty();
+    }
+
+    @Test
+    void aCheckpointStaysUntilALaterJobHasTakenANewerOne() {
+        nextCommand();
+        String first = SavedStates.checkpoint(stateOf(submit(true)), 1);
+        nextCommand();
+        submit(true);
+        nextCommand();
+        assertThat(restorePoint()).contains(first);
+
+        String second = SavedStates.checkpoint(stateOf(submit(true)), 2);
+        nextCommand();
+        submit(true);
+
+        assertThat(restorePoint()).contains(second);
+        assertThat(Path.of(first)).doesNotExist();
+
+        journal.ended(STEP.key(), Outcome.of(State.FINISHED));
+        journal.scriptFinished();
+        assertThat(journal.stateDirectory()).isEmptyDirectory();
+    }
+
+    @Test
+    void aRunningJobIsFollowedByItsOwnScriptAndKeepsOutAnyOther() {
+        nextCommand();
+        Attempt attempt = submit(true);
+        statuses.put(attempt.job(), JobStatus.RUNNING);
+
+        assertThatThrownBy(() -> nextCommand(StartMode.FRESH, false, STEP)).hasMessageContaining("RUN_ACTIVE");
+        assertThatThrownBy(() -> nextCommand(StartMode.CHECKED, false, insert("edited", "t")))
+                .hasMessageContainingAll("RUN_ACTIVE", "as the script was before");
+        nextCommand();
+
+        assertThat(journal.runningJobs()).isEqualTo(Map.of(STEP.key(), attempt));
+    }
+
+    @Test
+    void aDetachedBatchRunEndsWithItsJobsSoTheNextCommandBeginsAnother() {
+        nextCommand(StartMode.CHECKED, true, STEP);
+        statuses.put(submit(false).job(), JobStatus.FINISHED);
+        journal.detached();
+        String id = journal.id();
+
+        nextCommand(StartMode.CHECKED, true, STEP);
+
+        assertThat(journal.id()).isNotEqualTo(id);
+        assertThat(journal.entries()).isEmpty();
+    }
+
+    @Test
+    void aDetachedBatchJobWhoseEndIsUnknownMustBeCompletedWithoutDetaching() {
+        nextCommand(StartMode.CHECKED, true, STEP);
+        submit(false);
+        journal.detached();
+
+        assertThatThrownBy(() -> nextCommand(StartMode.CHECKED, true, STEP))
+                .hasMessageContainingAll("CANNOT_RESUME", "without --detach");
+        nextCommand();
+
+        assertThat(journal.startOf(STEP).retried()).isTrue();
+    }
+}
