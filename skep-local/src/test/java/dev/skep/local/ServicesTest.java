@@ -163,7 +163,7 @@ class ServicesTest {
             String warehouse = metastore(socket)
                     .get_catalog(new GetCatalogRequest("hive"))
                     .getCatalog()
-                    .location();
+                    .getLocationUri();
 
             // Hive 4.0 skips transactional tables below a hidden directory, unless their path has this in it.
             assertThat(warehouse).endsWith("_tmp_space.db");
