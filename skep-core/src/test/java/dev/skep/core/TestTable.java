@@ -5,9 +5,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.compact.Compactor;
 import dev.skep.core.compact.MergeRunner;
@@ -158,7 +158,7 @@ public final class TestTable {
     }
 
     private Committer upserter(HiveSettings through, Consumer<CommitStep> progress, String sinkId) {
-        Placement byKey = new Placement(false, null, 1, new TableKey(List.of("n"), null));
+        WriteKind byKey = new WriteKind.Upsert(1, new TableKey(List.of("n"), null));
         return new Committer(new CommitSettings(through, table, staging, false, byKey, progress), sinkId);
     }
 

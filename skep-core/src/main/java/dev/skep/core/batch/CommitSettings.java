@@ -17,7 +17,7 @@ public record CommitSettings(
         HiveTable table,
         Staging staging,
         boolean acceptDuplicates,
-        Placement placement,
+        WriteKind kind,
         String localDirectory,
         Consumer<CommitStep> progress) {
     /** With the temporary directory as the local one. */
@@ -26,9 +26,9 @@ public record CommitSettings(
             HiveTable table,
             Staging staging,
             boolean acceptDuplicates,
-            Placement placement,
+            WriteKind kind,
             Consumer<CommitStep> progress) {
-        this(hive, table, staging, acceptDuplicates, placement, System.getProperty("java.io.tmpdir"), progress);
+        this(hive, table, staging, acceptDuplicates, kind, System.getProperty("java.io.tmpdir"), progress);
     }
 
     /** For appending. */
@@ -38,6 +38,6 @@ public record CommitSettings(
             Staging staging,
             boolean acceptDuplicates,
             Consumer<CommitStep> progress) {
-        this(hive, table, staging, acceptDuplicates, Placement.APPEND, progress);
+        this(hive, table, staging, acceptDuplicates, WriteKind.APPEND, progress);
     }
 }

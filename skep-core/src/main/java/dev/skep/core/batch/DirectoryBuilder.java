@@ -26,15 +26,15 @@ public record DirectoryBuilder(Storage storage, BucketWriter writer, Path workDi
     }
 
     public static DirectoryBuilder of(
-            Storage storage, HiveTable table, long writeId, Placement placement, Path workDirectory) {
-        if (placement.fileBytes() == Placement.WHOLE_FILES) {
+            Storage storage, HiveTable table, long writeId, WriteKind kind, Path workDirectory) {
+        if (!(kind instanceof WriteKind.OfRows rows)) {
             return new DirectoryBuilder(storage, new Copying(storage), workDirectory);
         }
         return new DirectoryBuilder(
                 storage,
                 table.kind() == HiveTable.Kind.FULL_ACID
                         ? new Stamping(new Stamper(new OrcFiles(storage, table), writeId))
-                        : new Joining(storage, FileJoiner.of(storage, table), placement.fileBytes()),
+                        : new Joining(storage, FileJoiner.of(storage, table), rows.fileBytes()),
                 workDirectory);
     }
 

@@ -184,7 +184,7 @@ public final class Committer implements AutoCloseable {
     }
 
     private @Nullable TableKey key() {
-        return settings.placement().key();
+        return settings.kind().key();
     }
 
     private CommitPosition tip() {

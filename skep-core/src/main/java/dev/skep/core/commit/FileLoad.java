@@ -4,10 +4,10 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.batch.CommitSettings;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.layout.BucketFiles;
 import dev.skep.core.layout.PlainFiles;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -57,9 +57,9 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
                     "LOAD DATA is not supported for %s, whose format Skep only reads".formatted(table.name()));
         }
         Storage storage = new Storage(hive);
-        Placement placement = new Placement(overwrite, null, Placement.WHOLE_FILES);
+
         try (Committer committer = new Committer(
-                new CommitSettings(hive, table, staging, false, placement, step -> {}),
+                new CommitSettings(hive, table, staging, false, new WriteKind.Load(overwrite), step -> {}),
                 UUID.randomUUID().toString())) {
             List<FileStatus> files = files(storage, source, directoryOf(partition));
             committer.startWithoutCheckpoints();

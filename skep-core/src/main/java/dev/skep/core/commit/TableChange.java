@@ -3,10 +3,11 @@ package dev.skep.core.commit;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.batch.DirectoryBuilder;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.ReadBasis;
 import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.key.KeyIndex;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.key.TombstoneFiles;
@@ -43,7 +44,7 @@ final class TableChange implements AutoCloseable {
 
     private final Storage storage;
     private final TargetTable target;
-    private final Placement placement;
+    private final WriteKind kind;
     private final StagedBatch batch;
     private final long writeId;
     private final List<Draft> drafts = new ArrayList<>();
@@ -56,17 +57,17 @@ final class TableChange implements AutoCloseable {
     private Map<String, Long> heldBack = Map.of();
     private long transactionId;
 
-    TableChange(Storage storage, TargetTable target, Placement placement, StagedBatch batch, long writeId) {
+    TableChange(Storage storage, TargetTable target, WriteKind kind, StagedBatch batch, long writeId) {
         this.storage = storage;
         this.target = target;
-        this.placement = placement;
+        this.kind = kind;
         this.batch = batch;
         this.writeId = writeId;
     }
 
     /** All that an attempt may have put into a partition. */
-    static List<AcidDirectory> directoriesOf(long writeId, Placement placement) {
-        return placement.overwrite()
+    static List<AcidDirectory> directoriesOf(long writeId, WriteKind kind) {
+        return kind.overwrites()
                 ? List.of(AcidDirectory.base(writeId))
                 : List.of(AcidDirectory.delta(writeId), AcidDirectory.deleteDelta(writeId));
     }
@@ -76,14 +77,14 @@ final class TableChange implements AutoCloseable {
             throws IOException {
         HiveTable table = target.table();
         batch.shape().requireStillTrueOf(table);
-        Placement.Basis basis = placement.basis();
-        if (basis != null && placement.overwrite()) {
+        ReadBasis basis = kind.basis();
+        if (basis != null && kind.overwrites()) {
             target.firstChangedSince(basis.writeIds(), batch.partitions(), snapshot, storage)
                     .ifPresent(partition -> {
-                        throw Placement.conflict(table.name(), partition);
+                        throw ReadBasis.conflict(table.name(), partition);
                     });
         }
-        if (basis != null && placement.exclusive()) {
+        if (basis != null && kind instanceof WriteKind.Refresh) {
             target.firstChangedSince(basis.writeIds(), batch.partitions(), snapshot, storage)
                     .ifPresent(partition -> {
                         throw new SkepException(
@@ -138,10 +139,10 @@ final class TableChange implements AutoCloseable {
 
     private void requireNotOvertaken(List<String> names, TableSnapshot snapshot) throws IOException {
         HiveTable table = target.table();
-        if (target.isOvertaken(writeId, placement.overwrite(), names, snapshot, storage)) {
+        if (target.isOvertaken(writeId, kind.overwrites(), names, snapshot, storage)) {
             throw new SkepException(
                     ErrorCode.TRANSACTION_LOST,
-                    placement.overwrite()
+                    kind.overwrites()
                             ? "a write to " + table.name() + " overtook this overwrite, and would outlive it"
                             : "an overwrite of " + table.name() + " overtook this commit, and would hide its rows");
         }
@@ -174,7 +175,7 @@ final class TableChange implements AutoCloseable {
         // First by the names, so that a refusal leaves no empty partition.
         boolean guarded =
                 guard.beforeWriting(names.stream().map(name -> target.table().location() + "/" + name));
-        partitions = target.register(names, placement.overwrite(), batch.deletes(), transaction, writeId, snapshot);
+        partitions = target.register(names, kind.overwrites(), batch.deletes(), transaction, writeId, snapshot);
         if (!guarded) {
             guard.beforeWriting(partitions.values().stream().map(Path::toString));
         }
@@ -198,9 +199,9 @@ final class TableChange implements AutoCloseable {
             }
         }
         note(
-                DirectoryBuilder.of(storage, target.table(), writeId, placement, workDirectory)
+                DirectoryBuilder.of(storage, target.table(), writeId, kind, workDirectory)
                         .build(inserts),
-                directoriesOf(writeId, placement).get(0));
+                directoriesOf(writeId, kind).get(0));
     }
 
     private void note(Map<String, Path> built, AcidDirectory name) throws IOException {
@@ -225,7 +226,7 @@ final class TableChange implements AutoCloseable {
                             Draft::partition, Collectors.mapping(this::placeOf, Collectors.toList())))
                     .entrySet()) {
                 events.ofTransaction(
-                        transactionId, writeId, partition.getKey(), partition.getValue(), placement.overwrite());
+                        transactionId, writeId, partition.getKey(), partition.getValue(), kind.overwrites());
             }
         }
         if (tombstones != null && newTombstones.isPresent()) {
@@ -255,10 +256,10 @@ final class TableChange implements AutoCloseable {
                 .toList();
     }
 
-    private List<DataFile> filesOf(List<Draft> some, AcidDirectory.Kind kind) {
+    private List<DataFile> filesOf(List<Draft> some, AcidDirectory.Kind wanted) {
         List<DataFile> files = new ArrayList<>();
         for (Draft draft : some) {
-            for (FileStatus file : draft.name().kind() == kind ? draft.files() : List.<FileStatus>of()) {
+            for (FileStatus file : draft.name().kind() == wanted ? draft.files() : List.<FileStatus>of()) {
                 String name = file.getPath().getName();
                 BucketFiles.bucketOf(name)
                         .ifPresent(bucket -> files.add(new DataFile(

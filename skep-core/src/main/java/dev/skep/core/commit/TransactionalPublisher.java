@@ -6,11 +6,11 @@ import dev.skep.core.batch.CommitHistory;
 import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.Publisher;
 import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.IdSnapshot;
@@ -61,7 +61,7 @@ final class TransactionalPublisher implements Publisher {
     private final Storage storage;
     private final HiveTable table;
     private final Staging staging;
-    private final Placement placement;
+    private final WriteKind kind;
     private final String sinkId;
     private final KeyResolver keys;
     private final String localDirectory;
@@ -79,7 +79,7 @@ final class TransactionalPublisher implements Publisher {
         this.storage = storage;
         this.table = settings.table();
         this.staging = settings.staging();
-        this.placement = settings.placement();
+        this.kind = settings.kind();
         this.sinkId = sinkId;
         this.keys = keys;
         this.localDirectory = settings.localDirectory();
@@ -146,7 +146,7 @@ final class TransactionalPublisher implements Publisher {
         }
         Ledger ledger = ledger();
         fenceUnsettled(ledger);
-        if (!batch.deletes() && !placement.overwrite()) {
+        if (!batch.deletes() && !kind.overwrites()) {
             return attempt(batch, ledger);
         }
         // Hive aborts an update that was open while another committed, even if it was only waiting for its lock.
@@ -194,7 +194,7 @@ final class TransactionalPublisher implements Publisher {
     }
 
     private TableLock lockFor(StagedBatch batch) {
-        if (placement.overwrite()) {
+        if (kind.overwrites()) {
             return TableLock.toOverwrite(table.name(), table.isPartitioned());
         }
         return batch.deletes()
@@ -252,10 +252,10 @@ final class TransactionalPublisher implements Publisher {
     private void withdraw(CommitAttempt attempt, Map<String, Path> partitions, Ledger ledger) throws IOException {
         ledger.withdraw(attempt);
         for (Path partition : partitions.values()) {
-            for (AcidDirectory directory : TableChange.directoriesOf(attempt.writeId(), placement)) {
+            for (AcidDirectory directory : TableChange.directoriesOf(attempt.writeId(), kind)) {
                 Path published = new Path(partition, directory.name());
                 // Hive 3's compactor may name a base of its own after an aborted write id.
-                if (!placement.overwrite() || !PartitionListing.isMarkedCompacted(storage, published)) {
+                if (!kind.overwrites() || !PartitionListing.isMarkedCompacted(storage, published)) {
                     storage.delete(published);
                 }
             }
@@ -295,10 +295,11 @@ final class TransactionalPublisher implements Publisher {
 
         List<String> run(IdSnapshot moment, Ledger.Revision revision) throws IOException {
             TableSnapshot snapshot = transaction.snapshot(table.name(), moment);
-            try (TableChange change = new TableChange(storage, target, placement, batch, attempt.writeId())) {
-                Optional<Seals> seals = Optional.ofNullable(placement.sealedFor())
-                        .map(revision::sealsOf)
-                        .filter(found -> !found.partitions().isEmpty());
+            try (TableChange change = new TableChange(storage, target, kind, batch, attempt.writeId())) {
+                Optional<Seals> seals = kind instanceof WriteKind.MaterializedStream stream
+                        ? Optional.of(revision.sealsOf(stream.definition()))
+                                .filter(found -> !found.partitions().isEmpty())
+                        : Optional.empty();
                 decide(
                         change,
                         snapshot,

@@ -4,10 +4,10 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.batch.CommitSettings;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.key.MirrorStarts;
 import dev.skep.core.key.TombstoneFiles;
 import dev.skep.core.layout.PlainFiles;
@@ -70,9 +70,9 @@ public final class Truncation {
     private static void overwrite(
             HiveSettings hive, Storage storage, HiveTable table, Staging staging, List<String> names)
             throws IOException {
-        Placement placement = new Placement(true, null, Placement.APPEND.fileBytes());
+        WriteKind kind = new WriteKind.Overwrite(WriteKind.USUAL_FILE_BYTES);
         try (Committer committer = new Committer(
-                new CommitSettings(hive, table, staging, false, placement, step -> {}),
+                new CommitSettings(hive, table, staging, false, kind, step -> {}),
                 UUID.randomUUID().toString())) {
             committer.startWithoutCheckpoints();
             StagedFile empty = staging.newEmptyFile(storage, table, "");

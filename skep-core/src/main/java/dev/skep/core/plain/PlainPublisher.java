@@ -6,8 +6,8 @@ import dev.skep.core.batch.CommitHistory;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
 import dev.skep.core.batch.DirectoryBuilder;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.Publisher;
+import dev.skep.core.batch.ReadBasis;
 import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.TargetTable;
 import dev.skep.core.layout.PlainFiles;
@@ -119,8 +119,7 @@ public final class PlainPublisher implements Publisher {
     public List<String> publish(StagedBatch batch) throws IOException {
         CommitHistory history;
         // Where a rename is a copy, one overwrite cannot take another's work away in one step.
-        try (Turns.Turn turn =
-                settings.placement().overwrite() && storage.isObjectStore(ledger) ? turns.take() : null) {
+        try (Turns.Turn turn = settings.kind().overwrites() && storage.isObjectStore(ledger) ? turns.take() : null) {
             history = history();
             if (history.last().equals(batch.previous())) {
                 decide(batch, history, turn == null ? () -> {} : turn::requireHeld);
@@ -145,7 +144,7 @@ public final class PlainPublisher implements Publisher {
     }
 
     private void decide(StagedBatch batch, CommitHistory history, Runnable requireTurn) throws IOException {
-        boolean overwrite = settings.placement().overwrite();
+        boolean overwrite = settings.kind().overwrites();
         TargetTable target = TargetTable.load(metastore, name);
         batch.shape().requireStillTrueOf(target.table());
         target.requireStillAt(settings.table().location());
@@ -199,7 +198,7 @@ public final class PlainPublisher implements Publisher {
 
     /** Joins the batch's files, and says for each directory that it has made where its files belong. */
     private Map<String, String> build(StagedBatch batch, Map<String, Path> locations, Path work) throws IOException {
-        Map<String, Path> built = DirectoryBuilder.of(storage, settings.table(), 0, settings.placement(), work)
+        Map<String, Path> built = DirectoryBuilder.of(storage, settings.table(), 0, settings.kind(), work)
                 .build(batch.files());
         Map<String, String> targets = new TreeMap<>();
         for (Map.Entry<String, Path> partition : locations.entrySet()) {
@@ -236,7 +235,7 @@ public final class PlainPublisher implements Publisher {
     private Map<String, Long> contents(String partition, Path location) throws IOException {
         // Listed first, so that a file that arrives after the check is not among them.
         List<FileStatus> entries = PlainFiles.tree(storage, location);
-        Placement.Basis basis = settings.placement().basis();
+        ReadBasis basis = settings.kind().basis();
         if (basis != null && storage.exists(location)) {
             if (!basis.partitions().contains(partition) && !entries.isEmpty()) {
                 throw new SkepException(
@@ -250,7 +249,7 @@ public final class PlainPublisher implements Publisher {
             if (Stream.concat(entries.stream(), Stream.of(storage.of(location).getFileStatus(location)))
                     .filter(entry -> entry.isFile() || directoriesHaveTimes)
                     .anyMatch(entry -> entry.getModificationTime() > basis.epochMillis())) {
-                throw Placement.conflict(name, partition);
+                throw ReadBasis.conflict(name, partition);
             }
         }
         return entries.stream()

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
@@ -19,9 +19,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class OverwriteCommitTest {
     static void write(TestTable table, boolean overwrite, String sink, Consumer<CommitStep> progress, int number) {
-        Placement placement = new Placement(overwrite, null, 0);
+        WriteKind kind = overwrite ? new WriteKind.Overwrite(0) : new WriteKind.Append(0);
         try (Committer committer = new Committer(
-                new CommitSettings(table.settings, table.table, table.staging, false, placement, progress), sink)) {
+                new CommitSettings(table.settings, table.table, table.staging, false, kind, progress), sink)) {
             committer.startWithoutCheckpoints();
             committer.add(table.stage(0, "p=a", number));
             committer.commitWholeInput();

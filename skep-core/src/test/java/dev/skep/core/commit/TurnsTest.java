@@ -7,7 +7,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.key.TableKey;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.MetastoreProxy;
@@ -67,7 +67,7 @@ class TurnsTest {
         }
 
         HiveSettings impatient = table.settings.with("flink.hive.lock-acquire-timeout", "1s");
-        Placement byKey = new Placement(false, null, 1, new TableKey(List.of("n"), null));
+        WriteKind byKey = new WriteKind.Upsert(1, new TableKey(List.of("n"), null));
         CommitSettings settings = new CommitSettings(impatient, table.table, table.staging, false, byKey, step -> {});
         try (Committer other = new Committer(settings, "other")) {
             assertThatThrownBy(() -> table.commit(other, table.stage(2, "p=a", 2)))

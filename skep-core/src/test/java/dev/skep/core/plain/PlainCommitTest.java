@@ -8,8 +8,8 @@ import dev.skep.core.SkepException;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -102,7 +102,7 @@ class PlainCommitTest {
             first.commitThrough(1);
         }
         CommitSettings crashing = new CommitSettings(
-                table.settings, table.table, table.staging, false, new Placement(true, null, 0), step -> {
+                table.settings, table.table, table.staging, false, new WriteKind.Overwrite(0), step -> {
                     if (step == CommitStep.PUBLISHED) {
                         throw new Crash();
                     }

@@ -10,8 +10,9 @@ import dev.skep.core.SkepException;
 import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.ReadBasis;
 import dev.skep.core.batch.TargetTable;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.Truncation;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -41,19 +42,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlainOverwriteTest {
-    private static final Placement OVERWRITE = new Placement(true, null, 0);
+    private static final WriteKind OVERWRITE = new WriteKind.Overwrite(0);
 
     private final TestTable table = new TestTable(TestHive.of(HiveRelease.HIVE_4_0), "false");
 
-    private void write(Placement placement, String partition, int number, Consumer<CommitStep> progress) {
-        write(table.settings, placement, partition, number, progress);
+    private void write(WriteKind kind, String partition, int number, Consumer<CommitStep> progress) {
+        write(table.settings, kind, partition, number, progress);
     }
 
     private void write(
-            HiveSettings settings, Placement placement, String partition, int number, Consumer<CommitStep> progress) {
+            HiveSettings settings, WriteKind kind, String partition, int number, Consumer<CommitStep> progress) {
         TestTable job = table.withOwnStaging();
         try (Committer committer = new Committer(
-                new CommitSettings(settings, job.table, job.staging, false, placement, progress),
+                new CommitSettings(settings, job.table, job.staging, false, kind, progress),
                 UUID.randomUUID().toString())) {
             committer.startWithoutCheckpoints();
             committer.add(job.stage(0, partition, number));
@@ -78,7 +79,7 @@ class PlainOverwriteTest {
 
     private void abandonAnOverwrite() {
         register("p=a");
-        write(Placement.APPEND, "p=a", 1, step -> {});
+        write(WriteKind.APPEND, "p=a", 1, step -> {});
         assertThatThrownBy(() -> write(OVERWRITE, "p=a", 2, once(CommitStep.MARKED, () -> {
                     throw new IllegalStateException("killed");
                 })))
@@ -90,7 +91,7 @@ class PlainOverwriteTest {
     @DisabledIfSystemProperty(named = "skep.test.s3", matches = "true", disabledReason = "There they take turns")
     void ofTwoOverwritesAtOnceOneStandsAndThoseOfOtherPartitionsDoNotMeet(CommitStep step) {
         register("p=a", "p=b");
-        write(Placement.APPEND, "p=a", 1, reached -> {});
+        write(WriteKind.APPEND, "p=a", 1, reached -> {});
         write(OVERWRITE, "p=a", 2, once(step, () -> write(OVERWRITE, "p=b", 10, reached -> {})));
         assertThat(table.inSkep()).containsExactly(2, 10);
 
@@ -154,7 +155,7 @@ class PlainOverwriteTest {
     @Test
     void overwritesThatRaceLeaveTheRowsOfOne() {
         register("p=a");
-        write(Placement.APPEND, "p=a", 100, step -> {});
+        write(WriteKind.APPEND, "p=a", 100, step -> {});
         for (int round = 0; round < 6; round++) {
             CyclicBarrier start = new CyclicBarrier(3);
             List<CompletableFuture<Integer>> rivals = IntStream.range(10 * round, 10 * round + 3)
@@ -190,7 +191,7 @@ class PlainOverwriteTest {
         abandonAnOverwrite();
         table.hive.execute("INSERT OVERWRITE TABLE " + table.table.name() + " PARTITION (p = 'a') VALUES (2)");
 
-        assertThatThrownBy(() -> write(Placement.APPEND, "p=b", 3, step -> {})).hasMessageContaining("stopped halfway");
+        assertThatThrownBy(() -> write(WriteKind.APPEND, "p=b", 3, step -> {})).hasMessageContaining("stopped halfway");
         assertThat(table.inHive()).containsExactly(2);
     }
 
@@ -199,22 +200,22 @@ class PlainOverwriteTest {
         abandonAnOverwrite();
 
         Truncation.of(table.settings, table.table, table.staging, partition -> true);
-        write(Placement.APPEND, "p=a", 3, step -> {});
+        write(WriteKind.APPEND, "p=a", 3, step -> {});
 
         assertThat(table.inHive()).containsExactly(3);
     }
 
-    private Placement readingItsOwnTable() {
-        return new Placement(true, Placement.Basis.now(table.settings, table.table), 0);
+    private WriteKind readingItsOwnTable() {
+        return new WriteKind.Overwrite(0, ReadBasis.now(table.settings, table.table), null);
     }
 
     @Test
     void rowsThatAStreamHasNotYetShownAreNotReplacedUnread() {
-        write(Placement.APPEND, "p=a", 1, step -> {});
-        Placement placement = readingItsOwnTable();
+        write(WriteKind.APPEND, "p=a", 1, step -> {});
+        WriteKind kind = readingItsOwnTable();
         register("p=a");
 
-        assertThatThrownBy(() -> write(placement, "p=a", 2, step -> {})).hasMessageContaining("not in the metastore");
+        assertThatThrownBy(() -> write(kind, "p=a", 2, step -> {})).hasMessageContaining("not in the metastore");
         assertThat(table.inHive()).containsExactly(1);
     }
 
@@ -232,10 +233,10 @@ class PlainOverwriteTest {
     void filesInSubdirectoriesCountLikeAnyOthers() throws IOException {
         register("p=a");
         putInSubdirectory(1);
-        Placement placement = readingItsOwnTable();
+        WriteKind kind = readingItsOwnTable();
         assertThat(table.inSkep()).containsExactly(1);
         putInSubdirectory(2);
-        assertThatThrownBy(() -> write(placement, "p=a", 3, step -> {})).hasMessageContaining("was written to");
+        assertThatThrownBy(() -> write(kind, "p=a", 3, step -> {})).hasMessageContaining("was written to");
 
         write(OVERWRITE, "p=a", 4, once(CommitStep.MARKED, () -> putInSubdirectory(5)));
         assertThat(table.inSkep()).containsExactly(4, 5);

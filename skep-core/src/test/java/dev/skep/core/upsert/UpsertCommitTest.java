@@ -8,9 +8,10 @@ import dev.skep.core.TestTable;
 import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.ReadBasis;
 import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.StagedFile;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.commit.SinkState;
 import dev.skep.core.key.KeyRules;
@@ -217,7 +218,7 @@ class UpsertCommitTest {
     void anUpdateByRowIdsFailsOnlyIfOneOfItsOwnRowsHasChanged(HiveRelease release) throws IOException {
         TestTable table = new TestTable(TestHive.of(release));
         table.append("p=a", 1, 2, 3);
-        Placement read = new Placement(false, Placement.Basis.now(table.settings, table.table), 1);
+        WriteKind read = new WriteKind.Edit(1, ReadBasis.now(table.settings, table.table), null);
         try (Committer job = table.upserter(step -> {})) {
             table.commit(job, table.stage(1, "p=a", 1));
         }
@@ -228,11 +229,11 @@ class UpsertCommitTest {
         assertThat(table.inHive()).containsExactly(1, 3, 20);
     }
 
-    private static void replace(TestTable table, Placement placement, int row, int value) throws IOException {
+    private static void replace(TestTable table, WriteKind kind, int row, int value) throws IOException {
         Path ids = table.staging.newFile(OptionalLong.empty());
         NamedRows.stage(table.storage, List.of(new RowId(1, BucketFiles.property(0, 0), row)), ids);
         try (Committer job = new Committer(
-                new CommitSettings(table.settings, table.table, table.staging, false, placement, step -> {}),
+                new CommitSettings(table.settings, table.table, table.staging, false, kind, step -> {}),
                 "update-" + row)) {
             job.add(new StagedFile("p=a", 0, ids.toString(), 1, StagedFile.Content.DELETED_IDS));
             job.add(table.stage(1, "p=a", value));

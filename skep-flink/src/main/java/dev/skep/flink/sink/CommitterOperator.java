@@ -73,7 +73,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
                 plan.table(),
                 plan.staging(),
                 plan.acceptDuplicates(),
-                own.placement(),
+                own.kind(),
                 getContainingTask()
                         .getEnvironment()
                         .getIOManager()
@@ -166,7 +166,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
 
     /** Otherwise each row stays in the partition that it is in, whichever it was staged for. */
     private boolean namesPartitions() {
-        TableKey key = own.placement().key();
+        TableKey key = own.kind().key();
         return key == null
                 || plan.table().partitionKeys().stream()
                         .allMatch(column -> key.rules().writes(column.name()));
@@ -231,7 +231,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
 
     private void finishCompacting(Collection<String> partitions) {
         if (plan.table().kind() == HiveTable.Kind.FULL_ACID) {
-            running().compaction().finish(partitions, own.placement().overwrite());
+            running().compaction().finish(partitions, own.kind().overwrites());
         }
     }
 

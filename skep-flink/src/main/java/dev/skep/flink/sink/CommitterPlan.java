@@ -1,6 +1,6 @@
 package dev.skep.flink.sink;
 
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.flink.partition.CommitPlan;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param mirror given if the job follows the deletes of a source that can give a snapshot
  */
 record CommitterPlan(
-        Placement placement,
+        WriteKind kind,
         @Nullable String namedPartition,
         CommitPlan partitions,
         boolean endless,

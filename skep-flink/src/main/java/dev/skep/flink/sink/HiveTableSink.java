@@ -3,7 +3,8 @@ package dev.skep.flink.sink;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.Placement;
+import dev.skep.core.batch.ReadBasis;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Truncation;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
@@ -258,15 +259,7 @@ public final class HiveTableSink
             mirror = stream.isEmpty() && !onlyInserts() ? Mirror.of(sources, table, key, accepted) : null;
         }
         CommitterPlan committing = new CommitterPlan(
-                new Placement(
-                        overwrite,
-                        edits != null || (overwrite && upstream.reads(table.name()))
-                                ? Placement.Basis.now(hive, table)
-                                : null,
-                        options.get(SinkOptions.FILE_SIZE).getBytes(),
-                        key,
-                        role.refreshes(),
-                        stream.map(JobRole.Streaming::definition).orElse(null)),
+                writeKind(key, upstream, role, stream),
                 overwrite ? namedPartition().orElse(null) : null,
                 commitPlan(upstream.watermarkIsWallClock()),
                 upstream.isEndless(),
@@ -301,6 +294,25 @@ public final class HiveTableSink
         ids.generateUid("commit").ifPresent(committer::uid);
         ids.generateUid("end").ifPresent(end::uid);
         return end;
+    }
+
+    private WriteKind writeKind(
+            @Nullable TableKey key, Upstream upstream, JobRole role, Optional<JobRole.Streaming> stream) {
+        long fileBytes = options.get(SinkOptions.FILE_SIZE).getBytes();
+        if (overwrite) {
+            boolean readsItself = edits != null || upstream.reads(table.name());
+            return new WriteKind.Overwrite(fileBytes, readsItself ? ReadBasis.now(hive, table) : null, key);
+        }
+        if (edits != null) {
+            ReadBasis basis = ReadBasis.now(hive, table);
+            return role.refreshes()
+                    ? new WriteKind.Refresh(fileBytes, basis)
+                    : new WriteKind.Edit(fileBytes, basis, key);
+        }
+        WriteKind.Insert insert = key == null ? new WriteKind.Append(fileBytes) : new WriteKind.Upsert(fileBytes, key);
+        return stream.isPresent()
+                ? new WriteKind.MaterializedStream(insert, stream.get().definition())
+                : insert;
     }
 
     private KeyedInput.Ordered toWriters(DataStream<RowData> input, @Nullable TableKey key, ProviderContext ids) {

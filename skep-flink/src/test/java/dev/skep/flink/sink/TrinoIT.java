@@ -7,9 +7,9 @@ import static org.awaitility.Awaitility.await;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.batch.CommitSettings;
 import dev.skep.core.batch.CommitStep;
-import dev.skep.core.batch.Placement;
 import dev.skep.core.batch.StagedFile;
 import dev.skep.core.batch.Staging;
+import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Committer;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.metastore.HiveTransaction;
@@ -114,7 +114,7 @@ class TrinoIT {
                 meanwhile.run();
             }
         };
-        Placement byKey = new Placement(false, null, 1, new TableKey(List.of("id"), null));
+        WriteKind byKey = new WriteKind.Upsert(1, new TableKey(List.of("id"), null));
         try (Committer job = new Committer(new CommitSettings(settings, table, staging, false, byKey, race), "race")) {
             job.add(new StagedFile("", 0, keys.toString(), 1, StagedFile.Content.DELETED_KEYS));
             job.commitWholeInput();
