@@ -26,7 +26,7 @@ public record Staging(String root, String run) implements Serializable {
 
     public static Staging in(Path directory, HiveTable table) {
         return new Staging(
-                new Path(directory, table.name().toString()).toString(),
+                new Path(directory, table.name().qualified()).toString(),
                 UUID.randomUUID().toString());
     }
 

@@ -16,7 +16,8 @@ import org.apache.hadoop.fs.Path;
 record CompactionTarget(HiveTable table, String partition, Path location, boolean claimed) {
     /** The same in every process, so that one finds the request that another left. */
     String pool() {
-        return "skep-" + UUID.nameUUIDFromBytes(toString().getBytes(UTF_8));
+        String name = table.name().qualified() + (partition.isEmpty() ? "" : "/" + partition);
+        return "skep-" + UUID.nameUUIDFromBytes(name.getBytes(UTF_8));
     }
 
     boolean isSafeForHive() {

@@ -29,7 +29,7 @@ public record HistoryClaims(Storage storage, HiveTable table) {
     }
 
     private static Path directoryOf(TableName name, String location) {
-        return new Path(new Path(location).getParent(), "_skep_readers/" + name);
+        return new Path(new Path(location).getParent(), "_skep_readers/" + name.qualified());
     }
 
     /** Whether a change stream has ever claimed anything of a table of that name. */

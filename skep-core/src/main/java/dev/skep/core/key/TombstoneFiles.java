@@ -80,8 +80,7 @@ public final class TombstoneFiles {
             return expires > now && (merged || writeIds.isCommitted(writeId));
         }
 
-        @Override
-        public String toString() {
+        String fileName() {
             return layout + (merged ? "_merge_" : "_commit_") + writeId + "_" + expires;
         }
     }
@@ -154,7 +153,7 @@ public final class TombstoneFiles {
     public Name draft(LocalStore versions, byte[] prefix, long writeId, Path workDirectory) throws IOException {
         Name name = new Name(layout, false, writeId, System.currentTimeMillis() + retentionMillis);
         write(
-                new Path(workDirectory, name.toString()),
+                new Path(workDirectory, name.fileName()),
                 out -> versions.forEachKey(prefix, rest -> {
                     byte[] key = new byte[rest.remaining()];
                     rest.get(key);
@@ -166,7 +165,7 @@ public final class TombstoneFiles {
 
     public void publish(Name draft, Path workDirectory) throws IOException {
         storage.of(directory).mkdirs(directory);
-        storage.publish(new Path(workDirectory, draft.toString()), pathOf(draft));
+        storage.publish(new Path(workDirectory, draft.fileName()), pathOf(draft));
     }
 
     /** Removes the files that have expired or were never committed, and merges the small ones if they are many. */
@@ -207,7 +206,7 @@ public final class TombstoneFiles {
                 true,
                 writeId,
                 inputs.stream().mapToLong(Name::expires).max().orElseThrow());
-        write(new Path(workDirectory, merged.toString()), out -> {
+        write(new Path(workDirectory, merged.fileName()), out -> {
             for (Name input : inputs) {
                 read(input, (key, version, expires) -> {
                     if (expires > now) {
@@ -238,6 +237,6 @@ public final class TombstoneFiles {
     }
 
     private Path pathOf(Name name) {
-        return new Path(directory, name.toString());
+        return new Path(directory, name.fileName());
     }
 }

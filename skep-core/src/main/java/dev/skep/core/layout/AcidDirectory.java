@@ -23,9 +23,15 @@ public record AcidDirectory(Kind kind, long firstWriteId, long lastWriteId, int 
 
     /** What a directory holds. */
     public enum Kind {
-        BASE,
-        DELTA,
-        DELETE_DELTA
+        BASE("base"),
+        DELTA("delta"),
+        DELETE_DELTA("delete_delta");
+
+        private final String prefix;
+
+        Kind(String prefix) {
+            this.prefix = prefix;
+        }
     }
 
     public AcidDirectory {
@@ -86,7 +92,7 @@ public record AcidDirectory(Kind kind, long firstWriteId, long lastWriteId, int 
 
     public String name() {
         String ids = kind == Kind.BASE ? pad(lastWriteId, 7) : pad(firstWriteId, 7) + pad(lastWriteId, 7);
-        return kind.name().toLowerCase(Locale.ROOT)
+        return kind.prefix
                 + ids
                 + (statement == NO_STATEMENT ? "" : pad(statement, 4))
                 + (compactor == 0 ? "" : String.format(Locale.ROOT, "_v%07d", compactor));

@@ -48,11 +48,11 @@ public final class LedgerTable {
 
     public static TableName nameFor(String systemDatabase, TableName target) {
         // The digest keeps a.b_c apart from a_b.c, and long names from each other.
-        String digest = UUID.nameUUIDFromBytes(target.toString().getBytes(UTF_8))
+        String digest = UUID.nameUUIDFromBytes(target.qualified().getBytes(UTF_8))
                 .toString()
                 .substring(0, 8);
         return new TableName(
-                systemDatabase, "ledger_%.90s_%s".formatted(target.toString().replaceAll("\\W", "_"), digest));
+                systemDatabase, "ledger_%.90s_%s".formatted(target.qualified().replaceAll("\\W", "_"), digest));
     }
 
     public static HiveTable getOrCreate(MetastoreConnection metastore, TableName target, Staging staging) {
@@ -122,7 +122,7 @@ public final class LedgerTable {
                         "comment",
                         "The last commit of each Skep job that writes to " + target,
                         TARGET_PARAMETER,
-                        target.toString(),
+                        target.qualified(),
                         STAGING_PARAMETER,
                         staging.root(),
                         FORMAT_PARAMETER,

@@ -56,7 +56,7 @@ public final class ProgressFiles {
     public void notePosition(long checkpoint, String reader, TableName table, IdSnapshot writeIds) throws IOException {
         storage.write(
                 new Path(positions, checkpoint + "_" + reader),
-                POSITION.write(new SourcePosition(table.toString(), writeIds)));
+                POSITION.write(new SourcePosition(table.qualified(), writeIds)));
     }
 
     /** A restored job may number its checkpoints as an earlier one did. */

@@ -17,11 +17,4 @@ public record Bucketing(List<String> columns, int count, int version) implements
     public boolean isBucketed() {
         return !columns.isEmpty();
     }
-
-    @Override
-    public String toString() {
-        return isBucketed()
-                ? "%d buckets by (%s), bucketing version %d".formatted(count, String.join(", ", columns), version)
-                : "no buckets";
-    }
 }

@@ -23,8 +23,13 @@ public record TableName(String database, String table) implements Serializable {
         return new TableName(parts.length == 2 ? parts[0] : defaultDatabase, parts[parts.length - 1]);
     }
 
+    /** {@code database.table}. Stored records, directories and the names of ledgers have this text. */
+    public String qualified() {
+        return database + "." + table;
+    }
+
     @Override
     public String toString() {
-        return database + "." + table;
+        return qualified();
     }
 }

@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,18 +21,54 @@ public record TableShape(
         @Nullable String storage) {
     public static TableShape of(HiveTable table) {
         return new TableShape(
-                table.name().toString(),
+                table.name().qualified(),
                 table.createTime(),
-                table.columns().stream().map(Column::toString).toList(),
-                table.partitionKeys().stream().map(Column::toString).toList(),
-                table.bucketing().toString(),
-                table.kind() == HiveTable.Kind.FULL_ACID
-                        ? null
-                        : table.kind() + " " + table.encoding().describe());
+                table.columns().stream().map(TableShape::textOf).toList(),
+                table.partitionKeys().stream().map(TableShape::textOf).toList(),
+                textOf(table.bucketing()),
+                storageOf(table));
+    }
+
+    // The texts below are stored, and compared with those of a later start. Changing one makes savepoints unusable.
+
+    private static String textOf(Column column) {
+        return column.name() + " " + column.type();
+    }
+
+    private static String textOf(Bucketing bucketing) {
+        return bucketing.isBucketed()
+                ? "%d buckets by (%s), bucketing version %d"
+                        .formatted(bucketing.count(), String.join(", ", bucketing.columns()), bucketing.version())
+                : "no buckets";
+    }
+
+    private static @Nullable String storageOf(HiveTable table) {
+        return switch (table.kind()) {
+            case FULL_ACID -> null;
+            case INSERT_ONLY -> "INSERT_ONLY " + textOf(table.encoding());
+            case PLAIN -> "PLAIN " + textOf(table.encoding());
+        };
+    }
+
+    private static String textOf(FileEncoding encoding) {
+        String format =
+                switch (encoding.format()) {
+                    case ORC -> "ORC";
+                    case PARQUET -> "PARQUET";
+                    case TEXT -> "TEXT";
+                    case CSV -> "CSV";
+                    case JSON -> "JSON";
+                    case OTHER -> "OTHER";
+                };
+        return encoding.properties().isEmpty()
+                ? format
+                : encoding.properties().entrySet().stream()
+                        .map(property -> property.getKey() + "=" + property.getValue())
+                        .collect(Collectors.joining(", ", format + " {", "}"));
     }
 
     public void requireSameTable(HiveTable current) {
-        if (!table.equals(current.name().toString())) {
+        if (!table.equals(current.name().qualified())) {
             throw new SkepException(
                     ErrorCode.TABLE_REPLACED,
                     "cannot resume writing to " + current.name(),

@@ -71,7 +71,7 @@ final class SnapshotEnumerator
     }
 
     private List<ReadSplit> splitsOf(TableRead locked) {
-        IdSnapshot earlier = plan.role().asOf().get(plan.table().name().toString());
+        IdSnapshot earlier = plan.role().asOf().get(plan.table().name().qualified());
         if (earlier != null) {
             return locked.planAsOf(plan.sizes(), earlier);
         }

@@ -41,7 +41,7 @@ public final class Alerts {
 
     /** A new channel, or one whose address has been mended, hears of what is firing already. */
     private void introduce(Channel channel) {
-        if (history.get(CHANNELS, channel.toString()).isEmpty()) {
+        if (history.get(CHANNELS, channel.key()).isEmpty()) {
             history.all(STATES).stream()
                     .filter(State::fired)
                     .map(state -> notice(
@@ -51,7 +51,7 @@ public final class Alerts {
                             state.last().time()))
                     .forEach(notice -> history.put(Courier.outbox(channel), notice.id(), notice));
         }
-        history.put(CHANNELS, channel.toString(), "");
+        history.put(CHANNELS, channel.key(), "");
     }
 
     public boolean isDue(Check<?> check, long now) {

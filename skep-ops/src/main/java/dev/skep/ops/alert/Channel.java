@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import javax.crypto.Mac;
@@ -34,26 +33,28 @@ public record Channel(Type type, URI url, String secret, String prefix) {
     /** Each with the size of a request and the pause between two that stay within its limits. */
     public enum Type {
         /** 2,048 bytes of text, 20 times a minute. */
-        WECOM(2048, 3100),
+        WECOM("wecom", 2048, 3100),
         /** 20,000 bytes, 20 times a minute. */
-        DINGTALK(20_000, 3100),
+        DINGTALK("dingtalk", 20_000, 3100),
         /** 20 KB, 100 times a minute. */
-        FEISHU(20_000, 700),
+        FEISHU("feishu", 20_000, 700),
         /** 4,000 characters, once a second. */
-        SLACK(4000, 1100),
-        WEBHOOK(64_000, 1000);
+        SLACK("slack", 4000, 1100),
+        WEBHOOK("webhook", 64_000, 1000);
 
+        private final String word;
         private final int bytes;
         private final int pauseMillis;
 
-        Type(int bytes, int pauseMillis) {
+        Type(String word, int bytes, int pauseMillis) {
+            this.word = word;
             this.bytes = bytes;
             this.pauseMillis = pauseMillis;
         }
 
         @Override
         public String toString() {
-            return name().toLowerCase(Locale.ROOT);
+            return word;
         }
     }
 
@@ -152,12 +153,16 @@ public record Channel(Type type, URI url, String secret, String prefix) {
         }
     }
 
-    /** Without the address's path and query, which hold its key. */
     @Override
     public String toString() {
+        return key();
+    }
+
+    /** Its name in the history. It leaves out the address's path and query, which hold a secret. */
+    String key() {
         return "%s at %s (%.8s)"
                 .formatted(
-                        type,
+                        type.word,
                         url.getHost(),
                         UUID.nameUUIDFromBytes(url.toString().getBytes(UTF_8)));
     }

@@ -48,7 +48,7 @@ public final class Courier {
     }
 
     static Shelf<Notice> outbox(Channel channel) {
-        return new Shelf<>("outbox of " + channel, Notice.class, Duration.ofDays(1));
+        return new Shelf<>("outbox of " + channel.key(), Notice.class, Duration.ofDays(1));
     }
 
     public Channel channel() {

@@ -23,16 +23,27 @@ public record Reconciled(
         long now = System.currentTimeMillis();
         history.together(() -> verdicts.forEach(verdict -> history.put(
                 KEPT,
-                verdict.table() + " " + verdict.partition(),
+                verdict.table().qualified() + " " + verdict.partition(),
                 new Reconciled(
-                        verdict.table().toString(),
+                        verdict.table().qualified(),
                         verdict.partition(),
-                        verdict.state().toString(),
+                        storedName(verdict.state()),
                         verdict.findings().rows(),
                         verdict.findings().missing(),
                         verdict.findings().extra(),
                         verdict.findings().different(),
                         verdict.note(),
                         now))));
+    }
+
+    private static String storedName(Verdict.State state) {
+        return switch (state) {
+            case EQUAL -> "equal";
+            case DIFFERENT -> "different";
+            case LIVE -> "live";
+            case FIXED -> "fixed";
+            case SKIPPED -> "skipped";
+            case FAILED -> "failed";
+        };
     }
 }

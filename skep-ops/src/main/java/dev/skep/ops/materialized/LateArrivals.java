@@ -72,7 +72,7 @@ public final class LateArrivals {
             Seals seals) {
         Map<String, Long> late = new TreeMap<>();
         seals.partitions().forEach((name, seal) -> {
-            Long read = seal.sources().get(source.name().toString());
+            Long read = seal.sources().get(source.name().qualified());
             Map<String, String> values = Scope.valuesOf(table, name);
             for (String partition : partitions) {
                 Map<String, String> ofSource = Scope.valuesOf(source, partition);

@@ -149,7 +149,7 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
         sources().stream()
                 .filter(HiveTable::isTransactional)
                 .forEach(source -> positions.put(
-                        source.name().toString(),
+                        source.name().qualified(),
                         new Snapshots(metastore).of(source.name()).writeIds()));
         return positions;
     }

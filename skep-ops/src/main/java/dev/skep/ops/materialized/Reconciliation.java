@@ -58,7 +58,7 @@ public final class Reconciliation {
     private static Comparer comparerOf(MaterializedTable table, BatchSql sql, Rules rules) {
         table.definition().requireRecomputable();
         Comparison comparison = new Comparison(
-                Comparison.Side.of(sql, table.name().toString(), table.rowsQuery()),
+                Comparison.Side.of(sql, table.name().qualified(), table.rowsQuery()),
                 Comparison.Side.of(sql, "its definition", table.definition().query()),
                 table.table().partitionKeys().stream().map(Column::name).toList(),
                 new Rules(
@@ -131,14 +131,14 @@ public final class Reconciliation {
     private boolean sourcesCanBeReadAsReached() {
         Map<String, IdSnapshot> reached = standing.reached().orElseThrow();
         return store.sources().stream().allMatch(source -> {
-            IdSnapshot earlier = reached.get(source.table().name().toString());
+            IdSnapshot earlier = reached.get(source.table().name().qualified());
             return earlier == null || source.canBeReadAsOf(earlier);
         });
     }
 
     private Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> sources) {
         Map<String, IdSnapshot> asOf = new TreeMap<>(sources);
-        asOf.put(table.name().toString(), standing.ledger().writeIds());
+        asOf.put(table.name().qualified(), standing.ledger().writeIds());
         return new TreeMap<>(comparer.compare(scope, asOf));
     }
 

@@ -108,7 +108,7 @@ final class Retention {
     private Optional<String> reasonToKeep(String name, Seals seals, boolean isFinal) {
         Map<String, Baseline> own = baselines.getOrDefault(name, Map.of());
         for (SourceHoldings source : sources) {
-            String read = source.name().toString();
+            String read = source.name().qualified();
             Baseline baseline = own.get(read);
             boolean recorded = baseline != null;
             if (baseline == null) {
@@ -276,9 +276,9 @@ final class Retention {
             if (canBeFinal || isDay(name)) {
                 Map<String, Baseline> bySource = new TreeMap<>();
                 for (SourceHoldings source : sources) {
-                    IdSnapshot read = positions.get(source.name().toString());
+                    IdSnapshot read = positions.get(source.name().qualified());
                     bySource.put(
-                            source.name().toString(),
+                            source.name().qualified(),
                             source.measure(
                                     valuesOf(name),
                                     isAligned(source, name),

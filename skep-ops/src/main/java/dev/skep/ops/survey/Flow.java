@@ -12,7 +12,7 @@ public record Flow(String from, String to) {
         return Stream.ofNullable(job.activity())
                 .flatMap(activity -> activity.sinks().stream())
                 .flatMap(sink -> sink.from().stream()
-                        .map(source -> new Flow(source, sink.table().toString())))
+                        .map(source -> new Flow(source, sink.table().qualified())))
                 .toList();
     }
 }
