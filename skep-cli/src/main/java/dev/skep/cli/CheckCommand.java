@@ -7,15 +7,15 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.flink.procedure.CleanProcedure;
 import dev.skep.jobs.Interruption;
 import dev.skep.ops.check.Check;
+import dev.skep.ops.check.CheckPlan;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
 import dev.skep.ops.check.JobChecks;
 import dev.skep.ops.check.JunitReport;
-import dev.skep.ops.check.Plan;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
 import dev.skep.ops.check.RowRule;
 import dev.skep.ops.check.TableChecks;
-import dev.skep.ops.history.History;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
 import java.io.IOException;
@@ -67,15 +67,16 @@ final class CheckCommand extends HomeCommand {
 
     @Override
     void run(Workspace workspace) {
-        try (History history = workspace.history(options)) {
+        try (HistoryDatabase history = workspace.history(options)) {
             if (since != null) {
                 print(
                         workspace,
-                        history.since(Result.KEPT, CleanProcedure.ago(since).toEpochMilli()));
+                        history.since(
+                                CheckResult.KEPT, CleanProcedure.ago(since).toEpochMilli()));
                 return;
             }
-            Plan plan = file == null
-                    ? Plan.USUAL
+            CheckPlan plan = file == null
+                    ? CheckPlan.USUAL
                     : Checking.read(workspace, options, file).plan().withoutDefaults();
             if (!plan.defaults()
                     && plan.ofTables().isEmpty()
@@ -86,15 +87,15 @@ final class CheckCommand extends HomeCommand {
                         file + " has nothing under 'checks'",
                         "Without a file, every table gets the usual checks.");
             }
-            List<Result> results = results(new Checking(workspace, options, history), plan);
+            List<CheckResult> results = results(new Checking(workspace, options, history), plan);
             history.together(() -> results.forEach(result -> {
-                boolean mended = history.get(Result.ONE_OFF, result.check())
-                        .filter(Result::faulty)
+                boolean mended = history.get(CheckResult.ONE_OFF, result.check())
+                        .filter(CheckResult::faulty)
                         .isPresent();
                 // A large warehouse has too many usual checks to keep each pass.
                 if (file != null || result.faulty() || mended) {
-                    history.append(Result.KEPT, result.check(), result.time(), result);
-                    history.put(Result.ONE_OFF, result.check(), result);
+                    history.append(CheckResult.KEPT, result.check(), result.time(), result);
+                    history.put(CheckResult.ONE_OFF, result.check(), result);
                 }
             }));
             history.forgetExpired();
@@ -102,8 +103,8 @@ final class CheckCommand extends HomeCommand {
         }
     }
 
-    private List<Result> results(Checking checking, Plan plan) {
-        List<Result> results = new ArrayList<>();
+    private List<CheckResult> results(Checking checking, CheckPlan plan) {
+        List<CheckResult> results = new ArrayList<>();
         if (plan.defaults() || !plan.ofTables().isEmpty()) {
             results.addAll(orError("the warehouse", () -> {
                 try (MetastoreConnection metastore = new MetastoreConnection(checking.hive())) {
@@ -128,20 +129,21 @@ final class CheckCommand extends HomeCommand {
         return results;
     }
 
-    private static List<Result> orError(String name, Supplier<Round> round) {
+    private static List<CheckResult> orError(String name, Supplier<CheckRound> round) {
         long now = System.currentTimeMillis();
         try {
             return Stream.concat(
                             round.get().results().stream(),
-                            Stream.of(new Result(name, "monitor", "", Result.Status.PASS, "can be checked", now)))
+                            Stream.of(new CheckResult(
+                                    name, "monitor", "", CheckResult.Status.PASS, "can be checked", now)))
                     .toList();
         } catch (SkepException e) {
-            return List.of(new Result(name, "monitor", "", Result.Status.ERROR, ErrorReport.brief(e), now));
+            return List.of(new CheckResult(name, "monitor", "", CheckResult.Status.ERROR, ErrorReport.brief(e), now));
         }
     }
 
-    private void report(Workspace workspace, List<Result> all) {
-        List<Result> results = all.stream()
+    private void report(Workspace workspace, List<CheckResult> all) {
+        List<CheckResult> results = all.stream()
                 .filter(result -> result.faulty() || !result.kind().equals("monitor"))
                 .toList();
         if (junit != null) {
@@ -157,19 +159,20 @@ final class CheckCommand extends HomeCommand {
             print(
                     workspace,
                     results.stream()
-                            .sorted(Comparator.comparing(Result::faulty))
+                            .sorted(Comparator.comparing(CheckResult::faulty))
                             .toList());
         } catch (OutputClosedException e) {
             // The exit status is the result that matters.
         }
-        long faults = results.stream().filter(Result::faulty).count();
+        long faults = results.stream().filter(CheckResult::faulty).count();
         if (faults > 0) {
             throw new SkepException(
-                    ErrorCode.CHECK_FAILED, faults + " of " + Words.count(results.size(), "check") + " did not pass");
+                    ErrorCode.CHECK_FAILED,
+                    faults + " of " + Humanize.count(results.size(), "check") + " did not pass");
         }
     }
 
-    private void print(Workspace workspace, List<Result> results) {
+    private void print(Workspace workspace, List<CheckResult> results) {
         List<String> columns = List.of("status", "check", "message", "time", "kind", "subject");
         int shown = format != Format.TABLE ? columns.size() : since == null ? 3 : 4;
         workspace

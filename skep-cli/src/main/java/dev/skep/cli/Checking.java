@@ -11,15 +11,15 @@ import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.check.Check;
-import dev.skep.ops.check.Reconciled;
-import dev.skep.ops.check.Result;
+import dev.skep.ops.check.CheckResult;
 import dev.skep.ops.check.RowRule;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.check.VerdictSummary;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
 import dev.skep.server.check.ChecksFile;
-import dev.skep.server.monitor.JobFigures;
+import dev.skep.server.monitor.JobMetrics;
 import dev.skep.server.monitor.Monitor;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.script.SourceText;
@@ -33,7 +33,7 @@ import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /** How checks reach the Hive and the Flink that a command was given. */
-record Checking(Workspace workspace, SessionOptions options, History history) implements Monitor.Reach {
+record Checking(Workspace workspace, SessionOptions options, HistoryDatabase history) implements Monitor.Reach {
     /** Flink fetches its metrics when it is asked for them, and answers with the last that it has. */
     private static final Duration FETCHING = Duration.ofSeconds(2);
 
@@ -57,7 +57,7 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
 
     static List<JobReading> jobs(Workspace workspace, SessionOptions options) {
         try (Clusters clusters = clusters(workspace, options)) {
-            return JobFigures.readings(
+            return JobMetrics.readings(
                     new Runs(workspace.home().runs(), clusters).jobs(options.where.ofStreams(workspace, clusters)),
                     clusters);
         }
@@ -84,7 +84,7 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
     }
 
     @Override
-    public Result run(Check<RowRule> check, Caller own) {
+    public CheckResult run(Check<RowRule> check, Caller own) {
         return check.run(
                 rule -> {
                     Session session = Session.forOperations(workspace.with(own, workspace.printer()), options.copy());
@@ -96,7 +96,8 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
                 System.currentTimeMillis());
     }
 
-    private record Engine(Session session, SessionSql sql, Caller console, History history) implements RowRule.Engine {
+    private record Engine(Session session, SessionSql sql, Caller console, HistoryDatabase history)
+            implements RowRule.Engine {
         @Override
         public String prepare(String query) {
             List<Step> steps = session.reader(RunJournal.newId()).read(new SourceText("sql", query));
@@ -114,10 +115,10 @@ record Checking(Workspace workspace, SessionOptions options, History history) im
 
         @Override
         public List<Verdict> reconcile(
-                TableName table, List<String> partitions, @Nullable String against, Rules rules) {
+                TableName table, List<String> partitions, @Nullable String against, ComparisonOptions rules) {
             List<Verdict> verdicts =
                     new Reconciler(session, sql, console, rules).judge(table, partitions, against, false);
-            Reconciled.keep(verdicts, history);
+            VerdictSummary.keep(verdicts, history);
             return verdicts;
         }
     }

@@ -10,11 +10,11 @@ import dev.skep.core.table.TableName;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.local.Service;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Reconciliation;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
@@ -109,7 +109,7 @@ final class DemoCommand extends HomeCommand {
                 console().progress("3. Sending three orders of yesterday, whose windows have closed");
                 send("late.sql", EVENTS + LATE_EVENTS);
                 MaterializedTable sales = table("dws_sales");
-                Scope yesterday = Scope.parse(sales.table(), List.of(YESTERDAY));
+                PartitionScope yesterday = PartitionScope.parse(sales.table(), List.of(YESTERDAY));
                 console().progress("4. skep reconcile " + sales.name() + " --partition " + YESTERDAY);
                 reconcile(sales, yesterday, Verdict.State.DIFFERENT);
                 console().progress("5. skep refresh " + sales.name() + " --partition " + YESTERDAY + " --downstream");
@@ -167,12 +167,12 @@ final class DemoCommand extends HomeCommand {
             }
         }
 
-        private void reconcile(MaterializedTable table, Scope scope, Verdict.State expected) {
+        private void reconcile(MaterializedTable table, PartitionScope scope, Verdict.State expected) {
             try (SessionSql sql = SessionSql.of(session, table)) {
                 List<Verdict> verdicts = new Reconciliation(
                                 table,
                                 sql,
-                                new Rules(List.of(), List.of(), BigDecimal.ZERO, 3),
+                                new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 3),
                                 refreshes.caughtUp(table))
                         .run(scope);
                 VerdictOutput.print(verdicts, workspace.printer(), format);

@@ -10,7 +10,7 @@ import dev.skep.local.Home;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.Probe;
 import dev.skep.ops.doctor.SiteProbes;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.sql.result.OutputClosedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -110,7 +110,7 @@ final class DoctorCommand extends HomeCommand {
                 .filter(finding -> finding.status() == Finding.Status.FAIL)
                 .count();
         if (failures > 0) {
-            throw new SkepException(ErrorCode.CHECK_FAILED, Words.count(failures, "check") + " failed");
+            throw new SkepException(ErrorCode.CHECK_FAILED, Humanize.count(failures, "check") + " failed");
         }
     }
 

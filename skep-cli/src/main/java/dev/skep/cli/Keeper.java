@@ -8,11 +8,11 @@ import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.LateArrivals;
+import dev.skep.ops.materialized.MaterializedFaults;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Refresh;
 import dev.skep.ops.materialized.Schedule;
-import dev.skep.ops.materialized.Upkeep;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.error.ErrorReport;
 import java.io.IOException;
@@ -91,11 +91,11 @@ final class Keeper implements AutoCloseable {
                 .filter(found -> found.definition().id().equals(charge.definition()));
         if (table.isEmpty()) {
             Optional<TableName> newName =
-                    Upkeep.newNameOf(session.engine().metastore(), charge.table(), charge.definition());
+                    MaterializedFaults.newNameOf(session.engine().metastore(), charge.table(), charge.definition());
             if (newName.isPresent()) {
                 // Its state is kept, for when it gets its name back.
                 var unused = run.stop();
-                throw Upkeep.renamed(charge.table(), newName.get());
+                throw MaterializedFaults.renamed(charge.table(), newName.get());
             }
             console.progress(charge.table() + " has been dropped, and is no longer kept.");
             run.giveUp();
@@ -176,7 +176,7 @@ final class Keeper implements AutoCloseable {
             try (SessionSql sql = SessionSql.of(session, table)) {
                 Refreshes.report(
                         new Refresh(table, sql)
-                                .run(Scope.ALL, Refresh.Consent.NONE)
+                                .run(PartitionScope.ALL, Refresh.Consent.NONE)
                                 .outcomes(),
                         console);
             }

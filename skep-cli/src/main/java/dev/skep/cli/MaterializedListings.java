@@ -14,9 +14,9 @@ import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.LateArrivals;
+import dev.skep.ops.materialized.MaterializedFaults;
 import dev.skep.ops.materialized.MaterializedTable;
-import dev.skep.ops.materialized.Standing;
-import dev.skep.ops.materialized.Upkeep;
+import dev.skep.ops.materialized.SyncStatus;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.error.ErrorReport;
@@ -80,7 +80,7 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
         // Without a ledger, it is a table of another Hive.
         return Optional.of(charge.table())
                 .filter(TableLedger.targets(metastore)::contains)
-                .flatMap(former -> Upkeep.newNameOf(metastore, former, charge.definition()))
+                .flatMap(former -> MaterializedFaults.newNameOf(metastore, former, charge.definition()))
                 .map(now -> Arrays.<@Nullable Object>asList(
                         charge.table().toString(),
                         null,
@@ -90,16 +90,16 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
                         null,
                         null,
                         null,
-                        ErrorReport.brief(Upkeep.renamed(charge.table(), now))));
+                        ErrorReport.brief(MaterializedFaults.renamed(charge.table(), now))));
     }
 
     private static List<@Nullable Object> describe(MaterializedTable table) {
         MaterializedDefinition definition = table.definition();
-        Standing standing = Standing.of(table);
+        SyncStatus standing = SyncStatus.of(table);
         Seals seals = standing.ledger().seals();
-        Optional<String> fault = Upkeep.faultOf(table);
+        Optional<String> fault = MaterializedFaults.faultOf(table);
         boolean stalled = fault.isEmpty() && standing.isStalled(table);
-        boolean hasSources = Upkeep.missingSource(table).isEmpty();
+        boolean hasSources = MaterializedFaults.missingSource(table).isEmpty();
         return Arrays.<@Nullable Object>asList(
                 table.name().toString(),
                 definition.continuous() ? "continuous" : "full",

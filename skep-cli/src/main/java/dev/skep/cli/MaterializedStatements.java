@@ -8,7 +8,7 @@ import dev.skep.jobs.Caller;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.MaterializedTable;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.run.TableKeeper;
@@ -199,7 +199,7 @@ final class MaterializedStatements implements TableKeeper {
                                 + (key.getValue().contains("'") ? "=\"%s\"" : "='%s'").formatted(key.getValue()))
                         .collect(Collectors.joining(",")));
         Refreshes refreshes = new Refreshes(session, console);
-        Refreshes.report(refreshes.refresh(table, Scope.parse(table.table(), specs)), console);
+        Refreshes.report(refreshes.refresh(table, PartitionScope.parse(table.table(), specs)), console);
         refreshes.requireNoneKept();
     }
 

@@ -9,10 +9,10 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.RunJournal;
-import dev.skep.ops.check.Reconciled;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.check.VerdictSummary;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
@@ -133,8 +133,8 @@ final class ReconcileCommand extends HomeCommand {
                 }
             }
         }
-        try (History history = workspace.history(options)) {
-            Reconciled.keep(verdicts, history);
+        try (HistoryDatabase history = workspace.history(options)) {
+            VerdictSummary.keep(verdicts, history);
         }
         if (html != null) {
             VerdictOutput.writePage(verdicts, console().workingDirectory().resolve(html));
@@ -223,7 +223,11 @@ final class ReconcileCommand extends HomeCommand {
 
     private List<Verdict> judge(Session session, SessionSql sql, TableName name) {
         console().progress("Comparing " + name);
-        return new Reconciler(session, sql, console(), new Rules(columns(key), columns(ignored), tolerance, samples))
+        return new Reconciler(
+                        session,
+                        sql,
+                        console(),
+                        new ComparisonOptions(columns(key), columns(ignored), tolerance, samples))
                 .judge(name, partitions, against, fix);
     }
 

@@ -9,12 +9,12 @@ import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Caller;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.TablePair;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Reconciliation;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.engine.SqlEngine;
 import java.util.List;
 import java.util.Set;
@@ -23,26 +23,30 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table with its recomputation, or with another. */
-record Reconciler(Session session, SessionSql sql, Caller caller, Rules rules) {
+record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOptions rules) {
     /** @param fix whether to refresh what differs */
     List<Verdict> judge(TableName name, List<String> partitions, @Nullable String against, boolean fix) {
         MetastoreConnection metastore = session.engine().metastore();
         if (against != null) {
             TableDefinition stored = new Tables(metastore).get(name);
-            Scope scope = partitions.isEmpty()
-                    ? Scope.ALL
-                    : Scope.parse(HiveTable.of(stored, metastore.version()), partitions);
+            PartitionScope scope = partitions.isEmpty()
+                    ? PartitionScope.ALL
+                    : PartitionScope.parse(HiveTable.of(stored, metastore.version()), partitions);
             List<String> byKey =
                     rules.key().isEmpty() ? Constraints.read(metastore, stored).primaryKey() : rules.key();
             String other = against.replace("*", name.table());
             requireTwoTables(session.engine(), name, other);
             return List.of(TablePair.compare(
-                    sql, name, other, scope, new Rules(byKey, rules.ignored(), rules.tolerance(), rules.samples())));
+                    sql,
+                    name,
+                    other,
+                    scope,
+                    new ComparisonOptions(byKey, rules.ignored(), rules.tolerance(), rules.samples())));
         }
         MaterializedTable table = MaterializedTable.get(metastore, name);
         table.definition().requireRecomputable();
         Refreshes refreshes = new Refreshes(session, caller);
-        Scope named = Scope.parse(table.table(), partitions);
+        PartitionScope named = PartitionScope.parse(table.table(), partitions);
         List<Verdict> verdicts = compare(table, named, refreshes);
         // A refresh seals, which would freeze a day that is still filling.
         boolean anyPartition = !table.definition().continuous() || !partitions.isEmpty();
@@ -55,7 +59,7 @@ record Reconciler(Session session, SessionSql sql, Caller caller, Rules rules) {
         if (!fix || wrong.isEmpty()) {
             return verdicts;
         }
-        Scope scope = Scope.of(table.table(), wrong);
+        PartitionScope scope = PartitionScope.of(table.table(), wrong);
         Refreshes.report(refreshes.refresh(table, scope, named), caller);
         refreshes.kept().forEach(kept -> caller.warn(kept + " Name it with --partition to fix it all the same."));
         List<Verdict> after = compare(table, scope, refreshes);
@@ -86,7 +90,7 @@ record Reconciler(Session session, SessionSql sql, Caller caller, Rules rules) {
         }
     }
 
-    private List<Verdict> compare(MaterializedTable table, Scope scope, Refreshes refreshes) {
+    private List<Verdict> compare(MaterializedTable table, PartitionScope scope, Refreshes refreshes) {
         try (SessionSql own = SessionSql.of(session, table)) {
             return new Reconciliation(table, own, rules, refreshes.caughtUp(table)).run(scope);
         }

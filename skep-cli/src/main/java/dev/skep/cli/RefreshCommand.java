@@ -4,7 +4,7 @@ import dev.skep.core.table.TableName;
 import dev.skep.jobs.Interruption;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Refresh;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -47,8 +47,10 @@ final class RefreshCommand extends HomeCommand {
             MaterializedTable first =
                     MaterializedTable.get(session.engine().metastore(), TableName.parse(table, "default"));
             Refreshes refreshes = new Refreshes(session, console());
-            Scope named = late && partitions.isEmpty() ? new Scope(List.of()) : Scope.parse(first.table(), partitions);
-            Scope scope = late ? named.or(refreshes.late(first)) : named;
+            PartitionScope named = late && partitions.isEmpty()
+                    ? new PartitionScope(List.of())
+                    : PartitionScope.parse(first.table(), partitions);
+            PartitionScope scope = late ? named.or(refreshes.late(first)) : named;
             outcomes.addAll(refreshes.refresh(first, scope, named));
             for (MaterializedTable above : downstream ? first.downstream() : List.<MaterializedTable>of()) {
                 outcomes.addAll(refreshes.follow(above, scope, named, late));

@@ -6,15 +6,15 @@ import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.KeptRun;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Reconciliation;
 import dev.skep.ops.materialized.Refresh;
-import dev.skep.ops.materialized.Standing;
-import dev.skep.ops.sql.Scope;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.materialized.SyncStatus;
+import dev.skep.ops.sql.PartitionScope;
+import dev.skep.ops.survey.Humanize;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,8 +36,8 @@ final class Refreshes {
         this.caller = caller;
     }
 
-    Standing caughtUp(MaterializedTable table) {
-        return Standing.onceCaughtUp(table, () -> {
+    SyncStatus caughtUp(MaterializedTable table) {
+        return SyncStatus.onceCaughtUp(table, () -> {
             if (caller.interruption().isRequested()) {
                 throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
             }
@@ -45,12 +45,12 @@ final class Refreshes {
     }
 
     /** Of the partitions that the user has named, or of all. */
-    List<Refresh.Outcome> refresh(MaterializedTable table, Scope scope) {
+    List<Refresh.Outcome> refresh(MaterializedTable table, PartitionScope scope) {
         return refresh(table, scope, scope);
     }
 
     /** @param named those among them that the user has named, which alone may lose what their sources have lost */
-    List<Refresh.Outcome> refresh(MaterializedTable table, Scope scope, Scope named) {
+    List<Refresh.Outcome> refresh(MaterializedTable table, PartitionScope scope, PartitionScope named) {
         table.definition().requireRecomputable();
         if (table.definition().continuous() && scope.isAll()) {
             caller.warn(
@@ -91,31 +91,31 @@ final class Refreshes {
                     "If those rows have only expired, give skep refresh --skip-expired. All other partitions were refreshed.");
             throw new SkepException(
                     ErrorCode.NOT_RECOMPUTABLE,
-                    "a refresh would erase rows of " + Words.count(kept.size(), "partition")
+                    "a refresh would erase rows of " + Humanize.count(kept.size(), "partition")
                             + ", whose sources no longer hold them",
                     lines.toArray(String[]::new));
         }
     }
 
     /** The partitions that have had arrivals since they were sealed. */
-    private Scope due(MaterializedTable table) {
-        return Scope.of(
+    private PartitionScope due(MaterializedTable table) {
+        return PartitionScope.of(
                 table.table(),
                 LateArrivals.of(table, caughtUp(table).ledger().seals()).keySet());
     }
 
     /** Those, and all that differ after their windows have closed. No count tells where a dropped row belongs. */
-    Scope late(MaterializedTable table) {
-        Scope due = due(table);
+    PartitionScope late(MaterializedTable table) {
+        PartitionScope due = due(table);
         if (!table.definition().continuous() || !table.definition().sources().windowed()) {
             return due;
         }
         try (SessionSql sql = SessionSql.of(session, table)) {
-            Rules exactly = new Rules(List.of(), List.of(), BigDecimal.ZERO, 0);
-            return due.or(Scope.of(
+            ComparisonOptions exactly = new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 0);
+            return due.or(PartitionScope.of(
                     table.table(),
                     new Reconciliation(table, sql, exactly, caughtUp(table))
-                            .run(Scope.ALL).stream()
+                            .run(PartitionScope.ALL).stream()
                                     .filter(verdict -> verdict.state() == Verdict.State.DIFFERENT)
                                     .map(Verdict::partition)
                                     .toList()));
@@ -123,19 +123,20 @@ final class Refreshes {
     }
 
     /** In a table above one whose named partitions have just been refreshed. */
-    List<Refresh.Outcome> follow(MaterializedTable above, Scope below) {
+    List<Refresh.Outcome> follow(MaterializedTable above, PartitionScope below) {
         return follow(above, below, below, false);
     }
 
     /** In a table above one that has just been refreshed: the like partitions, and those that are due or late. */
-    List<Refresh.Outcome> follow(MaterializedTable above, Scope below, Scope named, boolean late) {
+    List<Refresh.Outcome> follow(MaterializedTable above, PartitionScope below, PartitionScope named, boolean late) {
         if (!above.definition().canBeRecomputed()) {
             caller.warn(above.name() + " cannot be recomputed, and is left to its stream.");
             return List.of();
         }
-        Scope like = below.isAll() && above.table().isPartitioned() ? below : below.carriedTo(above.table());
+        PartitionScope like = below.isAll() && above.table().isPartitioned() ? below : below.carriedTo(above.table());
         // Without a seal to say so, any partition may have been built on the old rows.
-        Scope scope = above.definition().continuous() ? like.or(late ? late(above) : due(above)) : Scope.ALL;
+        PartitionScope scope =
+                above.definition().continuous() ? like.or(late ? late(above) : due(above)) : PartitionScope.ALL;
         if (scope.boxes().isEmpty()) {
             caller.progress(above.name() + " has no such partitions, and is left to its stream.");
             return List.of();

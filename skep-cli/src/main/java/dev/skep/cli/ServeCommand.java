@@ -7,11 +7,11 @@ import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.local.Home;
 import dev.skep.ops.alert.Channel;
-import dev.skep.ops.check.Plan;
-import dev.skep.ops.history.History;
+import dev.skep.ops.check.CheckPlan;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.check.ChecksFile;
 import dev.skep.server.monitor.Monitor;
-import dev.skep.server.web.Access;
+import dev.skep.server.web.AccessControl;
 import dev.skep.server.web.WebServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -76,7 +76,7 @@ final class ServeCommand extends HomeCommand {
                         .filter(name ->
                                 Files.exists(console().workingDirectory().resolve(name))))
                 .map(name -> Checking.read(workspace, options, name));
-        Plan plan = checks.map(ChecksFile::plan).orElse(Plan.USUAL);
+        CheckPlan plan = checks.map(ChecksFile::plan).orElse(CheckPlan.USUAL);
         List<Channel> channels = checks.map(
                         given -> given.channels(text -> workspace.site().withSecrets(text)))
                 .orElse(List.of());
@@ -89,11 +89,11 @@ final class ServeCommand extends HomeCommand {
                                 ErrorCode.RUN_ACTIVE,
                                 "another skep serve has this home",
                                 "Use that one, or give another --home."));
-                History history = workspace.history(options);
+                HistoryDatabase history = workspace.history(options);
                 Monitor monitor =
                         new Monitor(new Checking(workspace, options, history), history, plan, channels, console());
                 Interruption.Listening listening = console().interruption().listen()) {
-            Access access = new Access(
+            AccessControl access = new AccessControl(
                     token(workspace.home()),
                     Stream.concat(Stream.of(host), names.stream()).toList(),
                     readOnly);

@@ -10,7 +10,7 @@ import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.sql.SqlText;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
@@ -52,7 +52,7 @@ final class SmokeTest {
                                 ? Finding.pass(
                                         "smoke",
                                         "created, wrote, read and dropped %s in %s"
-                                                .formatted(table, Words.time(System.currentTimeMillis() - start)))
+                                                .formatted(table, Humanize.time(System.currentTimeMillis() - start)))
                                 : Finding.fail(
                                         "smoke",
                                         "two rows that add up to 3 were read back as " + read,

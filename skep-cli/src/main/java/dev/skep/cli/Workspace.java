@@ -9,7 +9,7 @@ import dev.skep.jobs.run.UnattendedJobs;
 import dev.skep.local.Home;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.result.ResultReceiver;
@@ -71,9 +71,9 @@ final class Workspace implements AutoCloseable {
     }
 
     /** Each Hive has its own. */
-    History history(SessionOptions options) {
+    HistoryDatabase history(SessionOptions options) {
         Map<String, String> hive = new TreeMap<>(site().hive(options));
-        return new History(home.history(
+        return new HistoryDatabase(home.history(
                 hive.isEmpty()
                         ? "embedded"
                         : UUID.nameUUIDFromBytes(hive.toString().getBytes(StandardCharsets.UTF_8))

@@ -11,7 +11,7 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Snapshots;
 import dev.skep.core.table.TableName;
 import dev.skep.local.Home;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.TableReading;
 import dev.skep.testing.Receiver;
 import java.io.IOException;
@@ -103,7 +103,7 @@ class CheckIT extends WithHome {
 
     private String rowsAfterACheck() throws IOException {
         check("- {table: \"${t}\", freshness: 1h}\n").succeeds();
-        try (History history = new History(Home.open(HOME).history("embedded"))) {
+        try (HistoryDatabase history = new HistoryDatabase(Home.open(HOME).history("embedded"))) {
             TableReading reading =
                     history.get(TableReading.LATEST, "default." + name).orElseThrow();
             return reading.sample().rows() + " " + reading.accuracy();
@@ -143,7 +143,7 @@ class CheckIT extends WithHome {
                         "fail|mine yesterday|the partition dt=" + today + " is empty");
         assertThat(results(skep("check", "--format=tsv")))
                 .contains("fail|t latest-partition|the partition dt=" + today + " is empty");
-        try (History history = new History(Home.open(HOME).history("embedded"))) {
+        try (HistoryDatabase history = new HistoryDatabase(Home.open(HOME).history("embedded"))) {
             assertThat(history.get(TableReading.LATEST, "default." + name)
                             .orElseThrow()
                             .sample())

@@ -21,7 +21,7 @@ import org.apache.flink.streaming.api.graph.ExecutionPlan;
  * A Flink session cluster in one process. It has no orderly stop: ending the process is the one way
  * to be sure that running jobs keep their checkpoints and get no outcome.
  */
-final class FlinkServer implements Server {
+final class FlinkServer implements EmbeddedServer {
     private static final int SLOTS = 64;
     private static final int MANAGED_MEGABYTES_PER_SLOT = 96;
 
@@ -34,8 +34,8 @@ final class FlinkServer implements Server {
 
     @Override
     public void run(int port) throws Exception {
-        System.setOut(DiscreetStream.around(System.out));
-        System.setErr(DiscreetStream.around(System.err));
+        System.setOut(SecretMaskingStream.around(System.out));
+        System.setErr(SecretMaskingStream.around(System.err));
         Configuration configuration = Configuration.fromMap(settings(port));
         FileSystem.initialize(configuration, null);
         MiniCluster cluster = newCluster(configuration, new JobOutcomes(home.jobOutcomes()));
@@ -106,7 +106,7 @@ final class FlinkServer implements Server {
         settings.put("web.rescale.enable", "false");
         // By default any site that is open in a browser here could read the jobs' ids, and so cancel them.
         settings.put("web.access-control-allow-origin", "http://" + Service.HOST + ":" + port);
-        settings.put(DiscreetReplies.ENABLED.key(), "true");
+        settings.put(SecretMaskingHandlerFactory.ENABLED.key(), "true");
         settings.put("security.delegation.tokens.enabled", "false");
         // Relative to the working directory, since Flink splits this option at commas and colons.
         settings.put("io.tmp.dirs", String.valueOf(home.temporary(Service.FLINK).getFileName()));

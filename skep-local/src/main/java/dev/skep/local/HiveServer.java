@@ -14,7 +14,7 @@ import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
 /** HiveServer2 over the embedded metastore, with Tez in its own process. It is called by name, as the metastore is. */
-final class HiveServer implements Server {
+final class HiveServer implements EmbeddedServer {
     private static final String SITE = """
             hive.server2.webui.port=0
             hive.server2.enable.doAs=false

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.Map;
 
 /** Hive's metastore on Derby. Both are called by name: their jars are only in the service's process. */
-final class MetastoreServer implements Server {
+final class MetastoreServer implements EmbeddedServer {
     // Relative to the working directory, since a JDBC address cannot hold every path.
     private static final String DATABASE = "derby";
     private static final String DRAFT = "derby-draft";

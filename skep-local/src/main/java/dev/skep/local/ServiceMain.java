@@ -23,7 +23,7 @@ final class ServiceMain {
     private final Service service;
     private final HomeLayout home;
     private final ServiceLock lock;
-    private final Server server;
+    private final EmbeddedServer server;
 
     private ServiceMain(Service service, HomeLayout home, ServiceLock lock) {
         this.service = service;

@@ -35,7 +35,7 @@ class SecretsTest {
     void aStreamHidesASecretThatComesInPiecesOrHasLines() {
         Secrets.remember("q8first\nq8second");
         ByteArrayOutputStream log = new ByteArrayOutputStream();
-        PrintStream out = DiscreetStream.around(log);
+        PrintStream out = SecretMaskingStream.around(log);
 
         out.print("键 q8fi");
         out.flush();

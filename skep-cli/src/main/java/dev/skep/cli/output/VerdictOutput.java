@@ -2,7 +2,7 @@ package dev.skep.cli.output;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.compare.Findings;
+import dev.skep.ops.compare.ComparisonResult;
 import dev.skep.ops.compare.HtmlReport;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.sql.result.Cells;
@@ -48,7 +48,7 @@ public final class VerdictOutput {
     }
 
     private static List<Object> row(Verdict verdict) {
-        Findings found = verdict.findings();
+        ComparisonResult found = verdict.findings();
         return List.of(
                 verdict.table().toString(),
                 verdict.partition(),

@@ -1,10 +1,10 @@
 package dev.skep.ops.alert;
 
 import dev.skep.ops.check.Check;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,24 +16,24 @@ import java.util.UUID;
 
 /** Decides when to tell. A check's state changes in the same transaction that queues its notices, so a restart repeats and loses none. */
 public final class Alerts {
-    private static final Shelf<State> STATES = new Shelf<>("alerts", State.class, Duration.ofDays(365));
+    private static final RecordType<State> STATES = new RecordType<>("alerts", State.class, Duration.ofDays(365));
 
-    private static final Shelf<String> CHANNELS = new Shelf<>("channels", String.class, Duration.ofDays(365));
+    private static final RecordType<String> CHANNELS = new RecordType<>("channels", String.class, Duration.ofDays(365));
 
     /**
      * @param failingSince 0 while it passes
      * @param told the status that has been announced, or PASS
      */
-    record State(String lane, Result last, long failingSince, Result.Status told) {
+    record State(String lane, CheckResult last, long failingSince, CheckResult.Status told) {
         boolean fired() {
-            return told != Result.Status.PASS;
+            return told != CheckResult.Status.PASS;
         }
     }
 
-    private final History history;
+    private final HistoryDatabase history;
     private final List<Channel> channels;
 
-    public Alerts(History history, List<Channel> channels) {
+    public Alerts(HistoryDatabase history, List<Channel> channels) {
         this.history = history;
         this.channels = channels;
         history.together(() -> channels.forEach(this::introduce));
@@ -49,7 +49,7 @@ public final class Alerts {
                             state.last(),
                             words(state.last()),
                             state.last().time()))
-                    .forEach(notice -> history.put(Courier.outbox(channel), notice.id(), notice));
+                    .forEach(notice -> history.put(NoticeSender.outbox(channel), notice.id(), notice));
         }
         history.put(CHANNELS, channel.key(), "");
     }
@@ -63,17 +63,17 @@ public final class Alerts {
     }
 
     /** Keeps the round's results, and returns those that have now become alerts. */
-    public List<Result> take(String lane, Round round, long now) {
-        List<Result> fired = new ArrayList<>();
+    public List<CheckResult> take(String lane, CheckRound round, long now) {
+        List<CheckResult> fired = new ArrayList<>();
         history.together(() -> {
             Map<String, State> absent = new HashMap<>();
             history.all(STATES).stream()
                     .filter(state -> state.lane().equals(lane))
                     .forEach(state -> absent.put(state.last().check(), state));
-            for (Round.Entry entry : round.entries()) {
-                Result result = entry.result();
+            for (CheckRound.Entry entry : round.entries()) {
+                CheckResult result = entry.result();
                 State before = Objects.requireNonNullElse(
-                        absent.remove(result.check()), new State(lane, result, 0, Result.Status.PASS));
+                        absent.remove(result.check()), new State(lane, result, 0, CheckResult.Status.PASS));
                 State after = next(before, entry);
                 result.keepIn(history);
                 history.put(STATES, result.check(), after);
@@ -86,7 +86,7 @@ public final class Alerts {
                     .filter(state -> !round.spared().test(state.last()))
                     .forEach(state -> {
                         history.remove(STATES, state.last().check());
-                        history.remove(Result.KEPT, state.last().check());
+                        history.remove(CheckResult.KEPT, state.last().check());
                         if (state.fired()) {
                             tell(
                                     false,
@@ -102,33 +102,33 @@ public final class Alerts {
     }
 
     /** Only a pass resolves. A failure is news even after the check could not run, but not the other way round. */
-    private static State next(State before, Round.Entry entry) {
-        Result result = entry.result();
+    private static State next(State before, CheckRound.Entry entry) {
+        CheckResult result = entry.result();
         if (!result.faulty()) {
             return new State(
                     before.lane(),
                     result,
                     0,
-                    result.status() == Result.Status.WAITING ? before.told() : Result.Status.PASS);
+                    result.status() == CheckResult.Status.WAITING ? before.told() : CheckResult.Status.PASS);
         }
         long since = before.failingSince() == 0 ? result.time() : before.failingSince();
-        boolean news = before.told() != Result.Status.FAIL
+        boolean news = before.told() != CheckResult.Status.FAIL
                 && result.time() - since >= entry.sustain().toMillis();
         return new State(before.lane(), result, since, news ? result.status() : before.told());
     }
 
-    private static String words(Result result) {
-        return (result.status() == Result.Status.ERROR ? "cannot be checked: " : "") + result.message();
+    private static String words(CheckResult result) {
+        return (result.status() == CheckResult.Status.ERROR ? "cannot be checked: " : "") + result.message();
     }
 
-    private static Notice notice(boolean firing, Result result, String message, long now) {
+    private static Notice notice(boolean firing, CheckResult result, String message, long now) {
         return new Notice(
                 UUID.randomUUID().toString(), firing, result.check(), result.kind(), result.subject(), message, now);
     }
 
-    private void tell(boolean firing, Result result, String message, long now) {
+    private void tell(boolean firing, CheckResult result, String message, long now) {
         Notice notice = notice(firing, result, message, now);
         history.append(Notice.KEPT, "", now, notice);
-        channels.forEach(channel -> history.put(Courier.outbox(channel), notice.id(), notice));
+        channels.forEach(channel -> history.put(NoticeSender.outbox(channel), notice.id(), notice));
     }
 }

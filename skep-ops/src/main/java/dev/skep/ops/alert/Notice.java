@@ -1,6 +1,6 @@
 package dev.skep.ops.alert;
 
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 
 /**
@@ -9,5 +9,5 @@ import java.time.Duration;
  * @param id the same each time that this notice is sent
  */
 public record Notice(String id, boolean firing, String check, String kind, String subject, String message, long time) {
-    public static final Shelf<Notice> KEPT = new Shelf<>("notices", Notice.class, Duration.ofDays(30));
+    public static final RecordType<Notice> KEPT = new RecordType<>("notices", Notice.class, Duration.ofDays(30));
 }

@@ -11,13 +11,13 @@ import java.util.function.Function;
  */
 public record Check<R>(String name, String kind, String subject, R rule, Duration every, Duration sustain) {
     /** A check that cannot run has that for its result. */
-    public Result run(Function<R, Judgement> judge, Function<Throwable, String> explanation, long now) {
-        Judgement judgement;
+    public CheckResult run(Function<R, RuleOutcome> judge, Function<Throwable, String> explanation, long now) {
+        RuleOutcome judgement;
         try {
             judgement = judge.apply(rule);
         } catch (RuntimeException | AssertionError | LinkageError e) {
-            judgement = new Judgement(Result.Status.ERROR, explanation.apply(e));
+            judgement = new RuleOutcome(CheckResult.Status.ERROR, explanation.apply(e));
         }
-        return new Result(name, kind, subject, judgement.status(), judgement.message(), now);
+        return new CheckResult(name, kind, subject, judgement.status(), judgement.message(), now);
     }
 }

@@ -1,7 +1,7 @@
 package dev.skep.ops.check;
 
+import dev.skep.ops.survey.Humanize;
 import dev.skep.ops.survey.JobReading;
-import dev.skep.ops.survey.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,15 +21,15 @@ public final class JobChecks {
     private JobChecks() {}
 
     /** Queries are left alone. */
-    public static Round of(List<JobReading> jobs, Plan plan) {
-        List<Round.Entry> entries = new ArrayList<>();
+    public static CheckRound of(List<JobReading> jobs, CheckPlan plan) {
+        List<CheckRound.Entry> entries = new ArrayList<>();
         Set<String> unknown = new HashSet<>();
         for (JobReading job : jobs) {
             JobReading.Activity activity = job.activity();
             if (job.run().isEmpty() && (activity == null || activity.sinks().isEmpty())) {
                 continue;
             }
-            List<Optional<Check<Judgement>>> checks = new ArrayList<>();
+            List<Optional<Check<RuleOutcome>>> checks = new ArrayList<>();
             checks.add(plan.usual(job.name(), "job", "", state(job)));
             if (activity != null) {
                 Optional.ofNullable(activity.checkpoints())
@@ -55,59 +55,59 @@ public final class JobChecks {
             checks.stream()
                     .flatMap(Optional::stream)
                     .filter(any -> plan.defaults() || plan.idle().containsKey(job.run()))
-                    .forEach(check -> entries.add(new Round.Entry(
+                    .forEach(check -> entries.add(new CheckRound.Entry(
                             check.run(judgement -> judgement, Throwable::toString, job.time()), check.sustain())));
         }
         plan.idle().keySet().stream()
                 .filter(run -> jobs.stream().noneMatch(job -> job.run().equals(run)))
-                .forEach(run -> entries.add(new Round.Entry(
-                        new Result(
+                .forEach(run -> entries.add(new CheckRound.Entry(
+                        new CheckResult(
                                 run + " job",
                                 "job",
                                 run,
-                                Result.Status.ERROR,
+                                CheckResult.Status.ERROR,
                                 "this home has no run of that name",
                                 System.currentTimeMillis()),
                         plan.sustain())));
-        return new Round(entries, last -> unknown.contains(last.subject()));
+        return new CheckRound(entries, last -> unknown.contains(last.subject()));
     }
 
-    private static Judgement state(JobReading job) {
-        Result.Status status =
+    private static RuleOutcome state(JobReading job) {
+        CheckResult.Status status =
                 switch (job.state()) {
-                    case "failed", "crashed", "restarting" -> Result.Status.FAIL;
-                    case "unreachable" -> Result.Status.ERROR;
-                    default -> Result.Status.PASS;
+                    case "failed", "crashed", "restarting" -> CheckResult.Status.FAIL;
+                    case "unreachable" -> CheckResult.Status.ERROR;
+                    default -> CheckResult.Status.PASS;
                 };
-        return new Judgement(status, job.statement() + ": " + job.state());
+        return new RuleOutcome(status, job.statement() + ": " + job.state());
     }
 
-    private static Judgement checkpoints(JobReading.Checkpoints checkpoints, long now) {
+    private static RuleOutcome checkpoints(JobReading.Checkpoints checkpoints, long now) {
         long age = now - checkpoints.lastCompleted();
         boolean passes = age <= Math.max(LEAST_WITHOUT_CHECKPOINT, 3 * checkpoints.intervalMillis());
-        return Judgement.of(
+        return RuleOutcome.of(
                 passes,
                 passes
-                        ? Words.count(checkpoints.completed(), "checkpoint") + " completed"
-                        : "no checkpoint for " + Words.time(age) + ", so nothing is committed");
+                        ? Humanize.count(checkpoints.completed(), "checkpoint") + " completed"
+                        : "no checkpoint for " + Humanize.time(age) + ", so nothing is committed");
     }
 
-    private static Judgement input(JobReading.Source source, long uptime, @Nullable Duration given) {
+    private static RuleOutcome input(JobReading.Source source, long uptime, @Nullable Duration given) {
         long limit = given != null
                 ? given.toMillis()
                 : Math.max(LEAST_IDLE, USUAL_GAPS * (uptime - source.idleMillis()) / Math.max(1, source.rows()));
         if (source.idleMillis() > limit) {
-            return Judgement.of(
-                    false, "no row from %s for %s".formatted(source.name(), Words.time(source.idleMillis())));
+            return RuleOutcome.of(
+                    false, "no row from %s for %s".formatted(source.name(), Humanize.time(source.idleMillis())));
         }
         return source.rows() == 0
-                ? new Judgement(Result.Status.WAITING, "no row from " + source.name() + " yet")
-                : Judgement.of(
+                ? new RuleOutcome(CheckResult.Status.WAITING, "no row from " + source.name() + " yet")
+                : RuleOutcome.of(
                         true,
                         "%s from %s, the last %s ago"
                                 .formatted(
-                                        Words.count(source.rows(), "row"),
+                                        Humanize.count(source.rows(), "row"),
                                         source.name(),
-                                        Words.time(source.idleMillis())));
+                                        Humanize.time(source.idleMillis())));
     }
 }

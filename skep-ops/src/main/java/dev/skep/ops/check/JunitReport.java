@@ -10,9 +10,9 @@ import org.apache.commons.text.StringEscapeUtils;
 public final class JunitReport {
     private JunitReport() {}
 
-    public static String of(List<Result> results) {
-        Map<Result.Status, Long> counts =
-                results.stream().collect(Collectors.groupingBy(Result::status, Collectors.counting()));
+    public static String of(List<CheckResult> results) {
+        Map<CheckResult.Status, Long> counts =
+                results.stream().collect(Collectors.groupingBy(CheckResult::status, Collectors.counting()));
         return String.format(
                 Locale.ROOT,
                 """
@@ -21,13 +21,13 @@ public final class JunitReport {
                 %s</testsuite>
                 """,
                 results.size(),
-                counts.getOrDefault(Result.Status.FAIL, 0L),
-                counts.getOrDefault(Result.Status.ERROR, 0L),
-                counts.getOrDefault(Result.Status.WAITING, 0L),
+                counts.getOrDefault(CheckResult.Status.FAIL, 0L),
+                counts.getOrDefault(CheckResult.Status.ERROR, 0L),
+                counts.getOrDefault(CheckResult.Status.WAITING, 0L),
                 results.stream().map(JunitReport::testCase).collect(Collectors.joining()));
     }
 
-    private static String testCase(Result result) {
+    private static String testCase(CheckResult result) {
         String message = StringEscapeUtils.escapeXml10(result.message());
         String body =
                 switch (result.status()) {

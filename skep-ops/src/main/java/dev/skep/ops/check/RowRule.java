@@ -7,15 +7,15 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.ops.sql.SqlText;
-import dev.skep.ops.survey.PartitionOrder;
+import dev.skep.ops.survey.Humanize;
+import dev.skep.ops.survey.PartitionTimeline;
 import dev.skep.ops.survey.TableReader;
-import dev.skep.ops.survey.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -40,7 +40,8 @@ public interface RowRule {
 
         MetastoreConnection metastore();
 
-        List<Verdict> reconcile(TableName table, List<String> partitions, @Nullable String against, Rules rules);
+        List<Verdict> reconcile(
+                TableName table, List<String> partitions, @Nullable String against, ComparisonOptions rules);
     }
 
     /**
@@ -60,7 +61,7 @@ public interface RowRule {
                 return partition.isEmpty() ? List.of() : List.of(partition);
             }
             List<String> latest =
-                    new PartitionOrder(new TableReader(engine.metastore()).partitions(load(engine))).latest();
+                    new PartitionTimeline(new TableReader(engine.metastore()).partitions(load(engine))).latest();
             if (latest.isEmpty() || latest.contains("")) {
                 throw new SkepException(ErrorCode.INVALID_OPTION, table + " has no partition");
             }
@@ -73,7 +74,7 @@ public interface RowRule {
                 return "(" + all + ")";
             }
             HiveTable stored = load(engine);
-            Scope scope = Scope.parse(stored, partitions(engine));
+            PartitionScope scope = PartitionScope.parse(stored, partitions(engine));
             if (new TableReader(engine.metastore())
                     .partitions(stored).stream().noneMatch(name -> scope.contains(stored, name))) {
                 throw new SkepException(ErrorCode.INVALID_OPTION, table + " has no partition " + partition);
@@ -82,7 +83,7 @@ public interface RowRule {
         }
     }
 
-    Judgement judge(Engine engine);
+    RuleOutcome judge(Engine engine);
 
     static RowRule notNull(Extent extent, List<String> columns) {
         return breaking(extent, columns, column -> SqlText.name(column) + " IS NULL", "is null");
@@ -122,11 +123,11 @@ public interface RowRule {
             List<String> faults = IntStream.range(0, columns.size())
                     .filter(i -> counts.get(i + 1) > 0)
                     .mapToObj(i ->
-                            "%s %s in %s".formatted(columns.get(i), fault, Words.count(counts.get(i + 1), "row")))
+                            "%s %s in %s".formatted(columns.get(i), fault, Humanize.count(counts.get(i + 1), "row")))
                     .toList();
-            return Judgement.of(
+            return RuleOutcome.of(
                     faults.isEmpty(),
-                    faults.isEmpty() ? "holds in " + Words.count(counts.get(0), "row") : String.join(", ", faults));
+                    faults.isEmpty() ? "holds in " + Humanize.count(counts.get(0), "row") : String.join(", ", faults));
         };
     }
 
@@ -141,9 +142,10 @@ public interface RowRule {
                                     extent.rows(engine),
                                     String.join(" IS NOT NULL AND ", key),
                                     String.join(", ", key)));
-            return Judgement.of(
+            return RuleOutcome.of(
                     counts.get(1) == 0,
-                    String.format(Locale.ROOT, "%,d of %s repeated", counts.get(1), Words.count(counts.get(0), "key")));
+                    String.format(
+                            Locale.ROOT, "%,d of %s repeated", counts.get(1), Humanize.count(counts.get(0), "key")));
         };
     }
 
@@ -152,11 +154,11 @@ public interface RowRule {
         return engine -> {
             long rows = numbers(engine, "SELECT COUNT(*) FROM (" + engine.prepare(query) + "\n)")
                     .get(0);
-            return Judgement.of(rows == 0, "the query gives " + Words.count(rows, "row"));
+            return RuleOutcome.of(rows == 0, "the query gives " + Humanize.count(rows, "row"));
         };
     }
 
-    static RowRule reconciled(Extent extent, @Nullable String against, Rules rules) {
+    static RowRule reconciled(Extent extent, @Nullable String against, ComparisonOptions rules) {
         return engine -> {
             List<Verdict> verdicts = engine.reconcile(extent.table(), extent.partitions(engine), against, rules);
             List<String> faults = verdicts.stream()
@@ -174,18 +176,18 @@ public interface RowRule {
                     .filter(verdict -> verdict.state() == Verdict.State.LIVE)
                     .count();
             if (faults.isEmpty() && live > 0 && live == verdicts.size()) {
-                return new Judgement(Result.Status.WAITING, "it differs, but its stream may only be behind");
+                return new RuleOutcome(CheckResult.Status.WAITING, "it differs, but its stream may only be behind");
             }
             long equal = verdicts.stream()
                     .filter(verdict -> verdict.state() == Verdict.State.EQUAL)
                     .mapToLong(verdict -> verdict.findings().rows())
                     .sum();
-            return Judgement.of(
+            return RuleOutcome.of(
                     faults.isEmpty(),
                     faults.isEmpty()
-                            ? "equal in " + Words.count(equal, "row")
-                                    + (live == 0 ? "" : ", apart from " + Words.count(live, "live partition"))
-                            : Words.some(faults));
+                            ? "equal in " + Humanize.count(equal, "row")
+                                    + (live == 0 ? "" : ", apart from " + Humanize.count(live, "live partition"))
+                            : Humanize.some(faults));
         };
     }
 

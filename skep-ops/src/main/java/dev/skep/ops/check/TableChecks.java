@@ -8,10 +8,10 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.history.History;
-import dev.skep.ops.materialized.Upkeep;
-import dev.skep.ops.sql.Scope;
-import dev.skep.ops.survey.Backlog;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.materialized.MaterializedFaults;
+import dev.skep.ops.sql.PartitionScope;
+import dev.skep.ops.survey.CompactionBacklog;
 import dev.skep.ops.survey.TableReader;
 import dev.skep.ops.survey.TableReading;
 import java.time.Clock;
@@ -40,8 +40,8 @@ public final class TableChecks {
 
     private final MetastoreConnection metastore;
     private final TableReader reader;
-    private final History history;
-    private final Plan plan;
+    private final HistoryDatabase history;
+    private final CheckPlan plan;
     private final Clock clock;
     private final Function<Throwable, String> explanation;
     private final Map<TableName, Long> visited = new HashMap<>();
@@ -49,8 +49,8 @@ public final class TableChecks {
 
     public TableChecks(
             MetastoreConnection metastore,
-            History history,
-            Plan plan,
+            HistoryDatabase history,
+            CheckPlan plan,
             Clock clock,
             Function<Throwable, String> explanation) {
         this.metastore = metastore;
@@ -62,19 +62,20 @@ public final class TableChecks {
     }
 
     /** Every check once. */
-    public Round all() {
+    public CheckRound all() {
         return run(check -> true, plan.defaults(), Duration.ofDays(1));
     }
 
     /** The tables that are named or busy, and then the others for a while, in turns. So a large warehouse delays no alert. */
-    public Round next(Predicate<Check<?>> due, Duration forOthers) {
+    public CheckRound next(Predicate<Check<?>> due, Duration forOthers) {
         return run(due, true, forOthers);
     }
 
-    private Round run(Predicate<Check<?>> due, boolean everyTable, Duration forOthers) {
+    private CheckRound run(Predicate<Check<?>> due, boolean everyTable, Duration forOthers) {
         List<TableName> existing = everyTable ? TableReader.names(metastore) : List.of();
-        Backlog backlog = Backlog.read(metastore, history.get(Backlog.LATEST, ""), clock.millis());
-        history.put(Backlog.LATEST, "", backlog);
+        CompactionBacklog backlog =
+                CompactionBacklog.read(metastore, history.get(CompactionBacklog.LATEST, ""), clock.millis());
+        history.put(CompactionBacklog.LATEST, "", backlog);
         Set<TableName> others = existing.stream()
                 .filter(name -> !plan.ignored().test(name.toString()))
                 .collect(Collectors.toCollection(LinkedHashSet::new));
@@ -92,7 +93,7 @@ public final class TableChecks {
         }
         others.removeAll(first);
 
-        List<Round.Entry> entries = new ArrayList<>();
+        List<CheckRound.Entry> entries = new ArrayList<>();
         first.forEach(name -> entries.addAll(visit(name, backlog, due)));
         long deadline = clock.millis() + forOthers.toMillis();
         Set<String> unvisited = new HashSet<>();
@@ -107,32 +108,32 @@ public final class TableChecks {
         }
         // While a table cannot be read, nothing is known of its other checks.
         entries.stream()
-                .map(Round.Entry::result)
-                .filter(result ->
-                        result.status() == Result.Status.ERROR && result.kind().equals("readable"))
+                .map(CheckRound.Entry::result)
+                .filter(result -> result.status() == CheckResult.Status.ERROR
+                        && result.kind().equals("readable"))
                 .forEach(result -> unvisited.add(result.subject()));
-        return new Round(
+        return new CheckRound(
                 entries,
                 last -> unvisited.contains(last.subject())
                         || plan.ofTables().stream()
                                 .anyMatch(check -> check.name().equals(last.check())));
     }
 
-    private List<Round.Entry> visit(TableName name, Backlog backlog, Predicate<Check<?>> due) {
+    private List<CheckRound.Entry> visit(TableName name, CompactionBacklog backlog, Predicate<Check<?>> due) {
         long now = clock.millis();
         visited.put(name, now);
         List<Check<TableRule>> named = plan.ofTables().stream()
                 .filter(check -> check.subject().equals(name.toString()))
                 .toList();
         List<Check<TableRule>> checks = new ArrayList<>(named);
-        Function<TableRule, Judgement> judge;
+        Function<TableRule, RuleOutcome> judge;
         try {
             Optional<TableDefinition> stored = new Tables(metastore).find(name);
             Optional<HiveTable> table = stored.flatMap(found -> TableReader.withFiles(found, metastore.version()));
             if (table.isEmpty()) {
                 busy.remove(name);
-                judge = rule -> new Judgement(
-                        Result.Status.ERROR,
+                judge = rule -> new RuleOutcome(
+                        CheckResult.Status.ERROR,
                         name
                                 + (stored.isEmpty()
                                         ? " does not exist"
@@ -157,16 +158,16 @@ public final class TableChecks {
             if (e instanceof SkepException expected && expected.code() == ErrorCode.METASTORE_UNREACHABLE) {
                 throw e;
             }
-            Judgement failure = new Judgement(Result.Status.ERROR, explanation.apply(e));
+            RuleOutcome failure = new RuleOutcome(CheckResult.Status.ERROR, explanation.apply(e));
             judge = rule -> failure;
             plan.<TableRule>usual(name.toString(), "readable", "", facts -> failure)
                     .filter(any -> plan.defaults())
                     .ifPresent(checks::add);
         }
-        List<Round.Entry> entries = new ArrayList<>();
+        List<CheckRound.Entry> entries = new ArrayList<>();
         for (Check<TableRule> check : checks) {
             if (due.test(check)) {
-                entries.add(new Round.Entry(check.run(judge, explanation, now), check.sustain()));
+                entries.add(new CheckRound.Entry(check.run(judge, explanation, now), check.sustain()));
             }
         }
         return entries;
@@ -180,7 +181,7 @@ public final class TableChecks {
         rules.put("max-files", TableRule.maxFiles(USUAL_FILES));
         if (table.kind() != HiveTable.Kind.PLAIN) {
             rules.put("max-deltas", TableRule.maxDeltas(USUAL_DELTAS));
-            rules.put(TableRule.COMPACTION, TableRule.compaction(Backlog.USUAL_LIMIT));
+            rules.put(TableRule.COMPACTION, TableRule.compaction(CompactionBacklog.USUAL_LIMIT));
         }
         return rules.entrySet().stream()
                 .filter(any -> plan.defaults())
@@ -190,9 +191,9 @@ public final class TableChecks {
 
     /** For a materialized table, also one that has been renamed. */
     private Optional<Check<TableRule>> upkeep(TableName name, TableDefinition stored) {
-        TableRule rule = facts -> Upkeep.faultOf(metastore, stored)
-                .map(fault -> Judgement.of(false, fault))
-                .orElse(Judgement.of(true, "no failure is on record"));
+        TableRule rule = facts -> MaterializedFaults.faultOf(metastore, stored)
+                .map(fault -> RuleOutcome.of(false, fault))
+                .orElse(RuleOutcome.of(true, "no failure is on record"));
         return plan.usual(name.toString(), "materialized", "", rule)
                 .filter(any -> plan.defaults() && stored.parameters().containsKey(MaterializedDefinition.PARAMETER));
     }
@@ -200,9 +201,9 @@ public final class TableChecks {
     private final class Known implements TableRule.Facts {
         private final TableReading reading;
         private final HiveTable table;
-        private final Backlog backlog;
+        private final CompactionBacklog backlog;
 
-        Known(TableReading reading, HiveTable table, Backlog backlog) {
+        Known(TableReading reading, HiveTable table, CompactionBacklog backlog) {
             this.reading = reading;
             this.table = table;
             this.backlog = backlog;
@@ -220,7 +221,7 @@ public final class TableChecks {
 
         @Override
         public List<TableReading.Part> partsWith(Map<String, String> values) {
-            Scope scope = Scope.parse(
+            PartitionScope scope = PartitionScope.parse(
                     table,
                     List.of(values.entrySet().stream().map(Object::toString).collect(Collectors.joining("/"))));
             return reader.parts(
@@ -232,7 +233,7 @@ public final class TableChecks {
         }
 
         @Override
-        public Backlog backlog() {
+        public CompactionBacklog backlog() {
             return backlog;
         }
     }

@@ -2,11 +2,11 @@ package dev.skep.ops.check;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.survey.Backlog;
-import dev.skep.ops.survey.PartitionOrder;
+import dev.skep.ops.survey.CompactionBacklog;
+import dev.skep.ops.survey.Humanize;
+import dev.skep.ops.survey.PartitionTimeline;
 import dev.skep.ops.survey.TableReading;
 import dev.skep.ops.survey.TableReading.Part;
-import dev.skep.ops.survey.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -37,21 +37,21 @@ public interface TableRule {
         /** The partitions that have these values. */
         List<Part> partsWith(Map<String, String> values);
 
-        Backlog backlog();
+        CompactionBacklog backlog();
     }
 
-    Judgement judge(Facts facts);
+    RuleOutcome judge(Facts facts);
 
     static TableRule freshness(Duration limit) {
         return facts -> {
             TableReading table = facts.reading();
             long age = table.time() - table.lastWrite();
             return table.lastWrite() == 0
-                    ? Judgement.of(false, "nothing has been written")
-                    : Judgement.of(
+                    ? RuleOutcome.of(false, "nothing has been written")
+                    : RuleOutcome.of(
                             age <= limit.toMillis(),
                             "last written %s ago; the limit is %s"
-                                    .formatted(Words.time(age), Words.time(limit.toMillis())));
+                                    .formatted(Humanize.time(age), Humanize.time(limit.toMillis())));
         };
     }
 
@@ -66,11 +66,11 @@ public interface TableRule {
                     .toList();
             if (settled.isEmpty()) {
                 return table.parts().isEmpty()
-                        ? Judgement.of(false, "it has no partition")
-                        : new Judgement(Result.Status.WAITING, "its first partition is new");
+                        ? RuleOutcome.of(false, "it has no partition")
+                        : new RuleOutcome(CheckResult.Status.WAITING, "its first partition is new");
             }
             List<String> latest =
-                    new PartitionOrder(settled.stream().map(Part::name).toList()).latest();
+                    new PartitionTimeline(settled.stream().map(Part::name).toList()).latest();
             List<Part> parts = settled.stream()
                     .filter(part -> latest.contains(part.name()))
                     .toList();
@@ -96,22 +96,22 @@ public interface TableRule {
         };
     }
 
-    private static Judgement filled(String name, List<Part> parts) {
+    private static RuleOutcome filled(String name, List<Part> parts) {
         boolean filled = parts.stream().anyMatch(part -> part.rows() != 0);
-        return Judgement.of(
+        return RuleOutcome.of(
                 filled,
                 "the partition " + name + (parts.isEmpty() ? " is missing" : filled ? " has rows" : " is empty"));
     }
 
     static TableRule minRows(long floor, Duration per) {
         return facts -> written(facts, Duration.ZERO, per)
-                .map(rows -> Judgement.of(
+                .map(rows -> RuleOutcome.of(
                         rows >= floor,
                         String.format(
                                 Locale.ROOT,
                                 "%s in the last %s; the floor is %,d",
-                                Words.count(rows, "row"),
-                                Words.time(per.toMillis()),
+                                Humanize.count(rows, "row"),
+                                Humanize.time(per.toMillis()),
                                 floor)))
                 .orElse(waiting(per));
     }
@@ -119,20 +119,21 @@ public interface TableRule {
     static TableRule maxDrop(double percent, Duration per, Duration ago) {
         return facts -> written(facts, ago, per)
                 .flatMap(then -> written(facts, Duration.ZERO, per)
-                        .map(rows -> Judgement.of(
+                        .map(rows -> RuleOutcome.of(
                                 rows >= then * (1 - percent / 100),
                                 String.format(
                                         Locale.ROOT,
                                         "%s in the last %s, against %,d %s before",
-                                        Words.count(rows, "row"),
-                                        Words.time(per.toMillis()),
+                                        Humanize.count(rows, "row"),
+                                        Humanize.time(per.toMillis()),
                                         then,
-                                        Words.time(ago.toMillis())))))
+                                        Humanize.time(ago.toMillis())))))
                 .orElse(waiting(per.plus(ago)));
     }
 
-    private static Judgement waiting(Duration needed) {
-        return new Judgement(Result.Status.WAITING, "needs readings of " + Words.time(needed.toMillis()) + " ago");
+    private static RuleOutcome waiting(Duration needed) {
+        return new RuleOutcome(
+                CheckResult.Status.WAITING, "needs readings of " + Humanize.time(needed.toMillis()) + " ago");
     }
 
     private static Optional<Long> written(Facts facts, Duration ago, Duration per) {
@@ -180,28 +181,29 @@ public interface TableRule {
     private static TableRule atMost(long limit, ToLongFunction<Part> count, String noun) {
         return facts -> facts.reading().parts().stream()
                 .max(Comparator.comparingLong(count))
-                .map(part -> Judgement.of(
+                .map(part -> RuleOutcome.of(
                         count.applyAsLong(part) <= limit,
                         String.format(
                                 Locale.ROOT,
                                 "%s%s; the limit is %,d",
-                                Words.count(count.applyAsLong(part), noun),
+                                Humanize.count(count.applyAsLong(part), noun),
                                 part.name().isEmpty() ? "" : " in " + part.name(),
                                 limit)))
-                .orElse(Judgement.of(true, "it has no partition"));
+                .orElse(RuleOutcome.of(true, "it has no partition"));
     }
 
     static TableRule compaction(Duration limit) {
         return facts -> {
-            List<Backlog.Request> requests = facts.backlog().of(facts.reading().name());
+            List<CompactionBacklog.Request> requests =
+                    facts.backlog().of(facts.reading().name());
             List<String> troubles = requests.stream()
                     .flatMap(request -> facts
                             .backlog()
                             .trouble(request, limit, facts.reading().time())
                             .stream())
                     .toList();
-            return Judgement.of(
-                    troubles.isEmpty(), troubles.isEmpty() ? "no compaction is stalled" : Words.some(troubles));
+            return RuleOutcome.of(
+                    troubles.isEmpty(), troubles.isEmpty() ? "no compaction is stalled" : Humanize.some(troubles));
         };
     }
 }

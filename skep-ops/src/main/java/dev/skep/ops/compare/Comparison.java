@@ -9,7 +9,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.ops.sql.SqlText;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -68,7 +68,7 @@ public final class Comparison {
 
     private final Side actual;
     private final Side expected;
-    private final Rules rules;
+    private final ComparisonOptions rules;
     private final boolean resummed;
     private final List<String> partitionKeys;
     private final List<String> columns;
@@ -79,7 +79,8 @@ public final class Comparison {
      *
      * @param resummed the two sides have added up floating-point numbers in different orders
      */
-    public Comparison(Side actual, Side expected, List<String> partitionKeys, Rules rules, boolean resummed) {
+    public Comparison(
+            Side actual, Side expected, List<String> partitionKeys, ComparisonOptions rules, boolean resummed) {
         if (rules.key().isEmpty() && rules.tolerance().signum() > 0) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION,
@@ -118,7 +119,7 @@ public final class Comparison {
     }
 
     /** The findings by the values of the partition keys. */
-    public Map<List<@Nullable Object>, Findings> run(BatchSql sql, Scope scope, JobRole role) {
+    public Map<List<@Nullable Object>, ComparisonResult> run(BatchSql sql, PartitionScope scope, JobRole role) {
         String digits = columns.stream()
                 .map(name -> Integer.toHexString(resummed ? actual.column(name).digits() : 0))
                 .collect(Collectors.joining());
@@ -129,14 +130,14 @@ public final class Comparison {
                 SqlText.string(rules.tolerance().toPlainString()),
                 SqlText.string(digits),
                 Math.max(1, rules.samples()));
-        Map<List<@Nullable Object>, Findings> findings = new HashMap<>();
+        Map<List<@Nullable Object>, ComparisonResult> findings = new HashMap<>();
         sql.query(query, role).stream()
                 .collect(Collectors.groupingBy(row -> row.subList(0, 2), LinkedHashMap::new, Collectors.toList()))
-                .forEach((group, rows) -> findings.merge(cells(group.get(0)), findings(rows), Findings::plus));
+                .forEach((group, rows) -> findings.merge(cells(group.get(0)), findings(rows), ComparisonResult::plus));
         return findings;
     }
 
-    private String rows(Side side, Scope scope, int isActual) {
+    private String rows(Side side, PartitionScope scope, int isActual) {
         Function<List<String>, String> text =
                 names -> SqlText.rowText(names.stream().map(side::column).toList());
         return "SELECT %s AS p, %s AS k, %s AS r, CAST(%d AS BIGINT) AS a, CAST(%d AS BIGINT) AS e FROM (SELECT %s FROM (%s) WHERE %s)"
@@ -160,12 +161,12 @@ public final class Comparison {
     }
 
     /** Of the keys that differ in the same way. Where a key has several unmatched rows, none is paired with another. */
-    private Findings findings(List<List<@Nullable Object>> group) {
+    private ComparisonResult findings(List<List<@Nullable Object>> group) {
         List<@Nullable Object> first = group.get(0);
         String how = String.valueOf(first.get(1));
         long rows = number(first.get(2));
         if (how.isEmpty()) {
-            return new Findings(rows, 0, 0, 0, Map.of(), List.of());
+            return new ComparisonResult(rows, 0, 0, 0, Map.of(), List.of());
         }
         boolean paired = Character.isDigit(how.charAt(0));
         List<String> shown = paired
@@ -173,9 +174,9 @@ public final class Comparison {
                         .map(position -> columns.get(Integer.parseInt(position)))
                         .toList()
                 : columns;
-        List<Findings.Sample> samples = group.stream()
+        List<ComparisonResult.Sample> samples = group.stream()
                 .limit(rules.samples())
-                .map(row -> new Findings.Sample(
+                .map(row -> new ComparisonResult.Sample(
                         paired ? "different" : how.equals("<") ? "missing" : "extra",
                         key.equals(columns) ? Map.of() : named(key, row.get(6), key),
                         named(columns, row.get(7), shown),
@@ -183,9 +184,9 @@ public final class Comparison {
                 .toList();
         long keys = number(first.get(3));
         return paired
-                ? new Findings(
+                ? new ComparisonResult(
                         rows, 0, 0, keys, shown.stream().collect(Collectors.toMap(name -> name, name -> keys)), samples)
-                : new Findings(rows, number(first.get(5)), number(first.get(4)), 0, Map.of(), samples);
+                : new ComparisonResult(rows, number(first.get(5)), number(first.get(4)), 0, Map.of(), samples);
     }
 
     private static Map<String, @Nullable Object> named(List<String> names, @Nullable Object text, List<String> shown) {

@@ -49,7 +49,7 @@ public final class HtmlReport {
         verdicts.stream()
                 .sorted(Comparator.comparing(verdict -> !verdict.isFault()))
                 .forEach(verdict -> {
-                    Findings found = verdict.findings();
+                    ComparisonResult found = verdict.findings();
                     body.append(row(
                             "td",
                             verdict.state().toString(),

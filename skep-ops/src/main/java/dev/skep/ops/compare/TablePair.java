@@ -3,7 +3,7 @@ package dev.skep.ops.compare;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.BatchSql;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.ops.sql.SqlText;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -13,15 +13,16 @@ import java.util.stream.Stream;
 public final class TablePair {
     private TablePair() {}
 
-    public static Verdict compare(BatchSql sql, TableName table, String other, Scope scope, Rules rules) {
-        Findings findings = new Comparison(
+    public static Verdict compare(
+            BatchSql sql, TableName table, String other, PartitionScope scope, ComparisonOptions rules) {
+        ComparisonResult findings = new Comparison(
                         Comparison.Side.of(sql, table.toString(), "SELECT * FROM hive." + SqlText.name(table)),
                         Comparison.Side.of(sql, other, rowsOf(other)),
                         List.of(),
                         rules,
                         false)
                 .run(sql, scope, JobRole.NONE)
-                .getOrDefault(List.of(), Findings.NONE);
+                .getOrDefault(List.of(), ComparisonResult.NONE);
         return new Verdict(
                 table,
                 "",

@@ -9,7 +9,8 @@ import java.util.Locale;
  * @param partition empty for a whole table
  * @param late the changes that have arrived since the partition was sealed
  */
-public record Verdict(TableName table, String partition, State state, Findings findings, long late, String note) {
+public record Verdict(
+        TableName table, String partition, State state, ComparisonResult findings, long late, String note) {
     /** Only DIFFERENT and FAILED are faults. */
     public enum State {
         EQUAL,
@@ -28,7 +29,7 @@ public record Verdict(TableName table, String partition, State state, Findings f
     }
 
     public static Verdict of(TableName table, State state, String note) {
-        return new Verdict(table, "", state, Findings.NONE, 0, note);
+        return new Verdict(table, "", state, ComparisonResult.NONE, 0, note);
     }
 
     public boolean isFault() {

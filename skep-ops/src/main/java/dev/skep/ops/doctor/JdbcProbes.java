@@ -1,6 +1,6 @@
 package dev.skep.ops.doctor;
 
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -52,7 +52,7 @@ public final class JdbcProbes {
                             ? Finding.warn(
                                     CHECK,
                                     "%s has room for %s, and the job opens %d"
-                                            .formatted(server, Words.count(free, "connection"), needed),
+                                            .formatted(server, Humanize.count(free, "connection"), needed),
                                     tooMany)
                             : Finding.pass(
                                     CHECK, server + " accepts " + options.getOrDefault("username", "the login")));

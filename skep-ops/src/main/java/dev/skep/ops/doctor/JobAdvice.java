@@ -1,8 +1,8 @@
 package dev.skep.ops.doctor;
 
 import dev.skep.core.table.TableName;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.ops.survey.JobReading;
-import dev.skep.ops.survey.Words;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +51,8 @@ public final class JobAdvice {
                         "%s: checkpoints take %s, and are due every %s"
                                 .formatted(
                                         job,
-                                        Words.time(checkpoints.averageMillis()),
-                                        Words.time(checkpoints.intervalMillis())),
+                                        Humanize.time(checkpoints.averageMillis()),
+                                        Humanize.time(checkpoints.intervalMillis())),
                         "Set execution.checkpointing.interval to %d s or more. %s"
                                 .formatted(2 * checkpoints.averageMillis() / 1000 + 1, look)))
                 .filter(any -> checkpoints.completed() >= ENOUGH_HISTORY
@@ -69,7 +69,7 @@ public final class JobAdvice {
                         "%s has %d buckets for about %d MB a day, and its files average %d bytes"
                                 .formatted(
                                         sink.table(), buckets, daily >> 20, sink.bytes() / Math.max(1, sink.files())),
-                        "Create it with %s, or without any.".formatted(Words.count(enough, "bucket"))))
+                        "Create it with %s, or without any.".formatted(Humanize.count(enough, "bucket"))))
                 .filter(any -> buckets > Math.max(FEW_BUCKETS, enough));
     }
 }

@@ -1,6 +1,6 @@
 package dev.skep.ops.doctor;
 
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
@@ -107,7 +107,7 @@ public final class LibraryProbes {
                     lib + " lacks Skep's connector",
                     "Copy connectors/*.jar of the archive there, and restart Flink."));
         }
-        return Finding.orPass(faults, CHECK, "no clash among the " + Words.count(jars.size(), "jar") + " of " + lib);
+        return Finding.orPass(faults, CHECK, "no clash among the " + Humanize.count(jars.size(), "jar") + " of " + lib);
     }
 
     /** The distribution repeats a few classes among its own jars. */

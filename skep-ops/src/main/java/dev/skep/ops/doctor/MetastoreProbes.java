@@ -10,8 +10,8 @@ import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreActivity;
 import dev.skep.core.metastore.MetastoreActivity.TransactionEntry;
 import dev.skep.core.metastore.MetastoreConnection;
-import dev.skep.ops.survey.Backlog;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.CompactionBacklog;
+import dev.skep.ops.survey.Humanize;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -70,7 +70,7 @@ public final class MetastoreProbes {
             return millis > SLOW_MILLIS
                     ? Finding.warn(
                             CHECK,
-                            "%s is slow: it takes %s to list its databases".formatted(uri, Words.time(millis)),
+                            "%s is slow: it takes %s to list its databases".formatted(uri, Humanize.time(millis)),
                             "A commit makes dozens of calls. Look at the metastore's heap and its database, or lengthen the checkpoint interval.")
                     : Finding.pass(
                             CHECK,
@@ -78,7 +78,7 @@ public final class MetastoreProbes {
                                     .formatted(
                                             uri,
                                             version == HiveVersion.HIVE_4 ? 4 : 3,
-                                            Words.time(millis),
+                                            Humanize.time(millis),
                                             one.isMetastoreOn("use.SSL") ? " over TLS" : ""));
         } catch (SkepException e) {
             String check = e.code() == ErrorCode.LOGIN_FAILED
@@ -162,7 +162,7 @@ public final class MetastoreProbes {
                                         oldest.id(),
                                         oldest.user(),
                                         oldest.host(),
-                                        Words.time(now - oldest.startedMillis())),
+                                        Humanize.time(now - oldest.startedMillis())),
                         "End its query, or give Hive ABORT TRANSACTIONS " + oldest.id() + ".")));
         return Finding.orPass(faults, check, open.size() + " open, none for more than an hour");
     }
@@ -192,15 +192,15 @@ public final class MetastoreProbes {
                     "the metastore runs no cleaner, so compacted files are never removed",
                     "Set hive." + cleaner + " to true in one metastore."));
         }
-        Backlog backlog = Backlog.read(all.get(0), Optional.empty(), now);
+        CompactionBacklog backlog = CompactionBacklog.read(all.get(0), Optional.empty(), now);
         List<String> troubles = backlog.requests().stream()
-                .flatMap(request -> backlog.trouble(request, Backlog.USUAL_LIMIT, now).stream())
+                .flatMap(request -> backlog.trouble(request, CompactionBacklog.USUAL_LIMIT, now).stream())
                 .toList();
         if (!troubles.isEmpty()) {
             faults.add(
                     Finding.warn(
                             check,
-                            Words.some(troubles),
+                            Humanize.some(troubles),
                             "Look at SHOW COMPACTIONS and the worker's log. On Hive 4, 'skep compact TABLE' needs no worker of Hive's."));
         }
         return Finding.orPass(faults, check, "the cleaner is on, and no compaction is stalled");

@@ -2,7 +2,7 @@ package dev.skep.ops.doctor;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ public record Probe(String check, String subject, Callable<List<Finding>> work) 
             } catch (TimeoutException e) {
                 findings.add(Finding.fail(
                         probe.check,
-                        "no answer from %s in %s".formatted(probe.subject, Words.time(limit.toMillis())),
+                        "no answer from %s in %s".formatted(probe.subject, Humanize.time(limit.toMillis())),
                         "Check that it runs, and that no firewall drops the connection."));
             } catch (ExecutionException e) {
                 SkepException expected = ExceptionUtils.throwableOfType(e, SkepException.class);

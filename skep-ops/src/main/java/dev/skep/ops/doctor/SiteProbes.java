@@ -1,7 +1,7 @@
 package dev.skep.ops.doctor;
 
 import dev.skep.core.HiveSettings;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,7 +52,7 @@ public final class SiteProbes {
                     "the metastore needs Kerberos, and hadoop.security.authentication is simple",
                     "Check that hive-site.xml and core-site.xml are of the same cluster."));
         }
-        return Finding.orPass(faults, CHECK, Words.count(site.values().size(), "setting") + " of Hive and Hadoop");
+        return Finding.orPass(faults, CHECK, Humanize.count(site.values().size(), "setting") + " of Hive and Hadoop");
     }
 
     private static Finding twins(String one, String other) {

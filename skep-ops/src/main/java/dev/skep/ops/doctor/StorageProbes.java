@@ -5,7 +5,7 @@ import dev.skep.core.metastore.DatabaseDefinition;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.survey.Humanize;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -71,7 +71,7 @@ public final class StorageProbes {
                         ? Finding.warn(
                                 check,
                                 "%s is slow: it takes %s to describe a directory"
-                                        .formatted(files.getUri(), Words.time(millis)),
+                                        .formatted(files.getUri(), Humanize.time(millis)),
                                 "Each commit and query makes many such calls. Look at the NameNode's heap and its RPC queue.")
                         : Finding.pass(
                                 check,

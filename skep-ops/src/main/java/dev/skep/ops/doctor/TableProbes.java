@@ -14,8 +14,8 @@ import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.ops.survey.TableReader;
-import dev.skep.ops.survey.Words;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -95,7 +95,7 @@ public final class TableProbes {
                     "Give --database a smaller one."));
         }
         String extent = seen == names.size()
-                ? Words.count(seen, "table")
+                ? Humanize.count(seen, "table")
                 : "the first %d of %d tables; give --database for others".formatted(seen, names.size());
         return Stream.concat(
                         Finding.orPass(codecs, "codecs", "Hive can read those of " + extent).stream(),
@@ -158,14 +158,14 @@ public final class TableProbes {
             faults.add(Finding.warn(
                     "partitions",
                     "%s has directories without a partition, which no query reads: %s"
-                            .formatted(table.name(), Words.some(strays)),
+                            .formatted(table.name(), Humanize.some(strays)),
                     "If they belong there: MSCK REPAIR TABLE " + table.name()));
         }
         if (!missing.isEmpty()) {
             faults.add(Finding.warn(
                     "partitions",
                     "%s has partitions without a directory, which read as empty: %s"
-                            .formatted(table.name(), Words.some(missing)),
+                            .formatted(table.name(), Humanize.some(missing)),
                     "Restore them, or: MSCK REPAIR TABLE " + table.name() + " DROP PARTITIONS"));
         }
         return faults;

@@ -4,7 +4,7 @@ import dev.skep.core.ledger.Seals;
 import dev.skep.core.materialized.RecentWrites;
 import dev.skep.core.read.TablePart;
 import dev.skep.core.table.HiveTable;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -73,9 +73,9 @@ public final class LateArrivals {
         Map<String, Long> late = new TreeMap<>();
         seals.partitions().forEach((name, seal) -> {
             Long read = seal.sources().get(source.name().qualified());
-            Map<String, String> values = Scope.valuesOf(table, name);
+            Map<String, String> values = PartitionScope.valuesOf(table, name);
             for (String partition : partitions) {
-                Map<String, String> ofSource = Scope.valuesOf(source, partition);
+                Map<String, String> ofSource = PartitionScope.valuesOf(source, partition);
                 boolean related =
                         windowed || values.isEmpty() || !Collections.disjoint(values.keySet(), ofSource.keySet());
                 if (read != null && related && areAlike(values, ofSource)) {

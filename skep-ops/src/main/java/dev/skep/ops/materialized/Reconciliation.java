@@ -7,11 +7,11 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.ops.compare.Comparison;
-import dev.skep.ops.compare.Findings;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
+import dev.skep.ops.compare.ComparisonResult;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.sql.BatchSql;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,21 +32,21 @@ public final class Reconciliation {
     /** The job that compares the table with its query. */
     interface Comparer {
         /** The findings by partition, with the table and its sources read as of these write ids. */
-        Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> asOf);
+        Map<String, ComparisonResult> compare(PartitionScope scope, Map<String, IdSnapshot> asOf);
     }
 
     private final TableStore store;
     private final HiveTable table;
     private final MaterializedDefinition definition;
     private final Comparer comparer;
-    private final Standing standing;
+    private final SyncStatus standing;
     private final Set<String> sealed;
 
-    public Reconciliation(MaterializedTable table, BatchSql sql, Rules rules, Standing standing) {
+    public Reconciliation(MaterializedTable table, BatchSql sql, ComparisonOptions rules, SyncStatus standing) {
         this(new HiveTableStore(table), comparerOf(table, sql, rules), standing);
     }
 
-    Reconciliation(TableStore store, Comparer comparer, Standing standing) {
+    Reconciliation(TableStore store, Comparer comparer, SyncStatus standing) {
         this.store = store;
         this.table = store.table();
         this.definition = store.definition();
@@ -55,20 +55,20 @@ public final class Reconciliation {
         this.sealed = standing.ledger().seals().partitions().keySet();
     }
 
-    private static Comparer comparerOf(MaterializedTable table, BatchSql sql, Rules rules) {
+    private static Comparer comparerOf(MaterializedTable table, BatchSql sql, ComparisonOptions rules) {
         table.definition().requireRecomputable();
         Comparison comparison = new Comparison(
                 Comparison.Side.of(sql, table.name().qualified(), table.rowsQuery()),
                 Comparison.Side.of(sql, "its definition", table.definition().query()),
                 table.table().partitionKeys().stream().map(Column::name).toList(),
-                new Rules(
+                new ComparisonOptions(
                         rules.key().isEmpty() ? table.key() : rules.key(),
                         rules.ignored(),
                         rules.tolerance(),
                         rules.samples()),
                 true);
         return (scope, asOf) -> {
-            Map<String, Findings> findings = new TreeMap<>();
+            Map<String, ComparisonResult> findings = new TreeMap<>();
             comparison
                     .run(sql, scope, new JobRole(null, false, asOf))
                     .forEach((values, found) -> findings.put(table.partitionOf(values), found));
@@ -76,7 +76,7 @@ public final class Reconciliation {
         };
     }
 
-    public List<Verdict> run(Scope scope) {
+    public List<Verdict> run(PartitionScope scope) {
         Map<String, IdSnapshot> now = store.sourcePositions();
         long lag = standing.lag(now).orElse(-1);
         List<Verdict> verdicts = new ArrayList<>();
@@ -89,14 +89,14 @@ public final class Reconciliation {
         if (asOfStream) {
             positions.putAll(standing.reached().orElseThrow());
         }
-        Map<String, Findings> findings = compare(scope, positions);
+        Map<String, ComparisonResult> findings = compare(scope, positions);
         List<String> finals =
                 sealed.stream().filter(name -> scope.contains(table, name)).toList();
         if (asOfStream && !finals.isEmpty()) {
             findings.keySet().removeAll(sealed);
-            findings.putAll(compare(Scope.of(table, finals), now));
+            findings.putAll(compare(PartitionScope.of(table, finals), now));
         }
-        finals.forEach(name -> findings.putIfAbsent(name, Findings.NONE));
+        finals.forEach(name -> findings.putIfAbsent(name, ComparisonResult.NONE));
         if (findings.isEmpty()) {
             verdicts.add(
                     asOfStream
@@ -136,7 +136,7 @@ public final class Reconciliation {
         });
     }
 
-    private Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> sources) {
+    private Map<String, ComparisonResult> compare(PartitionScope scope, Map<String, IdSnapshot> sources) {
         Map<String, IdSnapshot> asOf = new TreeMap<>(sources);
         asOf.put(table.name().qualified(), standing.ledger().writeIds());
         return new TreeMap<>(comparer.compare(scope, asOf));
@@ -163,11 +163,11 @@ public final class Reconciliation {
                 .map(name -> PartitionNames.valuesOf(name).get(0))
                 .filter(value -> !value.equals(PartitionNames.DEFAULT_VALUE))
                 .toList();
-        if (days.isEmpty() || !days.stream().allMatch(Days.DATE)) {
+        if (days.isEmpty() || !days.stream().allMatch(DateKeys.DATE)) {
             return name -> true;
         }
-        String newest = Collections.max(days, (one, other) -> Scope.order(key, one, other));
-        return name -> Scope.order(key, PartitionNames.valuesOf(name).get(0), newest) >= 0;
+        String newest = Collections.max(days, (one, other) -> PartitionScope.order(key, one, other));
+        return name -> PartitionScope.order(key, PartitionNames.valuesOf(name).get(0), newest) >= 0;
     }
 
     private Function<String, Optional<String>> behindSchedule(boolean level) {

@@ -13,7 +13,7 @@ import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.BatchSql;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -42,8 +42,8 @@ public final class Refresh {
      * @param named the partitions that were asked for by name
      * @param vouched for a source that the same command has refreshed, the writes to its named partitions
      */
-    public record Consent(Scope named, Map<TableName, VouchedWrites> vouched) {
-        public static final Consent NONE = new Consent(new Scope(List.of()), Map.of());
+    public record Consent(PartitionScope named, Map<TableName, VouchedWrites> vouched) {
+        public static final Consent NONE = new Consent(new PartitionScope(List.of()), Map.of());
     }
 
     /**
@@ -70,7 +70,7 @@ public final class Refresh {
         this.jobs = jobs;
     }
 
-    public Result run(Scope scope, Consent consent) {
+    public Result run(PartitionScope scope, Consent consent) {
         return definition.continuous()
                 ? runBesideStream(scope, consent)
                 : runAlone(scope, consent, scope.isAll(), Instant.now());
@@ -81,7 +81,7 @@ public final class Refresh {
         return runAlone(store.schedule().scopeAt(now), Consent.NONE, true, now);
     }
 
-    private Result runAlone(Scope scope, Consent consent, boolean isRound, Instant begun) {
+    private Result runAlone(PartitionScope scope, Consent consent, boolean isRound, Instant begun) {
         jobs.validate(scope, false);
         Map<String, IdSnapshot> positions = store.sourcePositions();
         Schedule schedule = store.schedule();
@@ -90,7 +90,9 @@ public final class Refresh {
         Map<String, String> kept = retention.toKeep(existingIn(scope), new Seals(definition.id(), Map.of()), isFinal);
         long lastWrite = store.lastWriteId();
         List<Outcome> outcomes = commitDifference(
-                kept.isEmpty() ? scope : Scope.of(table, without(partitionsIn(scope), kept)), List.of(), positions);
+                kept.isEmpty() ? scope : PartitionScope.of(table, without(partitionsIn(scope), kept)),
+                List.of(),
+                positions);
         note(retention.measure(without(existingIn(scope), kept)));
         VouchedWrites named = vouch(outcomes, lastWrite, retention, isFinal);
         if (isRound) {
@@ -99,13 +101,14 @@ public final class Refresh {
         return new Result(outcomes, kept, named);
     }
 
-    private Result runBesideStream(Scope scope, Consent consent) {
+    private Result runBesideStream(PartitionScope scope, Consent consent) {
         List<String> names = scope.names(table).orElseGet(() -> partitionsIn(scope));
         if (names.isEmpty()) {
             return new Result(List.of(), Map.of(), VouchedWrites.NONE);
         }
         Seals before = store.seals();
-        jobs.validate(Scope.of(table, names), !before.partitions().keySet().containsAll(names));
+        jobs.validate(
+                PartitionScope.of(table, names), !before.partitions().keySet().containsAll(names));
         AtomicReference<Seals> replaced = new AtomicReference<>(before);
         Seals atBeginning = store.changeSeals(seals -> {
             replaced.set(seals);
@@ -124,7 +127,7 @@ public final class Refresh {
             List<String> taken = without(names, kept);
             Baselines baselines = retention.measure(taken);
             List<Outcome> outcomes =
-                    taken.isEmpty() ? List.of() : commitDifference(Scope.of(table, taken), taken, positions);
+                    taken.isEmpty() ? List.of() : commitDifference(PartitionScope.of(table, taken), taken, positions);
             note(baselines);
             VouchedWrites named = vouch(outcomes, lastWrite, retention, isFinal);
             Map<String, Long> read = new TreeMap<>();
@@ -185,7 +188,7 @@ public final class Refresh {
         return names.stream().filter(name -> !kept.containsKey(name)).toList();
     }
 
-    private List<String> existingIn(Scope scope) {
+    private List<String> existingIn(PartitionScope scope) {
         return store.partitions().stream()
                 .filter(name -> scope.contains(table, name))
                 .toList();
@@ -208,7 +211,7 @@ public final class Refresh {
     }
 
     /** The partitions in the scope that exist, are sealed, or get rows from the query. */
-    private List<String> partitionsIn(Scope scope) {
+    private List<String> partitionsIn(PartitionScope scope) {
         return Stream.concat(
                         Stream.concat(store.partitions().stream(), store.seals().partitions().keySet().stream())
                                 .filter(name -> scope.contains(table, name)),
@@ -219,7 +222,8 @@ public final class Refresh {
     }
 
     /** The sources are read as of the positions, so a DELETE that comes during the refresh does not reach it. */
-    private List<Outcome> commitDifference(Scope scope, List<String> sealed, Map<String, IdSnapshot> positions) {
+    private List<Outcome> commitDifference(
+            PartitionScope scope, List<String> sealed, Map<String, IdSnapshot> positions) {
         long before = store.lastWriteId();
         jobs.commitDifference(positions, scope);
         Map<String, Outcome> outcomes = new TreeMap<>();

@@ -2,7 +2,7 @@ package dev.skep.ops.materialized;
 
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.util.List;
 import java.util.Map;
 
@@ -13,16 +13,16 @@ interface RefreshJobs {
      *
      * @param wholeRows whether to compute every value too, so that a query that fails does so before anything is sealed
      */
-    void validate(Scope scope, boolean wholeRows);
+    void validate(PartitionScope scope, boolean wholeRows);
 
     /** The partitions in the scope for which the query gives rows. */
-    List<String> partitionsIn(Scope scope);
+    List<String> partitionsIn(PartitionScope scope);
 
     /** For each partition that has stored rows, whether the query lacks one of them. */
-    Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, Scope scope);
+    Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope);
 
     /** Whether the query lacks a stored row of these partitions, or gives one that is not stored. */
-    boolean differAsOf(Map<String, IdSnapshot> writeIds, Scope scope);
+    boolean differAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope);
 
     /** For each partition that the query gives, a text that changes with its rows. */
     Map<String, String> digestsAsOf(Map<String, IdSnapshot> writeIds);
@@ -35,5 +35,5 @@ interface RefreshJobs {
     boolean readsOnlyTheSameDay(TableName source, String partition, Map<String, String> day);
 
     /** Makes the table's rows in the scope equal to the query's, in one transaction. */
-    void commitDifference(Map<String, IdSnapshot> writeIds, Scope scope);
+    void commitDifference(Map<String, IdSnapshot> writeIds, PartitionScope scope);
 }

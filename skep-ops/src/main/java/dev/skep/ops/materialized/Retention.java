@@ -10,8 +10,8 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.sql.Scope;
-import dev.skep.ops.survey.PartitionOrder;
+import dev.skep.ops.sql.PartitionScope;
+import dev.skep.ops.survey.PartitionTimeline;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ final class Retention {
     private final RefreshJobs jobs;
     private final Refresh.Consent consent;
     private final Map<String, IdSnapshot> positions;
-    private final List<SourceHoldings> sources;
+    private final List<SourceContents> sources;
     private final Map<String, Map<String, Baseline>> baselines;
     private final Map<Map<String, IdSnapshot>, Map<String, String>> digests = new HashMap<>();
     private final Map<TableName, Boolean> keepsToItsDay = new HashMap<>();
@@ -62,7 +62,7 @@ final class Retention {
         this.consent = consent;
         this.positions = positions;
         this.sources = store.sources().stream()
-                .map(source -> new SourceHoldings(
+                .map(source -> new SourceContents(
                         source, consent.vouched().getOrDefault(source.table().name(), VouchedWrites.NONE)))
                 .toList();
         this.baselines = store.progress().baselines().partitions();
@@ -90,24 +90,24 @@ final class Retention {
     }
 
     private boolean isDay(String name) {
-        return !Days.keysOf(valuesOf(name)).isEmpty()
+        return !DateKeys.keysOf(valuesOf(name)).isEmpty()
                 && !CLOCK.matcher(definition.query()).find();
     }
 
     /** Whether the user has named this partition. A name must include its date: {@code region=eu} names no day. */
     boolean isNamed(String name) {
         return consent.named().boxes().stream()
-                .anyMatch(box -> Days.arePinnedBy(box.keySet(), valuesOf(name))
-                        && new Scope(List.of(box)).contains(table, name));
+                .anyMatch(box -> DateKeys.arePinnedBy(box.keySet(), valuesOf(name))
+                        && new PartitionScope(List.of(box)).contains(table, name));
     }
 
     private Map<String, String> valuesOf(String name) {
-        return Scope.valuesOf(table, name);
+        return PartitionScope.valuesOf(table, name);
     }
 
     private Optional<String> reasonToKeep(String name, Seals seals, boolean isFinal) {
         Map<String, Baseline> own = baselines.getOrDefault(name, Map.of());
-        for (SourceHoldings source : sources) {
+        for (SourceContents source : sources) {
             String read = source.name().qualified();
             Baseline baseline = own.get(read);
             boolean recorded = baseline != null;
@@ -117,7 +117,7 @@ final class Retention {
                         .orElse(0L);
                 baseline = new Baseline(source.sharesKeys(valuesOf(name)), writeId, 0, 0, 0);
             }
-            SourceHoldings.Loss loss = source.lossSince(baseline, valuesOf(name));
+            SourceContents.Loss loss = source.lossSince(baseline, valuesOf(name));
             if (isFinal ? affectsFinal(name, source, baseline, recorded, loss) : affectsDay(name, baseline, loss)) {
                 return Optional.of(loss.describe(source.name()));
             }
@@ -132,7 +132,7 @@ final class Retention {
     }
 
     /** A partition that an earlier release has refreshed has no baseline, but its seal says which writes gave its rows. */
-    private boolean mayHideADrop(String name, SourceHoldings source, Seals seals, SourceHoldings.Loss loss) {
+    private boolean mayHideADrop(String name, SourceContents source, Seals seals, SourceContents.Loss loss) {
         Map<String, Long> read = Optional.ofNullable(seals.partitions().get(name))
                 .map(Seals.Seal::sources)
                 .orElse(Map.of());
@@ -144,7 +144,7 @@ final class Retention {
 
     /** Whether the sources' writes up to these ids still give all of the partition's rows. */
     private boolean isReproducedBy(String name, Map<String, Long> lastWriteIds) {
-        Scope partition = Scope.of(table, List.of(name));
+        PartitionScope partition = PartitionScope.of(table, List.of(name));
         return holdsAsOf(lastWriteIds, then -> !jobs.lostAsOf(then, partition).containsValue(true));
     }
 
@@ -170,7 +170,7 @@ final class Retention {
     }
 
     private boolean affectsFinal(
-            String name, SourceHoldings source, Baseline baseline, boolean recorded, SourceHoldings.Loss loss) {
+            String name, SourceContents source, Baseline baseline, boolean recorded, SourceContents.Loss loss) {
         if (baseline.aligned()) {
             return loss.isCertain()
                     || (loss.hidden() && (recorded ? mayHaveExpired(name, source, baseline) : isOldestOrEmptied(name)));
@@ -194,24 +194,25 @@ final class Retention {
     }
 
     private boolean differs(String name, Map<String, IdSnapshot> writeIds) {
-        return jobs.differAsOf(writeIds, Scope.of(table, List.of(name)));
+        return jobs.differAsOf(writeIds, PartitionScope.of(table, List.of(name)));
     }
 
     /**
      * Whether rows may have expired although the count has not fallen, since new rows made up for them. Retention removes
      * the oldest rows first, so none has expired while an older day still has rows from before the baseline.
      */
-    private boolean mayHaveExpired(String name, SourceHoldings source, Baseline baseline) {
+    private boolean mayHaveExpired(String name, SourceContents source, Baseline baseline) {
         return source.hidesWhyRowsWent(baseline, valuesOf(name))
                 && baselines.keySet().stream()
-                        .filter(other -> !new PartitionOrder(List.of(other, name))
+                        .filter(other -> !new PartitionTimeline(List.of(other, name))
                                 .earliest()
                                 .contains(name))
                         .noneMatch(older -> source.holdsAnyUpTo(baseline.writeId(), valuesOf(older)))
-                && jobs.lostAsOf(positions, Scope.of(table, List.of(name))).containsValue(true);
+                && jobs.lostAsOf(positions, PartitionScope.of(table, List.of(name)))
+                        .containsValue(true);
     }
 
-    private boolean affectsDay(String name, Baseline baseline, SourceHoldings.Loss loss) {
+    private boolean affectsDay(String name, Baseline baseline, SourceContents.Loss loss) {
         if (loss.dropped() && (baseline.aligned() ? loss.rows() > 0 : isOldestOrEmptied(name))) {
             return true;
         }
@@ -228,7 +229,7 @@ final class Retention {
 
     private Map<String, Boolean> lostRows() {
         if (lostRows == null) {
-            lostRows = jobs.lostAsOf(positions, Scope.ALL);
+            lostRows = jobs.lostAsOf(positions, PartitionScope.ALL);
         }
         return lostRows;
     }
@@ -238,18 +239,18 @@ final class Retention {
      * than an intact day has not expired, unless it would become empty.
      */
     private boolean isOldestOrEmptied(String name) {
-        if (Days.keysOf(valuesOf(name)).isEmpty()) {
+        if (DateKeys.keysOf(valuesOf(name)).isEmpty()) {
             return isEmptied(name);
         }
         if (oldestIntact == null) {
-            oldestIntact = new PartitionOrder(lostRows().keySet().stream()
+            oldestIntact = new PartitionTimeline(lostRows().keySet().stream()
                             .filter(other -> !losesRows(other))
                             .toList())
                     .earliest();
         }
         List<String> rivals = new ArrayList<>(oldestIntact);
         rivals.add(name);
-        return losesRows(name) && (new PartitionOrder(rivals).earliest().contains(name) || isEmptied(name));
+        return losesRows(name) && (new PartitionTimeline(rivals).earliest().contains(name) || isEmptied(name));
     }
 
     private Map<String, IdSnapshot> without(TableName source, Set<Long> writes) {
@@ -275,7 +276,7 @@ final class Retention {
         for (String name : names) {
             if (canBeFinal || isDay(name)) {
                 Map<String, Baseline> bySource = new TreeMap<>();
-                for (SourceHoldings source : sources) {
+                for (SourceContents source : sources) {
                     IdSnapshot read = positions.get(source.name().qualified());
                     bySource.put(
                             source.name().qualified(),
@@ -291,9 +292,9 @@ final class Retention {
     }
 
     /** Whether the partition is made of the source's partitions with the same values. One that looks back is not. */
-    private boolean isAligned(SourceHoldings source, String name) {
+    private boolean isAligned(SourceContents source, String name) {
         Map<String, String> day = new HashMap<>(valuesOf(name));
-        day.keySet().retainAll(Days.keysOf(valuesOf(name)));
+        day.keySet().retainAll(DateKeys.keysOf(valuesOf(name)));
         return source.hasPartitionsOf(valuesOf(name))
                 && (day.isEmpty()
                         || keepsToItsDay.computeIfAbsent(

@@ -4,7 +4,7 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionValues;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -85,7 +85,7 @@ public final class Schedule {
     }
 
     /** The partitions of the periods that have ended since the last round. The first round takes the whole table. */
-    Scope scopeAt(Instant now) {
+    PartitionScope scopeAt(Instant now) {
         long length = definition.freshnessSeconds();
         // A period has several partitions if their keys are finer than it.
         long step = LongStream.of(1, 60, 3600, 86_400)
@@ -96,11 +96,12 @@ public final class Schedule {
         return lastPeriod
                 .map(last -> last * length)
                 .filter(start -> (end - start) / step <= MOST_PERIODS_TO_NAME)
-                .map(start -> new Scope(LongStream.iterate(start, second -> second < end, second -> second + step)
-                        .mapToObj(this::boxAt)
-                        .distinct()
-                        .toList()))
-                .orElse(Scope.ALL);
+                .map(start ->
+                        new PartitionScope(LongStream.iterate(start, second -> second < end, second -> second + step)
+                                .mapToObj(this::boxAt)
+                                .distinct()
+                                .toList()))
+                .orElse(PartitionScope.ALL);
     }
 
     /** Whether a later round will refresh the partition. */
@@ -108,11 +109,11 @@ public final class Schedule {
         if (definition.suspended() || lastPeriod.isEmpty()) {
             return !definition.suspended();
         }
-        Map<String, Scope.Range> next = boxAt(lastPeriod.get() * definition.freshnessSeconds());
-        Map<String, String> values = Scope.valuesOf(table, partition);
+        Map<String, PartitionScope.Range> next = boxAt(lastPeriod.get() * definition.freshnessSeconds());
+        Map<String, String> values = PartitionScope.valuesOf(table, partition);
         return table.partitionKeys().stream()
                         .filter(key -> next.containsKey(key.name()))
-                        .mapToInt(key -> Scope.order(
+                        .mapToInt(key -> PartitionScope.order(
                                 key,
                                 values.getOrDefault(key.name(), ""),
                                 Objects.requireNonNull(next.get(key.name())).first()))
@@ -129,14 +130,14 @@ public final class Schedule {
                 LocalDateTime.ofInstant(time, zone).toEpochSecond(ZoneOffset.UTC), definition.freshnessSeconds());
     }
 
-    private Map<String, Scope.Range> boxAt(long localSecond) {
+    private Map<String, PartitionScope.Range> boxAt(long localSecond) {
         LocalDateTime start = LocalDateTime.ofEpochSecond(localSecond, 0, ZoneOffset.UTC);
-        Map<String, Scope.Range> box = new HashMap<>();
+        Map<String, PartitionScope.Range> box = new HashMap<>();
         for (Column key : table.partitionKeys()) {
             Optional.ofNullable(definition.timeFormats().get(key.name()))
                     .ifPresent(pattern -> box.put(
                             key.name(),
-                            Scope.Range.of(PartitionValues.respell(
+                            PartitionScope.Range.of(PartitionValues.respell(
                                     key,
                                     DateTimeFormatter.ofPattern(pattern, Locale.ROOT)
                                             .format(start)))));

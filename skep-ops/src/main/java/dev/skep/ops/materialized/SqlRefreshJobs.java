@@ -9,7 +9,7 @@ import dev.skep.core.table.TableName;
 import dev.skep.ops.compare.Comparison;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import dev.skep.ops.sql.SqlText;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +57,7 @@ final class SqlRefreshJobs implements RefreshJobs {
     }
 
     @Override
-    public void validate(Scope scope, boolean wholeRows) {
+    public void validate(PartitionScope scope, boolean wholeRows) {
         List<String> names = table.key();
         List<Field> key = computed.stream()
                 .filter(column -> names.contains(column.name()))
@@ -84,7 +84,7 @@ final class SqlRefreshJobs implements RefreshJobs {
     }
 
     @Override
-    public List<String> partitionsIn(Scope scope) {
+    public List<String> partitionsIn(PartitionScope scope) {
         List<Field> keys = partitionKeysOf(computed);
         String query = "SELECT %s FROM (SELECT DISTINCT %s FROM (%s) WHERE %s)"
                 .formatted(
@@ -98,12 +98,12 @@ final class SqlRefreshJobs implements RefreshJobs {
     }
 
     @Override
-    public Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         return compare(writeIds, scope, "MAX(surplus) > 0");
     }
 
     @Override
-    public boolean differAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public boolean differAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         return compare(writeIds, scope, "MAX(ABS(surplus)) > 0").containsValue(true);
     }
 
@@ -128,7 +128,7 @@ final class SqlRefreshJobs implements RefreshJobs {
     @Override
     public boolean readsOnlyTheSameDay(TableName source, String partition, Map<String, String> day) {
         MaterializedDefinition.Sources sources = table.definition().sources();
-        String filter = Scope.of(table.table(), List.of(partition)).toSql(computed);
+        String filter = PartitionScope.of(table.table(), List.of(partition)).toSql(computed);
         String plan = sql.explain(
                 "SELECT * FROM (%s) WHERE %s".formatted(table.definition().query(), filter));
         List<String> tablesRead = Stream.concat(
@@ -139,7 +139,7 @@ final class SqlRefreshJobs implements RefreshJobs {
     }
 
     @Override
-    public void commitDifference(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public void commitDifference(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         sql.edit(
                 table.name(),
                 DIFFERENCE.formatted(
@@ -157,7 +157,7 @@ final class SqlRefreshJobs implements RefreshJobs {
         return fields.subList(table.table().columns().size(), fields.size());
     }
 
-    private Map<String, Boolean> compare(Map<String, IdSnapshot> writeIds, Scope scope, String condition) {
+    private Map<String, Boolean> compare(Map<String, IdSnapshot> writeIds, PartitionScope scope, String condition) {
         String query = SURPLUS.formatted(
                 SqlText.rowText(partitionKeysOf(columns)),
                 SqlText.rowText(columns),

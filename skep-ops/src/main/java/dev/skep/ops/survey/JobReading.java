@@ -1,7 +1,7 @@
 package dev.skep.ops.survey;
 
 import dev.skep.core.table.TableName;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +24,7 @@ public record JobReading(
         String page,
         long time,
         @Nullable Activity activity) {
-    public static final Shelf<Sample> SAMPLES = new Shelf<>("jobs", Sample.class, Duration.ofDays(1));
+    public static final RecordType<Sample> SAMPLES = new RecordType<>("jobs", Sample.class, Duration.ofDays(1));
 
     /**
      * What a running job has done.

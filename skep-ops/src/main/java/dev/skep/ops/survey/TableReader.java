@@ -111,7 +111,7 @@ public final class TableReader {
     }
 
     public List<String> partitions(HiveTable table) {
-        return new PartitionOrder(new TableParts(metastore, table).names(RowFilter.ANY)).newestFirst();
+        return new PartitionTimeline(new TableParts(metastore, table).names(RowFilter.ANY)).newestFirst();
     }
 
     public TableReading read(TableDefinition stored, HiveTable table, Optional<TableReading> last, long now) {

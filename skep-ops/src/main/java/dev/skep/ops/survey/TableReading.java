@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -34,9 +34,9 @@ public record TableReading(
         long lastWrite,
         long written,
         List<String> sources) {
-    public static final Shelf<TableReading> LATEST =
-            new Shelf<>("tables", TableReading.class, Shelf.USUAL, List.of(TableReading::fromVersion1));
-    public static final Shelf<Sample> SAMPLES = new Shelf<>("tables", Sample.class);
+    public static final RecordType<TableReading> LATEST =
+            new RecordType<>("tables", TableReading.class, RecordType.USUAL, List.of(TableReading::fromVersion1));
+    public static final RecordType<Sample> SAMPLES = new RecordType<>("tables", Sample.class);
     public static final long UNCOUNTED = -1;
 
     /**
@@ -107,7 +107,7 @@ public record TableReading(
     }
 
     /** A series has both ends of each stretch without change, and a point an hour within it. */
-    public void keepIn(History history) {
+    public void keepIn(HistoryDatabase history) {
         String key = name.toString();
         history.together(() -> {
             Optional<TableReading> last = history.get(LATEST, key);
@@ -127,7 +127,7 @@ public record TableReading(
     }
 
     /** Up to this reading. */
-    public List<Sample> series(History history, long from) {
+    public List<Sample> series(HistoryDatabase history, long from) {
         return Stream.concat(
                         history.series(SAMPLES, name.toString(), from).stream().filter(sample -> sample.time() < time),
                         Stream.of(sample()))

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.table.TableName;
-import dev.skep.ops.check.Reconciled;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
-import dev.skep.ops.history.History;
-import dev.skep.ops.survey.Backlog;
-import dev.skep.ops.survey.Flow;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
+import dev.skep.ops.check.VerdictSummary;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.survey.CompactionBacklog;
 import dev.skep.ops.survey.JobReading;
+import dev.skep.ops.survey.LineageEdge;
 import dev.skep.ops.survey.TableReading;
 import java.io.IOException;
 import java.net.URI;
@@ -33,25 +33,25 @@ class AlertsTest {
     Path directory;
 
     /** Each round is that of a new process. */
-    private void round(long second, Round round) {
-        try (History history = new History(directory.resolve("a b?.db"))) {
+    private void round(long second, CheckRound round) {
+        try (HistoryDatabase history = new HistoryDatabase(directory.resolve("a b?.db"))) {
             new Alerts(history, List.of(CHANNEL)).take("lane", round, second * 1000);
         }
     }
 
-    private void round(long second, Result.Status status) {
+    private void round(long second, CheckResult.Status status) {
         round(
                 second,
-                new Round(
-                        List.of(new Round.Entry(
-                                new Result("c", "k", "s", status, "at " + second, second * 1000),
+                new CheckRound(
+                        List.of(new CheckRound.Entry(
+                                new CheckResult("c", "k", "s", status, "at " + second, second * 1000),
                                 Duration.ofSeconds(30))),
                         any -> false));
     }
 
     private List<String> queued() {
-        try (History history = new History(directory.resolve("a b?.db"))) {
-            return history.all(Courier.outbox(CHANNEL)).stream()
+        try (HistoryDatabase history = new HistoryDatabase(directory.resolve("a b?.db"))) {
+            return history.all(NoticeSender.outbox(CHANNEL)).stream()
                     .map(notice -> (notice.firing() ? "firing " : "resolved ") + notice.message())
                     .toList();
         }
@@ -59,30 +59,30 @@ class AlertsTest {
 
     @Test
     void onlyASustainedFailureFiresAndItFiresOnce() {
-        round(10, Result.Status.FAIL);
-        round(30, Result.Status.PASS);
-        round(40, Result.Status.FAIL);
-        round(60, Result.Status.FAIL);
+        round(10, CheckResult.Status.FAIL);
+        round(30, CheckResult.Status.PASS);
+        round(40, CheckResult.Status.FAIL);
+        round(60, CheckResult.Status.FAIL);
         assertThat(queued()).isEmpty();
 
-        round(70, Result.Status.FAIL);
-        round(80, Result.Status.ERROR);
-        round(90, Result.Status.WAITING);
-        round(100, Result.Status.FAIL);
-        round(200, Result.Status.PASS);
-        round(210, Result.Status.PASS);
+        round(70, CheckResult.Status.FAIL);
+        round(80, CheckResult.Status.ERROR);
+        round(90, CheckResult.Status.WAITING);
+        round(100, CheckResult.Status.FAIL);
+        round(200, CheckResult.Status.PASS);
+        round(210, CheckResult.Status.PASS);
 
         assertThat(queued()).containsExactly("firing at 70", "resolved at 200");
     }
 
     @Test
     void checkThatCannotRunIsAnAlertUntilItIsKnownToBeGone() {
-        round(10, Result.Status.ERROR);
-        round(40, Result.Status.ERROR);
-        round(50, new Round(List.of(), any -> true));
+        round(10, CheckResult.Status.ERROR);
+        round(40, CheckResult.Status.ERROR);
+        round(50, new CheckRound(List.of(), any -> true));
         assertThat(queued()).containsExactly("firing cannot be checked: at 40");
 
-        round(60, new Round(List.of(), any -> false));
+        round(60, new CheckRound(List.of(), any -> false));
         assertThat(queued()).containsExactly("firing cannot be checked: at 40", "resolved no longer checked");
     }
 
@@ -98,19 +98,19 @@ class AlertsTest {
     void historyOfTheFirstFormatOpensWhole() throws IOException, SQLException {
         execute(Files.readString(Path.of("src/test/resources/stored/history-1.sql")));
 
-        round(100, Result.Status.PASS);
+        round(100, CheckResult.Status.PASS);
 
         assertThat(queued()).containsExactly("firing at 40", "resolved at 100");
-        try (History history = new History(directory.resolve("a b?.db"))) {
+        try (HistoryDatabase history = new HistoryDatabase(directory.resolve("a b?.db"))) {
             assertThat(history.all(TableReading.LATEST).get(0).series(history, 0))
                     .extracting(TableReading.Sample::rows)
                     .containsExactly(1L, 3L);
-            assertThat(history.all(Backlog.LATEST).get(0).of(new TableName("d", "t")))
+            assertThat(history.all(CompactionBacklog.LATEST).get(0).of(new TableName("d", "t")))
                     .hasSize(1);
-            assertThat(history.all(Reconciled.KEPT))
-                    .extracting(Reconciled::state)
+            assertThat(history.all(VerdictSummary.KEPT))
+                    .extracting(VerdictSummary::state)
                     .containsExactly("equal");
-            assertThat(history.all(Flow.KEPT)).containsExactly(new Flow("d.s", "d.t"));
+            assertThat(history.all(LineageEdge.KEPT)).containsExactly(new LineageEdge("d.s", "d.t"));
             assertThat(history.since(JobReading.SAMPLES, 0))
                     .extracting(JobReading.Sample::read)
                     .containsExactly(5L);
@@ -126,18 +126,18 @@ class AlertsTest {
 
     @Test
     void failureIsAnnouncedEvenAfterTheCheckCouldNotRunAndToAChannelThatIsNew() {
-        round(10, Result.Status.ERROR);
-        round(40, Result.Status.ERROR);
-        round(50, Result.Status.FAIL);
-        round(60, Result.Status.FAIL);
+        round(10, CheckResult.Status.ERROR);
+        round(40, CheckResult.Status.ERROR);
+        round(50, CheckResult.Status.FAIL);
+        round(60, CheckResult.Status.FAIL);
         assertThat(queued()).containsExactly("firing cannot be checked: at 40", "firing at 50");
 
         Channel mended = new Channel(Channel.Type.WEBHOOK, URI.create("http://127.0.0.1/other"), "", "");
-        try (History history = new History(directory.resolve("a b?.db"))) {
+        try (HistoryDatabase history = new HistoryDatabase(directory.resolve("a b?.db"))) {
             for (int start = 0; start < 2; start++) {
-                new Alerts(history, List.of(mended)).take("another", new Round(List.of(), any -> true), 0);
+                new Alerts(history, List.of(mended)).take("another", new CheckRound(List.of(), any -> true), 0);
             }
-            assertThat(history.all(Courier.outbox(mended)))
+            assertThat(history.all(NoticeSender.outbox(mended)))
                     .extracting(Notice::message)
                     .containsExactly("at 60");
         }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.survey.Accuracy;
-import dev.skep.ops.survey.Backlog;
+import dev.skep.ops.survey.CompactionBacklog;
 import dev.skep.ops.survey.JobReading;
-import dev.skep.ops.survey.PartitionOrder;
+import dev.skep.ops.survey.PartitionTimeline;
 import dev.skep.ops.survey.TableReading;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,11 +26,11 @@ class RulesTest {
     private static final long MINUTE = 60_000;
 
     /** Each pair is a minute, and the rows written by then. */
-    private static Judgement judge(TableRule rule, long... pairs) {
+    private static RuleOutcome judge(TableRule rule, long... pairs) {
         return judgeWrittenAt(0, rule, pairs);
     }
 
-    private static Judgement judgeWrittenAt(long minute, TableRule rule, long... pairs) {
+    private static RuleOutcome judgeWrittenAt(long minute, TableRule rule, long... pairs) {
         List<TableReading.Sample> series = IntStream.range(0, pairs.length / 2)
                 .mapToObj(i -> new TableReading.Sample(pairs[2 * i] * MINUTE, 0, 0, 0, 0, pairs[2 * i + 1]))
                 .toList();
@@ -62,8 +62,8 @@ class RulesTest {
             }
 
             @Override
-            public Backlog backlog() {
-                return new Backlog(List.of(), 0);
+            public CompactionBacklog backlog() {
+                return new CompactionBacklog(List.of(), 0);
             }
         });
     }
@@ -72,21 +72,21 @@ class RulesTest {
     void rateComesFromTheReadingsAroundItsWindow() {
         TableRule floor = TableRule.minRows(100, Duration.ofMinutes(10));
 
-        assertThat(judge(floor, 5, 0, 10, 9000).status()).isEqualTo(Result.Status.WAITING);
+        assertThat(judge(floor, 5, 0, 10, 9000).status()).isEqualTo(CheckResult.Status.WAITING);
         assertThat(judge(floor, 0, 0, 60, 600))
-                .isEqualTo(new Judgement(Result.Status.PASS, "100 rows in the last 10 min; the floor is 100"));
+                .isEqualTo(new RuleOutcome(CheckResult.Status.PASS, "100 rows in the last 10 min; the floor is 100"));
         assertThat(judgeWrittenAt(10, floor, 0, 0, 60, 60_000).message()).startsWith("0 rows");
-        assertThat(judge(floor, 0, 0, 50, 9000, 60, 9099).status()).isEqualTo(Result.Status.FAIL);
+        assertThat(judge(floor, 0, 0, 50, 9000, 60, 9099).status()).isEqualTo(CheckResult.Status.FAIL);
     }
 
     @Test
     void dropIsMeasuredAgainstTheSameWindowEarlier() {
         TableRule drop = TableRule.maxDrop(50, Duration.ofMinutes(10), Duration.ofMinutes(60));
 
-        assertThat(judge(drop, 0, 0, 10, 1000, 60, 1000, 70, 1500).status()).isEqualTo(Result.Status.PASS);
+        assertThat(judge(drop, 0, 0, 10, 1000, 60, 1000, 70, 1500).status()).isEqualTo(CheckResult.Status.PASS);
         assertThat(judge(drop, 0, 0, 10, 1000, 60, 1000, 70, 1499))
-                .isEqualTo(
-                        new Judgement(Result.Status.FAIL, "499 rows in the last 10 min, against 1,000 60 min before"));
+                .isEqualTo(new RuleOutcome(
+                        CheckResult.Status.FAIL, "499 rows in the last 10 min, against 1,000 60 min before"));
     }
 
     @Test
@@ -105,8 +105,8 @@ class RulesTest {
         for (int round = 0; round < 20; round++) {
             List<String> names = new ArrayList<>(newestFirst);
             Collections.shuffle(names, random);
-            assertThat(new PartitionOrder(names).newestFirst()).isEqualTo(newestFirst);
-            assertThat(new PartitionOrder(names).latest()).isEqualTo(newestFirst.subList(0, 2));
+            assertThat(new PartitionTimeline(names).newestFirst()).isEqualTo(newestFirst);
+            assertThat(new PartitionTimeline(names).latest()).isEqualTo(newestFirst.subList(0, 2));
         }
     }
 
@@ -120,7 +120,8 @@ class RulesTest {
         "0,false,3600,FAIL",
         "100000,true,3000,"
     })
-    void sourceHasStoppedOnceItsSilenceIsUnusualForIt(long rows, boolean hive, long idleSeconds, Result.Status status) {
+    void sourceHasStoppedOnceItsSilenceIsUnusualForIt(
+            long rows, boolean hive, long idleSeconds, CheckResult.Status status) {
         long now = 100 * MINUTE;
         long since = rows == 0 ? now - idleSeconds * 1000 : now - 60 * MINUTE;
         JobReading job = new JobReading(
@@ -139,9 +140,9 @@ class RulesTest {
                         0,
                         0));
 
-        assertThat(JobChecks.of(List.of(job), Plan.USUAL).results().stream()
+        assertThat(JobChecks.of(List.of(job), CheckPlan.USUAL).results().stream()
                         .filter(result -> result.kind().equals("input"))
-                        .map(Result::status)
+                        .map(CheckResult::status)
                         .findFirst())
                 .isEqualTo(Optional.ofNullable(status));
     }

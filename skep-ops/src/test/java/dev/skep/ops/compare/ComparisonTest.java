@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 
 /** Compares the tables {@code hive.db.t} and {@code other}. Both have the columns id, name, amount and dt. */
 class ComparisonTest {
-    private static final Rules BY_ID = new Rules(List.of("id"), List.of(), BigDecimal.ZERO, 5);
-    private static final Rules WHOLE_ROWS = new Rules(List.of(), List.of(), BigDecimal.ZERO, 5);
+    private static final ComparisonOptions BY_ID = new ComparisonOptions(List.of("id"), List.of(), BigDecimal.ZERO, 5);
+    private static final ComparisonOptions WHOLE_ROWS = new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 5);
 
     private SqliteBatchSql sql;
 
@@ -38,11 +38,11 @@ class ComparisonTest {
         sql.create("other", "id INT, name TEXT, amount DOUBLE, dt TEXT", other);
     }
 
-    private Verdict verdict(Rules rules) {
-        return TablePair.compare(sql, new TableName("db", "t"), "other", Scope.ALL, rules);
+    private Verdict verdict(ComparisonOptions rules) {
+        return TablePair.compare(sql, new TableName("db", "t"), "other", PartitionScope.ALL, rules);
     }
 
-    private Map<List<Object>, Findings> byDay(Scope scope) {
+    private Map<List<Object>, ComparisonResult> byDay(PartitionScope scope) {
         return new Comparison(
                         Comparison.Side.of(sql, "t", "SELECT * FROM t"),
                         Comparison.Side.of(sql, "other", "SELECT * FROM other"),
@@ -52,7 +52,7 @@ class ComparisonTest {
                 .run(sql, scope, JobRole.NONE);
     }
 
-    private static List<Long> counts(Findings findings) {
+    private static List<Long> counts(ComparisonResult findings) {
         return List.of(findings.rows(), findings.missing(), findings.extra(), findings.different());
     }
 
@@ -81,7 +81,8 @@ class ComparisonTest {
         assertThat(counts(verdict.findings())).containsExactly(3L, 2L, 1L, 2L);
         assertThat(verdict.findings().byColumn()).isEqualTo(Map.of("name", 2L, "amount", 1L));
         assertThat(verdict.findings().samples())
-                .contains(new Findings.Sample("different", Map.of("id", 1), Map.of("name", "a"), Map.of("name", "A")))
+                .contains(new ComparisonResult.Sample(
+                        "different", Map.of("id", 1), Map.of("name", "a"), Map.of("name", "A")))
                 .filteredOn(sample -> !sample.kind().equals("different"))
                 .extracting(sample -> sample.kind() + " " + sample.actual().get("id") + " "
                         + sample.expected().get("id"))
@@ -93,7 +94,8 @@ class ComparisonTest {
         given("(1, 'a', 1, 'd')", "(1, 'a', 1, 'd'), (2, 'b', 2, 'd'), (3, 'c', 3, 'd')");
 
         for (int samples = 0; samples < 2; samples++) {
-            Findings findings = verdict(new Rules(List.of("id"), List.of(), BigDecimal.ZERO, samples))
+            ComparisonResult findings = verdict(
+                            new ComparisonOptions(List.of("id"), List.of(), BigDecimal.ZERO, samples))
                     .findings();
 
             assertThat(findings.missing()).isEqualTo(2);
@@ -105,7 +107,8 @@ class ComparisonTest {
     void ignoredColumnsAndNumbersWithinTheToleranceAreNoDifference() {
         given("(1, 'a', 1.0, 'd'), (2, 'b', 2.0, 'd')", "(1, 'A', 1.25, 'd'), (2, 'B', 2.75, 'd')");
 
-        Findings findings = verdict(new Rules(List.of("id"), List.of("name"), new BigDecimal("0.5"), 5))
+        ComparisonResult findings = verdict(
+                        new ComparisonOptions(List.of("id"), List.of("name"), new BigDecimal("0.5"), 5))
                 .findings();
 
         assertThat(counts(findings)).containsExactly(2L, 0L, 0L, 1L);
@@ -116,7 +119,8 @@ class ComparisonTest {
     void aRowIsLookedForOnlyInItsOwnPartitionAndScope() {
         given("(1, 'a', 1, 'mon'), (2, 'b', 2, 'wed')", "(1, 'a', 1, 'tue')");
 
-        Map<List<Object>, Findings> findings = byDay(new Scope(List.of(Map.of("dt", new Scope.Range("mon", "tue")))));
+        Map<List<Object>, ComparisonResult> findings =
+                byDay(new PartitionScope(List.of(Map.of("dt", new PartitionScope.Range("mon", "tue")))));
 
         assertThat(findings).containsOnlyKeys(List.of(List.of("mon"), List.of("tue")));
         assertThat(counts(findings.get(List.of("mon")))).containsExactly(1L, 0L, 1L, 0L);
@@ -127,7 +131,9 @@ class ComparisonTest {
     void anEmptyStringIsNullOnlyInAPartitionKey() {
         given("(1, 'a', 1, NULL), (2, NULL, 2, NULL)", "(1, 'a', 1, ''), (2, '', 2, '')");
 
-        assertThat(byDay(Scope.ALL).values()).extracting(Findings::byColumn).containsExactly(Map.of("name", 1L));
+        assertThat(byDay(PartitionScope.ALL).values())
+                .extracting(ComparisonResult::byColumn)
+                .containsExactly(Map.of("name", 1L));
     }
 
     @Test
@@ -135,13 +141,14 @@ class ComparisonTest {
         sql.create("t", "id INT, name TEXT, note TEXT", "(1, '1', 'x')");
         sql.create("other", "id INT, name INT", "(1, 1)");
 
-        assertThatThrownBy(() -> verdict(new Rules(List.of(), List.of(), BigDecimal.ONE, 5)))
+        assertThatThrownBy(() -> verdict(new ComparisonOptions(List.of(), List.of(), BigDecimal.ONE, 5)))
                 .hasMessageContaining("--tolerance needs a --key");
-        assertThatThrownBy(() -> verdict(new Rules(List.of("id"), List.of("name"), BigDecimal.ZERO, 5)))
+        assertThatThrownBy(() -> verdict(new ComparisonOptions(List.of("id"), List.of("name"), BigDecimal.ZERO, 5)))
                 .hasMessageContaining("other has no column 'note'");
-        assertThatThrownBy(() -> verdict(new Rules(List.of("id"), List.of("note"), BigDecimal.ZERO, 5)))
+        assertThatThrownBy(() -> verdict(new ComparisonOptions(List.of("id"), List.of("note"), BigDecimal.ZERO, 5)))
                 .hasMessageContaining("cannot compare name");
-        assertThatThrownBy(() -> verdict(new Rules(List.of("id"), List.of("name", "note", "nmae"), BigDecimal.ZERO, 5)))
+        assertThatThrownBy(() -> verdict(
+                        new ComparisonOptions(List.of("id"), List.of("name", "note", "nmae"), BigDecimal.ZERO, 5)))
                 .hasMessageContaining("db.t has no column 'nmae'");
     }
 
@@ -156,8 +163,8 @@ class ComparisonTest {
             other.forEach(extra::remove);
             long missing = other.size() - (own.size() - extra.size());
 
-            Findings whole = verdict(WHOLE_ROWS).findings();
-            Findings keyed = verdict(BY_ID).findings();
+            ComparisonResult whole = verdict(WHOLE_ROWS).findings();
+            ComparisonResult keyed = verdict(BY_ID).findings();
 
             assertThat(counts(whole))
                     .as("%s against %s", own, other)

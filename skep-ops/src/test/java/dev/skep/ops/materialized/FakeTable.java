@@ -10,7 +10,7 @@ import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.TestTables;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -84,12 +84,12 @@ final class FakeTable implements TableStore, RefreshJobs {
     }
 
     Refresh.Result refresh(String... partitions) {
-        return new Refresh(this, this).run(Scope.parse(table, List.of(partitions)), Refresh.Consent.NONE);
+        return new Refresh(this, this).run(PartitionScope.parse(table, List.of(partitions)), Refresh.Consent.NONE);
     }
 
     /** Refreshes as {@code --partition} does, which accepts that the sources have lost rows. */
     Refresh.Result refreshByName(String partition) {
-        Scope named = Scope.parse(table, List.of(partition));
+        PartitionScope named = PartitionScope.parse(table, List.of(partition));
         return new Refresh(this, this).run(named, new Refresh.Consent(named, Map.of()));
     }
 
@@ -197,19 +197,19 @@ final class FakeTable implements TableStore, RefreshJobs {
     }
 
     @Override
-    public void validate(Scope scope, boolean wholeRows) {
+    public void validate(PartitionScope scope, boolean wholeRows) {
         onValidation.run();
     }
 
     @Override
-    public List<String> partitionsIn(Scope scope) {
+    public List<String> partitionsIn(PartitionScope scope) {
         return query(sourcePositions()).keySet().stream()
                 .filter(name -> scope.contains(table, name))
                 .toList();
     }
 
     @Override
-    public Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public Map<String, Boolean> lostAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         Map<String, List<String>> computed = query(writeIds);
         return withRows(partitions()).stream()
                 .filter(name -> scope.contains(table, name))
@@ -218,7 +218,7 @@ final class FakeTable implements TableStore, RefreshJobs {
     }
 
     @Override
-    public boolean differAsOf(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public boolean differAsOf(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         Map<String, List<String>> computed = query(writeIds);
         return withRows(partitions()).stream()
                 .anyMatch(
@@ -238,7 +238,7 @@ final class FakeTable implements TableStore, RefreshJobs {
     }
 
     @Override
-    public void commitDifference(Map<String, IdSnapshot> writeIds, Scope scope) {
+    public void commitDifference(Map<String, IdSnapshot> writeIds, PartitionScope scope) {
         beforeCommit.run();
         write(writeIds, name -> scope.contains(table, name));
         afterCommit.run();

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.ledger.TableLedger;
-import dev.skep.ops.compare.Findings;
+import dev.skep.ops.compare.ComparisonResult;
 import dev.skep.ops.compare.Verdict;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Which state each partition gets. A verdict is shown as its partition, state and note. */
 class ReconciliationTest {
     private static final String FIRST = "dt=2024-05-01";
-    private static final Findings MISSING = new Findings(1, 1, 0, 0, Map.of(), List.of());
+    private static final ComparisonResult MISSING = new ComparisonResult(1, 1, 0, 0, Map.of(), List.of());
 
     @TempDir
     Path directory;
@@ -45,16 +45,16 @@ class ReconciliationTest {
         reached = Optional.of(table.sourcePositions());
     }
 
-    private Map<String, Findings> compare(Scope scope, Map<String, IdSnapshot> asOf) {
+    private Map<String, ComparisonResult> compare(PartitionScope scope, Map<String, IdSnapshot> asOf) {
         assertThat(asOf).containsEntry("db.t", IdSnapshot.upTo(table.lastWriteId()));
-        Map<String, Findings> findings = new TreeMap<>();
+        Map<String, ComparisonResult> findings = new TreeMap<>();
         Stream.concat(table.partitions().stream(), table.digestsAsOf(asOf).keySet().stream())
                 .filter(name -> scope.contains(table.table(), name))
                 .forEach(name -> findings.put(
                         name,
                         table.partitions().contains(name)
-                                        && !table.differAsOf(asOf, Scope.of(table.table(), List.of(name)))
-                                ? Findings.NONE
+                                        && !table.differAsOf(asOf, PartitionScope.of(table.table(), List.of(name)))
+                                ? ComparisonResult.NONE
                                 : MISSING));
         return findings;
     }
@@ -62,8 +62,8 @@ class ReconciliationTest {
     private List<Verdict> verdicts(String... partitions) {
         TableLedger.Reading ledger =
                 new TableLedger.Reading(IdSnapshot.upTo(table.lastWriteId()), Map.of(), table.seals());
-        return new Reconciliation(table, this::compare, new Standing(ledger, reached, reported))
-                .run(Scope.parse(table.table(), List.of(partitions)));
+        return new Reconciliation(table, this::compare, new SyncStatus(ledger, reached, reported))
+                .run(PartitionScope.parse(table.table(), List.of(partitions)));
     }
 
     private List<String> reconcile(String... partitions) {

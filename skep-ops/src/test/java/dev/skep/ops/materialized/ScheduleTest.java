@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.HiveTable;
-import dev.skep.ops.sql.Scope;
+import dev.skep.ops.sql.PartitionScope;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -50,7 +50,7 @@ class ScheduleTest {
                 every(DAY).timeFormats(BY_DAY).build(), neverRun(every(DAY).build()));
 
         assertThat(schedule.isDueAt(may("20T00:00:01"))).isTrue();
-        assertThat(schedule.scopeAt(may("20T00:00:01"))).isEqualTo(Scope.ALL);
+        assertThat(schedule.scopeAt(may("20T00:00:01"))).isEqualTo(PartitionScope.ALL);
     }
 
     @ParameterizedTest
@@ -120,9 +120,9 @@ class ScheduleTest {
                         .boxes())
                 .hasSize(1000);
         assertThat(hourly.scopeAt(may("01T00:00:00").plus(HOUR.multipliedBy(1001))))
-                .isEqualTo(Scope.ALL);
+                .isEqualTo(PartitionScope.ALL);
         assertThat(lastAt("20T00:00:00", every(DAY).build()).scopeAt(may("21T00:00:00")))
-                .isEqualTo(Scope.ALL);
+                .isEqualTo(PartitionScope.ALL);
     }
 
     @ParameterizedTest
@@ -165,7 +165,7 @@ class ScheduleTest {
         for (Instant now = start; now.isBefore(start.plus(DAY.multipliedBy(5))); now = now.plusSeconds(300)) {
             stale.add(partitionOf.format(now));
             if (random.nextInt(4) == 0 && schedule.isDueAt(now)) {
-                Scope scope = schedule.scopeAt(now);
+                PartitionScope scope = schedule.scopeAt(now);
                 stale.removeIf(partition -> scope.contains(TABLE, partition));
                 schedule = new Schedule(TABLE, definition, Optional.of(now), Stream::empty);
                 rounds++;

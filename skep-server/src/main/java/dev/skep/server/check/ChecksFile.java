@@ -6,10 +6,10 @@ import dev.skep.core.SkepException;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.alert.Channel;
 import dev.skep.ops.check.Check;
-import dev.skep.ops.check.Plan;
+import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.check.RowRule;
 import dev.skep.ops.check.TableRule;
-import dev.skep.ops.compare.Rules;
+import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.sql.config.Yaml;
 import dev.skep.sql.script.SourceText;
 import java.math.BigDecimal;
@@ -73,17 +73,17 @@ public final class ChecksFile {
         root.get("alerts").items().forEach(alert -> alert.withOnly("type", "url", "secret", "prefix"));
     }
 
-    public Plan plan() {
+    public CheckPlan plan() {
         List<String> ignored =
                 root.get("ignore").items().stream().map(this::filled).toList();
-        return new Plan(
+        return new CheckPlan(
                 ofTables,
                 ofRows,
                 flag(root.get("defaults"), true),
                 name -> ignored.stream()
                         .anyMatch(pattern -> FilenameUtils.wildcardMatch(name, pattern, IOCase.INSENSITIVE)),
                 idle,
-                sustain.orElse(Plan.USUAL_SUSTAIN));
+                sustain.orElse(CheckPlan.USUAL_SUSTAIN));
     }
 
     public boolean requestsCompactions() {
@@ -192,7 +192,7 @@ public final class ChecksFile {
                                 subject,
                                 rule,
                                 every.orElse(Duration.ZERO),
-                                own.or(() -> sustain).orElse(Plan.USUAL_SUSTAIN))),
+                                own.or(() -> sustain).orElse(CheckPlan.USUAL_SUSTAIN))),
                         () -> ofRows.add(new Check<>(
                                 name,
                                 kind,
@@ -297,7 +297,7 @@ public final class ChecksFile {
                 yield RowRule.reconciled(
                         extent,
                         value.text().equalsIgnoreCase("true") ? null : filled(value),
-                        new Rules(
+                        new ComparisonOptions(
                                 entry.get("key").isGiven() ? columns(entry.get("key")) : List.of(),
                                 List.of(),
                                 new BigDecimal(tolerance),

@@ -13,20 +13,20 @@ import dev.skep.jobs.Caller;
 import dev.skep.jobs.Secrets;
 import dev.skep.ops.alert.Alerts;
 import dev.skep.ops.alert.Channel;
-import dev.skep.ops.alert.Courier;
 import dev.skep.ops.alert.Notice;
+import dev.skep.ops.alert.NoticeSender;
 import dev.skep.ops.check.Check;
+import dev.skep.ops.check.CheckPlan;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
 import dev.skep.ops.check.JobChecks;
-import dev.skep.ops.check.Plan;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
 import dev.skep.ops.check.RowRule;
 import dev.skep.ops.check.TableChecks;
 import dev.skep.ops.check.TableRule;
-import dev.skep.ops.history.History;
-import dev.skep.ops.survey.Backlog;
-import dev.skep.ops.survey.Flow;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.survey.CompactionBacklog;
 import dev.skep.ops.survey.JobReading;
+import dev.skep.ops.survey.LineageEdge;
 import dev.skep.server.WrittenProgress;
 import dev.skep.sql.error.ErrorReport;
 import java.io.Writer;
@@ -76,16 +76,16 @@ public final class Monitor implements AutoCloseable {
         List<JobReading> jobs();
 
         /** Stops the check's query once the console is interrupted. */
-        Result run(Check<RowRule> check, Caller own);
+        CheckResult run(Check<RowRule> check, Caller own);
     }
 
     private final Reach reach;
-    private final History history;
-    private final Plan plan;
+    private final HistoryDatabase history;
+    private final CheckPlan plan;
     private final Caller console;
     private final Alerts alerts;
-    private final List<Courier> couriers;
-    private final List<Lane> lanes = new ArrayList<>();
+    private final List<NoticeSender> couriers;
+    private final List<CheckLoop> lanes = new ArrayList<>();
     private final Set<String> unkeptLanes = new HashSet<>();
     private final ScheduledExecutorService chores;
     private final ExecutorService compacting = Executors.newSingleThreadExecutor(DAEMONS);
@@ -94,32 +94,32 @@ public final class Monitor implements AutoCloseable {
     private @Nullable MetastoreConnection metastore;
     private @Nullable TableChecks tables;
 
-    public Monitor(Reach reach, History history, Plan plan, List<Channel> channels, Caller console) {
+    public Monitor(Reach reach, HistoryDatabase history, CheckPlan plan, List<Channel> channels, Caller console) {
         this.reach = reach;
         this.history = history;
         this.plan = plan;
         this.console = console;
         this.alerts = new Alerts(history, channels);
         this.couriers = channels.stream()
-                .map(channel -> new Courier(channel, history, Clock.systemUTC()))
+                .map(channel -> new NoticeSender(channel, history, Clock.systemUTC()))
                 .toList();
         this.chores = Executors.newScheduledThreadPool(channels.size() + 2, DAEMONS);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The chores log their own failures.
     public void start(boolean requestsCompactions) {
-        Lane.Pace pace = new Lane.Pace(PAUSE, PATIENCE, plan.sustain());
+        CheckLoop.Pace pace = new CheckLoop.Pace(PAUSE, PATIENCE, plan.sustain());
         open("the warehouse", pace, this::checkTables, fired -> {
             if (requestsCompactions
                     && fired.kind().equals(TableRule.COMPACTION)
-                    && fired.status() == Result.Status.FAIL) {
+                    && fired.status() == CheckResult.Status.FAIL) {
                 compacting.execute(() -> logging(() -> requestAgain(TableName.parse(fired.subject(), "default"))));
             }
         });
         open("the jobs", pace, this::checkJobs, fired -> {});
         open(
                 "the queries",
-                new Lane.Pace(Duration.ofSeconds(2), LONGEST_QUERY.plus(PATIENCE), plan.sustain()),
+                new CheckLoop.Pace(Duration.ofSeconds(2), LONGEST_QUERY.plus(PATIENCE), plan.sustain()),
                 this::checkRows,
                 fired -> {});
         open("the alerts", pace, this::checkChannels, fired -> {});
@@ -128,14 +128,14 @@ public final class Monitor implements AutoCloseable {
         chores.scheduleWithFixedDelay(() -> logging(history::forgetExpired), 0, 1, TimeUnit.HOURS);
     }
 
-    private void open(String name, Lane.Pace pace, Callable<Round> work, Consumer<Result> onAlert) {
-        lanes.add(new Lane(name, pace, work, round -> keep(name, round).forEach(onAlert)).start());
+    private void open(String name, CheckLoop.Pace pace, Callable<CheckRound> work, Consumer<CheckResult> onAlert) {
+        lanes.add(new CheckLoop(name, pace, work, round -> keep(name, round).forEach(onAlert)).start());
     }
 
     /** Returns the new alerts. With a full disk there can be none, which is an alert of its own. */
-    private List<Result> keep(String lane, Round round) {
+    private List<CheckResult> keep(String lane, CheckRound round) {
         try {
-            List<Result> fired = alerts.take(lane, round, System.currentTimeMillis());
+            List<CheckResult> fired = alerts.take(lane, round, System.currentTimeMillis());
             fired.forEach(result -> console.warn(result.check() + ": " + result.message()));
             noteHistory(lane, Optional.empty());
             return fired;
@@ -177,7 +177,7 @@ public final class Monitor implements AutoCloseable {
         return jobs;
     }
 
-    private Round checkTables() {
+    private CheckRound checkTables() {
         try {
             if (tables == null) {
                 metastore = new MetastoreConnection(reach.hive());
@@ -192,7 +192,7 @@ public final class Monitor implements AutoCloseable {
         }
     }
 
-    private Round checkJobs() {
+    private CheckRound checkJobs() {
         try {
             jobs = reach.jobs();
         } catch (RuntimeException e) {
@@ -213,26 +213,26 @@ public final class Monitor implements AutoCloseable {
         }
         history.together(() -> jobs.forEach(job -> {
             job.sample().ifPresent(sample -> history.append(JobReading.SAMPLES, job.name(), job.time(), sample));
-            Flow.of(job).forEach(flow -> history.put(Flow.KEPT, flow.toString(), flow));
+            LineageEdge.of(job).forEach(flow -> history.put(LineageEdge.KEPT, flow.toString(), flow));
         }));
         return JobChecks.of(jobs, plan);
     }
 
     /** The one that has waited longest. */
-    private Round checkRows() {
-        return new Round(
+    private CheckRound checkRows() {
+        return new CheckRound(
                 plan.ofRows().stream()
                         .filter(check -> alerts.isDue(check, System.currentTimeMillis()))
-                        .min(Comparator.comparing(check -> history.get(Result.KEPT, check.name())
-                                .map(Result::time)
+                        .min(Comparator.comparing(check -> history.get(CheckResult.KEPT, check.name())
+                                .map(CheckResult::time)
                                 .orElse(0L)))
-                        .map(check -> new Round.Entry(run(check), check.sustain()))
+                        .map(check -> new CheckRound.Entry(run(check), check.sustain()))
                         .stream()
                         .toList(),
                 last -> plan.ofRows().stream().anyMatch(check -> check.name().equals(last.check())));
     }
 
-    private Result run(Check<RowRule> check) {
+    private CheckResult run(Check<RowRule> check) {
         Caller own = new WrittenProgress(Writer.nullWriter());
         query = Optional.of(own);
         Future<?> limit = chores.schedule(own.interruption()::cancel, LONGEST_QUERY.toSeconds(), TimeUnit.SECONDS);
@@ -245,15 +245,15 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** The other channels hear of one that fails. */
-    private Round checkChannels() {
-        return new Round(
+    private CheckRound checkChannels() {
+        return new CheckRound(
                 couriers.stream()
-                        .map(courier -> new Round.Entry(
-                                new Result(
+                        .map(courier -> new CheckRound.Entry(
+                                new CheckResult(
                                         courier.channel().toString(),
                                         "delivery",
                                         "",
-                                        courier.trouble().isEmpty() ? Result.Status.PASS : Result.Status.FAIL,
+                                        courier.trouble().isEmpty() ? CheckResult.Status.PASS : CheckResult.Status.FAIL,
                                         courier.trouble().map(Secrets::hide).orElse("no alert is waiting"),
                                         System.currentTimeMillis()),
                                 Duration.ofMinutes(5)))
@@ -265,10 +265,11 @@ public final class Monitor implements AutoCloseable {
         HiveSettings hive = reach.hive();
         try (MetastoreConnection own = new MetastoreConnection(hive)) {
             HiveTable table = HiveTable.of(new Tables(own).get(name), own.version());
-            Backlog backlog = history.get(Backlog.LATEST, "").orElseThrow();
+            CompactionBacklog backlog =
+                    history.get(CompactionBacklog.LATEST, "").orElseThrow();
             try (Compactor compactor = new Compactor(
                     hive, table, new Path(Staging.besideTable(table).root()), MergeRunner.IN_THIS_THREAD)) {
-                for (Backlog.Request request : backlog.of(name)) {
+                for (CompactionBacklog.Request request : backlog.of(name)) {
                     if (table.kind() == HiveTable.Kind.FULL_ACID && !request.merged()) {
                         console.progress("Requesting the compaction of " + request.target() + " again");
                         compactor.compact(
@@ -285,7 +286,7 @@ public final class Monitor implements AutoCloseable {
 
     @Override
     public void close() {
-        lanes.forEach(Lane::close);
+        lanes.forEach(CheckLoop::close);
         query.ifPresent(own -> own.interruption().cancel());
         for (Instant deadline = Instant.now().plusSeconds(10);
                 query.isPresent() && Instant.now().isBefore(deadline); ) {

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.history.History;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
-import dev.skep.server.monitor.Metrics;
+import dev.skep.server.monitor.PrometheusMetrics;
 import dev.skep.sql.error.ErrorReport;
 import io.javalin.Javalin;
 import io.javalin.config.RoutesConfig;
@@ -37,15 +37,15 @@ public final class WebServer implements AutoCloseable {
     private static final int MOST_REQUEST_BYTES = 1 << 20;
     private static final JsonMapper JSON = new JsonMapper();
 
-    private final Access access;
-    private final Views views;
+    private final AccessControl access;
+    private final PageData views;
     private final Actions actions;
     private final Tasks tasks;
     private final Javalin server;
 
-    public WebServer(Access access, History history, Supplier<List<JobReading>> jobs, Actions actions) {
+    public WebServer(AccessControl access, HistoryDatabase history, Supplier<List<JobReading>> jobs, Actions actions) {
         this.access = access;
-        this.views = new Views(history, jobs);
+        this.views = new PageData(history, jobs);
         this.actions = actions;
         this.tasks = new Tasks();
         this.server = Javalin.create(config -> {
@@ -99,8 +99,8 @@ public final class WebServer implements AutoCloseable {
     private void looking(RoutesConfig routes) {
         routes.get("/metrics", guarded(request -> {
             ByteArrayOutputStream page = new ByteArrayOutputStream();
-            Metrics.write(views.history(), views.readings().get(), page);
-            request.contentType(Metrics.CONTENT_TYPE).result(page.toByteArray());
+            PrometheusMetrics.write(views.history(), views.readings().get(), page);
+            request.contentType(PrometheusMetrics.CONTENT_TYPE).result(page.toByteArray());
         }));
         routes.get(
                 "/api/server",
@@ -113,8 +113,8 @@ public final class WebServer implements AutoCloseable {
                         Duration.ofHours(NumberUtils.toShort(request.queryParam("hours"), (short) 1)))));
         routes.get("/api/jobs", json(request -> views.jobs(!access.readOnly())));
         routes.get("/api/flows", json(request -> views.flows()));
-        routes.get("/api/results", json(request -> views.results(Result.KEPT)));
-        routes.get("/api/one-off", json(request -> views.results(Result.ONE_OFF)));
+        routes.get("/api/results", json(request -> views.results(CheckResult.KEPT)));
+        routes.get("/api/one-off", json(request -> views.results(CheckResult.ONE_OFF)));
         routes.get("/api/reconciliations", json(request -> views.reconciliations()));
         routes.get("/api/notices", json(request -> views.notices()));
     }

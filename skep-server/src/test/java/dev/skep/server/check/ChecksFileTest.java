@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.ops.check.Check;
-import dev.skep.ops.check.Plan;
+import dev.skep.ops.check.CheckPlan;
 import dev.skep.sql.script.SourceText;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +21,7 @@ class ChecksFileTest {
 
     @Test
     void anEntryMayHoldSeveralChecksAndQueriesRunLessOften() {
-        Plan plan =
+        CheckPlan plan =
                 read("\uFEFFfor: 1m\r\nignore: tmp.*\r\nchecks:\r\n- {table: 'ODS.`Clicks`', freshness: 5 min, unique: [a, b]}\r\n")
                         .plan();
 

@@ -6,7 +6,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.skep.jobs.Caller;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
 import dev.skep.sql.result.Op;
 import dev.skep.sql.result.OutputClosedException;
@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WebServerTest {
     private static final String TOKEN = "Authorization: Bearer the-right-token";
 
-    private History history;
+    private HistoryDatabase history;
     private WebServer server;
     private int port;
 
@@ -69,9 +69,9 @@ class WebServerTest {
 
     @BeforeEach
     void start(@TempDir Path directory) {
-        history = new History(directory.resolve("history.db"));
+        history = new HistoryDatabase(directory.resolve("history.db"));
         server = new WebServer(
-                new Access("the-right-token", List.of("skep.example"), true),
+                new AccessControl("the-right-token", List.of("skep.example"), true),
                 history,
                 () -> List.of(
                         new JobReading("orders", "orders", "1f", "INSERT", "running", "http://flink:8081/", 1, null)),

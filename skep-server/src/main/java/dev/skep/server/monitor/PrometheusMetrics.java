@@ -1,7 +1,7 @@
 package dev.skep.server.monitor;
 
-import dev.skep.ops.check.Result;
-import dev.skep.ops.history.History;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.Accuracy;
 import dev.skep.ops.survey.JobReading;
 import dev.skep.ops.survey.TableReading;
@@ -21,19 +21,19 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** The last readings and results, for Prometheus. */
-public final class Metrics {
+public final class PrometheusMetrics {
     public static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
     private final Map<String, GaugeSnapshot.Builder> gauges = new TreeMap<>();
     private final Map<String, CounterSnapshot.Builder> counters = new TreeMap<>();
     private final Set<List<Object>> given = new HashSet<>();
 
-    private Metrics() {}
+    private PrometheusMetrics() {}
 
-    public static void write(History history, List<JobReading> jobs, OutputStream out) throws IOException {
-        Metrics metrics = new Metrics();
+    public static void write(HistoryDatabase history, List<JobReading> jobs, OutputStream out) throws IOException {
+        PrometheusMetrics metrics = new PrometheusMetrics();
         history.all(TableReading.LATEST).forEach(metrics::add);
-        history.all(Result.KEPT).forEach(metrics::add);
+        history.all(CheckResult.KEPT).forEach(metrics::add);
         jobs.forEach(metrics::add);
         MetricSnapshots.Builder all = MetricSnapshots.builder();
         metrics.gauges.values().forEach(gauge -> all.metricSnapshot(gauge.build()));
@@ -56,7 +56,7 @@ public final class Metrics {
         }
     }
 
-    private void add(Result result) {
+    private void add(CheckResult result) {
         Labels labels = Labels.of("check", result.check(), "kind", result.kind(), "subject", result.subject());
         gauge("check_failing", "1 if the check fails or cannot run", labels, result.faulty() ? 1 : 0);
         seconds("check_timestamp", "When the check last ran", labels, result.time());

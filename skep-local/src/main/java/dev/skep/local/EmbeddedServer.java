@@ -1,7 +1,7 @@
 package dev.skep.local;
 
 /** What a service's process runs. The process may die at any moment, so no server relies on {@link #stop}. */
-interface Server {
+interface EmbeddedServer {
 
     /** Starts the server on this loopback port, and blocks for as long as it runs. */
     void run(int port) throws Exception;

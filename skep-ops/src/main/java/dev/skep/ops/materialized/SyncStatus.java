@@ -21,20 +21,20 @@ import java.util.concurrent.locks.LockSupport;
  * @param reached the sources' write ids that the table matched; empty if they are not known
  * @param reported when the table's stream or schedule last reported its progress
  */
-public record Standing(
+public record SyncStatus(
         TableLedger.Reading ledger, Optional<Map<String, IdSnapshot>> reached, Optional<Instant> reported) {
     private static final Duration LEAST_SILENCE = Duration.ofSeconds(15);
     private static final Duration LONGEST_WAIT = Duration.ofMinutes(2);
     private static final Duration POLL = Duration.ofMillis(300);
 
-    public static Standing of(MaterializedTable table) {
+    public static SyncStatus of(MaterializedTable table) {
         Optional<Progress> progress = table.progress().latest();
         return of(progress, table.ledger().read(table.definition().id()));
     }
 
     /** The progress counts only while the ledger names the same commit: a later one has moved the table on. */
-    static Standing of(Optional<Progress> progress, TableLedger.Reading ledger) {
-        return new Standing(
+    static SyncStatus of(Optional<Progress> progress, TableLedger.Reading ledger) {
+        return new SyncStatus(
                 ledger,
                 progress.filter(last -> last.commit()
                                 .equals(ledger.lastCommits().getOrDefault(last.sinkId(), CommitPosition.START)))
@@ -43,9 +43,9 @@ public record Standing(
     }
 
     /** Gives a stream that shows signs of life some time to commit what its sources hold now. */
-    public static Standing onceCaughtUp(MaterializedTable table, Runnable checkForStop) {
+    public static SyncStatus onceCaughtUp(MaterializedTable table, Runnable checkForStop) {
         MaterializedDefinition definition = table.definition();
-        Standing standing = of(table);
+        SyncStatus standing = of(table);
         if (!definition.continuous() || definition.suspended()) {
             return standing;
         }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.skep.ops.history.History;
+import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.testing.Receiver;
 import java.io.IOException;
 import java.net.URI;
@@ -26,9 +26,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class CourierTest {
+class NoticeSenderTest {
     private Receiver receiver;
-    private History history;
+    private HistoryDatabase history;
     private Instant now = Instant.ofEpochSecond(1_700_000_000);
 
     private final Clock clock = new Clock() {
@@ -51,7 +51,7 @@ class CourierTest {
     @BeforeEach
     void open(@TempDir Path directory) throws IOException {
         receiver = new Receiver();
-        history = new History(directory.resolve("history.db"));
+        history = new HistoryDatabase(directory.resolve("history.db"));
     }
 
     @AfterEach
@@ -60,17 +60,17 @@ class CourierTest {
         history.close();
     }
 
-    private Courier courier(Channel.Type type, String secret, List<String> messages) {
+    private NoticeSender courier(Channel.Type type, String secret, List<String> messages) {
         Channel channel = new Channel(type, URI.create(receiver.url()), secret, "[Skep]");
         history.together(() -> IntStream.range(0, messages.size())
                 .forEach(i -> history.put(
-                        Courier.outbox(channel),
+                        NoticeSender.outbox(channel),
                         "n" + i,
                         new Notice("n" + i, true, "c" + i, "k", "s", messages.get(i), 0))));
-        return new Courier(channel, history, clock);
+        return new NoticeSender(channel, history, clock);
     }
 
-    private void deliverFor(Courier courier, int seconds) throws InterruptedException {
+    private void deliverFor(NoticeSender courier, int seconds) throws InterruptedException {
         for (int tick = 0; tick < 4 * seconds; tick++) {
             courier.deliver();
             now = now.plusMillis(250);
@@ -105,7 +105,7 @@ class CourierTest {
     void stormStaysWithinSizeAndRateAndLosesNothing(Channel.Type type, int bytes, int aMinute) throws Exception {
         Random random = new Random(10);
         List<String> pieces = List.of("仓", "<", "\"", "😀", "a");
-        Courier courier = courier(
+        NoticeSender courier = courier(
                 type,
                 "",
                 IntStream.range(0, 120)
@@ -144,7 +144,7 @@ class CourierTest {
             value = {"500|down|3", "200|{\"errcode\":45009}|3", "200|<html>|3", "429|later|1"})
     void refusedMessageIsTriedAgainEverMoreSlowly(int status, String answer, int tries) throws Exception {
         receiver.answer(status, answer);
-        Courier courier = courier(Channel.Type.WECOM, "", List.of("m"));
+        NoticeSender courier = courier(Channel.Type.WECOM, "", List.of("m"));
 
         deliverFor(courier, 30);
         assertThat(receiver.requests()).hasSize(tries);
@@ -159,7 +159,7 @@ class CourierTest {
 
     @Test
     void newsOfABrokenHistoryArrivesOnceWithoutIt() throws Exception {
-        Courier courier = courier(Channel.Type.WEBHOOK, "", List.of());
+        NoticeSender courier = courier(Channel.Type.WEBHOOK, "", List.of());
         history.close();
 
         courier.sendUnkept(new Notice("id", true, "the history", "monitor", "", "it is full", 0));

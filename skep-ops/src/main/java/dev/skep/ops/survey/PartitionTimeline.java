@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 
 /** Which of a table's partitions are the newest, by their names. A key counts as a time if most of its values begin with a digit. */
-public final class PartitionOrder {
+public final class PartitionTimeline {
     /** Not the year in which "for ever" is kept. */
     private static final Predicate<String> TIME =
             Pattern.compile("(?s)(?![239]999|3000)\\d.*").asMatchPredicate();
@@ -23,7 +23,7 @@ public final class PartitionOrder {
     private final List<Integer> times = new ArrayList<>();
     private final Set<Integer> numbers = new HashSet<>();
 
-    public PartitionOrder(List<String> names) {
+    public PartitionTimeline(List<String> names) {
         names.forEach(name -> values.put(name, PartitionNames.valuesOf(name)));
         for (int key = 0;
                 !names.isEmpty() && key < PartitionNames.valuesOf(names.get(0)).size();

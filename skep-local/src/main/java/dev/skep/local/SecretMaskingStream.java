@@ -9,16 +9,16 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 
 /** Passes on text less the {@link Secrets}. It waits for the end of each line, since a write can end within one. */
-public final class DiscreetStream extends OutputStream {
+public final class SecretMaskingStream extends OutputStream {
     private final OutputStream out;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
 
-    private DiscreetStream(OutputStream out) {
+    private SecretMaskingStream(OutputStream out) {
         this.out = out;
     }
 
     public static PrintStream around(OutputStream out) {
-        return new PrintStream(new DiscreetStream(out), false, UTF_8);
+        return new PrintStream(new SecretMaskingStream(out), false, UTF_8);
     }
 
     @Override

@@ -2,13 +2,13 @@ package dev.skep.server.web;
 
 import dev.skep.core.table.HiveTable;
 import dev.skep.ops.alert.Notice;
-import dev.skep.ops.check.Reconciled;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.VerdictSummary;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import dev.skep.ops.survey.Accuracy;
-import dev.skep.ops.survey.Flow;
 import dev.skep.ops.survey.JobReading;
+import dev.skep.ops.survey.LineageEdge;
 import dev.skep.ops.survey.TableReading;
 import io.javalin.http.NotFoundResponse;
 import java.time.Duration;
@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the pages show, from what the monitor has kept. So a page costs Hive and Flink nothing. */
-record Views(History history, Supplier<List<JobReading>> readings) {
+record PageData(HistoryDatabase history, Supplier<List<JobReading>> readings) {
     private static final int MOST_POINTS = 360;
     private static final int MOST_NOTICES = 100;
 
@@ -44,7 +44,7 @@ record Views(History history, Supplier<List<JobReading>> readings) {
 
     List<TableRow> tables() {
         return history.all(TableReading.LATEST).stream()
-                .map(Views::row)
+                .map(PageData::row)
                 .sorted(Comparator.comparing(TableRow::name))
                 .toList();
     }
@@ -88,7 +88,7 @@ record Views(History history, Supplier<List<JobReading>> readings) {
     }
 
     /** A definition names the real tables, where its job may read them under another name. */
-    List<Flow> flows() {
+    List<LineageEdge> flows() {
         List<TableReading> tables = history.all(TableReading.LATEST);
         Set<String> ordinary = tables.stream()
                 .filter(table -> table.sources().isEmpty())
@@ -97,22 +97,22 @@ record Views(History history, Supplier<List<JobReading>> readings) {
         return Stream.concat(
                         tables.stream()
                                 .flatMap(table -> table.sources().stream()
-                                        .map(source ->
-                                                new Flow(source, table.name().toString()))),
-                        history.all(Flow.KEPT).stream().filter(flow -> ordinary.contains(flow.to())))
+                                        .map(source -> new LineageEdge(
+                                                source, table.name().toString()))),
+                        history.all(LineageEdge.KEPT).stream().filter(flow -> ordinary.contains(flow.to())))
                 .distinct()
-                .sorted(Comparator.comparing(Flow::toString))
+                .sorted(Comparator.comparing(LineageEdge::toString))
                 .toList();
     }
 
-    List<Result> results(Shelf<Result> shelf) {
+    List<CheckResult> results(RecordType<CheckResult> shelf) {
         return history.all(shelf).stream()
-                .sorted(Comparator.comparing(Result::check))
+                .sorted(Comparator.comparing(CheckResult::check))
                 .toList();
     }
 
-    List<Reconciled> reconciliations() {
-        return history.all(Reconciled.KEPT);
+    List<VerdictSummary> reconciliations() {
+        return history.all(VerdictSummary.KEPT);
     }
 
     List<Notice> notices() {

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps the {@link Secrets} out of the embedded Flink's REST replies, which every user of the machine can ask for. Only
  * fields that are meant for people change, so a password that is also part of a savepoint's path breaks no client.
  */
-public final class DiscreetReplies implements InboundChannelHandlerFactory {
+public final class SecretMaskingHandlerFactory implements InboundChannelHandlerFactory {
     /** Flink finds this class in every cluster that has the command's jars. */
     static final ConfigOption<Boolean> ENABLED =
             ConfigOptions.key("skep.discreet-replies").booleanType().defaultValue(false);
@@ -82,7 +82,7 @@ public final class DiscreetReplies implements InboundChannelHandlerFactory {
         Throwable failure;
         try {
             failure = InstantiationUtil.deserializeObject(
-                    serialized.binaryValue(), DiscreetReplies.class.getClassLoader());
+                    serialized.binaryValue(), SecretMaskingHandlerFactory.class.getClassLoader());
         } catch (ClassNotFoundException e) {
             throw new IOException(e);
         }

@@ -12,8 +12,8 @@ import java.util.Comparator;
 import java.util.Optional;
 
 /** Says why a materialized table is not being kept current. It takes no lock. */
-public final class Upkeep {
-    private Upkeep() {}
+public final class MaterializedFaults {
+    private MaterializedFaults() {}
 
     /** Empty if all is well, if it is suspended, or if it is an ordinary table. */
     public static Optional<String> faultOf(MetastoreConnection metastore, TableDefinition stored) {
@@ -27,7 +27,7 @@ public final class Upkeep {
         }
         return MaterializedDefinition.of(stored)
                 .flatMap(any -> MaterializedTable.find(metastore, name))
-                .flatMap(Upkeep::faultOf);
+                .flatMap(MaterializedFaults::faultOf);
     }
 
     public static Optional<String> faultOf(MaterializedTable table) {

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ScopeTest {
+class PartitionScopeTest {
     private static final String NULL = PartitionNames.DEFAULT_VALUE;
     private static final HiveTable HOURLY = partitionedBy("hourly", "dt string", "hr int");
     private static final List<Field> COLUMNS = List.of(
@@ -29,8 +29,8 @@ class ScopeTest {
             new Field("dt", "STRING", Field.Kind.TEXT, 0),
             new Field("hr", "INT", Field.Kind.NUMBER, 0));
 
-    private static Scope scope(String... texts) {
-        return Scope.parse(HOURLY, List.of(texts));
+    private static PartitionScope scope(String... texts) {
+        return PartitionScope.parse(HOURLY, List.of(texts));
     }
 
     @Test
@@ -39,12 +39,12 @@ class ScopeTest {
         assertThat(scope().contains(HOURLY, "dt=a/hr=" + NULL)).isTrue();
         assertThat(scope().toSql(COLUMNS)).isEqualTo("TRUE");
         assertThat(scope("dt=a").isAll()).isFalse();
-        assertThat(scope("dt=a").or(Scope.ALL).isAll()).isTrue();
+        assertThat(scope("dt=a").or(PartitionScope.ALL).isAll()).isTrue();
     }
 
     @Test
     void noPartitionIsNotTheWholeTable() {
-        Scope none = Scope.of(HOURLY, List.of());
+        PartitionScope none = PartitionScope.of(HOURLY, List.of());
 
         assertThat(none.isAll()).isFalse();
         assertThat(none.contains(HOURLY, "dt=a/hr=1")).isFalse();
@@ -99,15 +99,16 @@ class ScopeTest {
     void carryingToAnotherTableNeverWidens() {
         HiveTable daily = partitionedBy("daily", "dt date");
 
-        Scope carried = scope("dt=2024-5-1", "dt=2024-05-02/hr=3", "hr=4").carriedTo(daily);
+        PartitionScope carried =
+                scope("dt=2024-5-1", "dt=2024-05-02/hr=3", "hr=4").carriedTo(daily);
 
         assertThat(carried.names(daily)).contains(List.of("dt=2024-05-01"));
-        assertThat(Scope.ALL.carriedTo(daily).boxes()).isEmpty();
+        assertThat(PartitionScope.ALL.carriedTo(daily).boxes()).isEmpty();
     }
 
     @Test
     void manyPartitionsBecomeFewListsOfQuotedValues() {
-        assertThat(Scope.of(HOURLY, List.of("dt=a/hr=1", "dt=a/hr=2", "dt=it%27s/hr=1", "dt=it%27s/hr=2"))
+        assertThat(PartitionScope.of(HOURLY, List.of("dt=a/hr=1", "dt=a/hr=2", "dt=it%27s/hr=1", "dt=it%27s/hr=2"))
                         .toSql(COLUMNS))
                 .isEqualTo("((`dt` IN ('a', 'it''s')) AND ((`hr` IN (CAST('1' AS INT), CAST('2' AS INT))) AND TRUE))");
     }
@@ -138,7 +139,7 @@ class ScopeTest {
                 }
             }
             for (int round = 0; round < 500; round++) {
-                Scope scope = Scope.parse(
+                PartitionScope scope = PartitionScope.parse(
                         HOURLY,
                         Stream.generate(() -> switch (random.nextInt(3)) {
                                     case 0 -> "dt=" + range(days, random);

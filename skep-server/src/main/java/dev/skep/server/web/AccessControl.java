@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  *
  * @param hosts the names by which the server may be addressed, besides those of loopback
  */
-public record Access(String token, List<String> hosts, boolean readOnly) {
+public record AccessControl(String token, List<String> hosts, boolean readOnly) {
     /** Another name is that of a site which has been pointed at this address. */
     void requireOwnPage(Context request) {
         String host = Objects.requireNonNullElse(request.header("Host"), "");

@@ -1,7 +1,7 @@
 package dev.skep.ops.check;
 
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -10,11 +10,13 @@ import java.util.Locale;
  *
  * @param subject a table, a job, or empty
  */
-public record Result(String check, String kind, String subject, Status status, String message, long time) {
-    public static final Shelf<Result> KEPT = new Shelf<>("results", Result.class, Duration.ofDays(30));
+public record CheckResult(String check, String kind, String subject, Status status, String message, long time) {
+    public static final RecordType<CheckResult> KEPT =
+            new RecordType<>("results", CheckResult.class, Duration.ofDays(30));
 
     /** Those of {@code skep check}, which nothing will bring up to date. */
-    public static final Shelf<Result> ONE_OFF = new Shelf<>("one-off results", Result.class, Duration.ofDays(2));
+    public static final RecordType<CheckResult> ONE_OFF =
+            new RecordType<>("one-off results", CheckResult.class, Duration.ofDays(2));
 
     /** Only FAIL and ERROR are faults. */
     public enum Status {
@@ -36,7 +38,7 @@ public record Result(String check, String kind, String subject, Status status, S
     }
 
     /** Its series gets only the changes of its status. */
-    public void keepIn(History history) {
+    public void keepIn(HistoryDatabase history) {
         if (history.get(KEPT, check).filter(last -> last.status == status).isEmpty()) {
             history.append(KEPT, check, time, this);
         }

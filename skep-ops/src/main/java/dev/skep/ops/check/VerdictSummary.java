@@ -1,13 +1,13 @@
 package dev.skep.ops.check;
 
 import dev.skep.ops.compare.Verdict;
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.List;
 
 /** The last verdict on a partition, without its rows. */
-public record Reconciled(
+public record VerdictSummary(
         String table,
         String partition,
         String state,
@@ -17,14 +17,15 @@ public record Reconciled(
         long different,
         String note,
         long time) {
-    public static final Shelf<Reconciled> KEPT = new Shelf<>("reconciliations", Reconciled.class, Duration.ofDays(30));
+    public static final RecordType<VerdictSummary> KEPT =
+            new RecordType<>("reconciliations", VerdictSummary.class, Duration.ofDays(30));
 
-    public static void keep(List<Verdict> verdicts, History history) {
+    public static void keep(List<Verdict> verdicts, HistoryDatabase history) {
         long now = System.currentTimeMillis();
         history.together(() -> verdicts.forEach(verdict -> history.put(
                 KEPT,
                 verdict.table().qualified() + " " + verdict.partition(),
-                new Reconciled(
+                new VerdictSummary(
                         verdict.table().qualified(),
                         verdict.partition(),
                         storedName(verdict.state()),

@@ -17,13 +17,13 @@ import java.util.Optional;
 import org.sqlite.SQLiteConfig;
 
 /** The latest record under each key, and series of them, in SQLite. Threads and processes may share it. */
-public final class History implements AutoCloseable {
+public final class HistoryDatabase implements AutoCloseable {
     private static final int FORMAT = 1;
 
     private final Path file;
     private final Connection connection;
 
-    public History(Path file) {
+    public HistoryDatabase(Path file) {
         this.file = file;
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout((int) Duration.ofMinutes(1).toMillis());
@@ -52,7 +52,7 @@ public final class History implements AutoCloseable {
         run("PRAGMA user_version = " + FORMAT);
     }
 
-    public <T> void put(Shelf<T> shelf, String key, T value) {
+    public <T> void put(RecordType<T> shelf, String key, T value) {
         run(
                 "REPLACE INTO latest VALUES (?, ?, ?, ?)",
                 shelf.name(),
@@ -61,21 +61,21 @@ public final class History implements AutoCloseable {
                 shelf.form().toText(value));
     }
 
-    public <T> Optional<T> get(Shelf<T> shelf, String key) {
+    public <T> Optional<T> get(RecordType<T> shelf, String key) {
         return read(shelf, "SELECT value FROM latest WHERE shelf = ? AND key = ?", shelf.name(), key).stream()
                 .findFirst();
     }
 
     /** In the order in which they were put. */
-    public <T> List<T> all(Shelf<T> shelf) {
+    public <T> List<T> all(RecordType<T> shelf) {
         return read(shelf, "SELECT value FROM latest WHERE shelf = ? ORDER BY rowid", shelf.name());
     }
 
-    public void remove(Shelf<?> shelf, String key) {
+    public void remove(RecordType<?> shelf, String key) {
         run("DELETE FROM latest WHERE shelf = ? AND key = ?", shelf.name(), key);
     }
 
-    public <T> void append(Shelf<T> shelf, String key, long time, T value) {
+    public <T> void append(RecordType<T> shelf, String key, long time, T value) {
         run(
                 "INSERT INTO series VALUES (?, ?, ?, ?, ?)",
                 shelf.name(),
@@ -86,7 +86,7 @@ public final class History implements AutoCloseable {
     }
 
     /** Oldest first, beginning with the last one that is not after the time. */
-    public <T> List<T> series(Shelf<T> shelf, String key, long from) {
+    public <T> List<T> series(RecordType<T> shelf, String key, long from) {
         return read(shelf, """
                 SELECT value FROM series WHERE shelf = ?1 AND key = ?2
                 AND time >= IFNULL((SELECT MAX(time) FROM series WHERE shelf = ?1 AND key = ?2 AND time <= ?3), 0)
@@ -94,7 +94,7 @@ public final class History implements AutoCloseable {
     }
 
     /** Under any key, oldest first. */
-    public <T> List<T> since(Shelf<T> shelf, long from) {
+    public <T> List<T> since(RecordType<T> shelf, long from) {
         return read(
                 shelf,
                 "SELECT value FROM series WHERE shelf = ? AND time >= ? ORDER BY time, rowid",
@@ -124,11 +124,11 @@ public final class History implements AutoCloseable {
         }
     }
 
-    private static long expiry(Shelf<?> shelf) {
+    private static long expiry(RecordType<?> shelf) {
         return System.currentTimeMillis() + shelf.retention().toMillis();
     }
 
-    private <T> List<T> read(Shelf<T> shelf, String sql, Object... arguments) {
+    private <T> List<T> read(RecordType<T> shelf, String sql, Object... arguments) {
         return run(sql, arguments).stream().map(shelf.form()::fromText).toList();
     }
 

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * @param ignored the names of the tables, jobs and checks that get none of those
  * @param idle for some runs, how long their sources may have no rows
  */
-public record Plan(
+public record CheckPlan(
         List<Check<TableRule>> ofTables,
         List<Check<RowRule>> ofRows,
         boolean defaults,
@@ -21,10 +21,11 @@ public record Plan(
         Map<String, Duration> idle,
         Duration sustain) {
     public static final Duration USUAL_SUSTAIN = Duration.ofSeconds(30);
-    public static final Plan USUAL = new Plan(List.of(), List.of(), true, name -> false, Map.of(), USUAL_SUSTAIN);
+    public static final CheckPlan USUAL =
+            new CheckPlan(List.of(), List.of(), true, name -> false, Map.of(), USUAL_SUSTAIN);
 
-    public Plan withoutDefaults() {
-        return new Plan(ofTables, ofRows, false, ignored, idle, sustain);
+    public CheckPlan withoutDefaults() {
+        return new CheckPlan(ofTables, ofRows, false, ignored, idle, sustain);
     }
 
     /** Empty if it is ignored. */

@@ -6,10 +6,10 @@ import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.sql.Scope;
-import dev.skep.ops.survey.PartitionOrder;
+import dev.skep.ops.sql.PartitionScope;
+import dev.skep.ops.survey.Humanize;
+import dev.skep.ops.survey.PartitionTimeline;
 import dev.skep.ops.survey.TableReading.Part;
-import dev.skep.ops.survey.Words;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** What one source holds for each partition of a materialized table, which is given by its values. */
-final class SourceHoldings {
+final class SourceContents {
     /**
      * What has gone since a baseline.
      *
@@ -37,7 +37,7 @@ final class SourceHoldings {
                 return "a partition of " + source + " has been dropped";
             }
             return rows > 0
-                    ? source + " has lost " + Words.count(rows, "row")
+                    ? source + " has lost " + Humanize.count(rows, "row")
                     : source + " has been overwritten or compacted, and may have lost its oldest rows";
         }
     }
@@ -51,11 +51,11 @@ final class SourceHoldings {
     private final VouchedWrites vouched;
 
     /** @param consented the writes that have deleted what the user has named */
-    SourceHoldings(SourceStore store, VouchedWrites consented) {
+    SourceContents(SourceStore store, VouchedWrites consented) {
         this.store = store;
         this.source = store.table();
         this.vouched = store.vouched().and(consented);
-        store.partitions().forEach(name -> partitions.put(name, Scope.valuesOf(source, name)));
+        store.partitions().forEach(name -> partitions.put(name, PartitionScope.valuesOf(source, name)));
     }
 
     TableName name() {
@@ -67,7 +67,7 @@ final class SourceHoldings {
     }
 
     boolean sharesKeys(Map<String, String> values) {
-        return Days.arePinnedBy(
+        return DateKeys.arePinnedBy(
                 source.partitionKeys().stream().map(Column::name).collect(Collectors.toSet()), values);
     }
 
@@ -89,7 +89,7 @@ final class SourceHoldings {
                                 .toList(),
                         Collectors.counting()));
         return hasPartitionsOf(values)
-                && new PartitionOrder(List.copyOf(partitions.keySet()))
+                && new PartitionTimeline(List.copyOf(partitions.keySet()))
                         .earliest().stream().anyMatch(namesOf(partsOf(values, true))::contains)
                 && partsOf(values, true).size() < Collections.max(perDay.values());
     }

@@ -25,8 +25,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Some partitions: those that fit any of the boxes. A box limits some keys, each to a range of values. */
-public record Scope(List<Map<String, Range>> boxes) {
-    public static final Scope ALL = new Scope(List.of(Map.of()));
+public record PartitionScope(List<Map<String, Range>> boxes) {
+    public static final PartitionScope ALL = new PartitionScope(List.of(Map.of()));
 
     private static final String THROUGH = "..";
 
@@ -42,7 +42,7 @@ public record Scope(List<Map<String, Range>> boxes) {
     }
 
     /** Each text is like {@code dt=20240520/hr=10} or {@code dt=20240501..20240507}. No text stands for all. */
-    public static Scope parse(HiveTable table, List<String> texts) {
+    public static PartitionScope parse(HiveTable table, List<String> texts) {
         List<Map<String, Range>> boxes = new ArrayList<>();
         for (String text : texts) {
             Map<String, Range> box = new HashMap<>();
@@ -58,7 +58,7 @@ public record Scope(List<Map<String, Range>> boxes) {
             }
             boxes.add(box);
         }
-        return texts.isEmpty() ? ALL : new Scope(boxes);
+        return texts.isEmpty() ? ALL : new PartitionScope(boxes);
     }
 
     private static Range range(Column key, String text) {
@@ -76,8 +76,8 @@ public record Scope(List<Map<String, Range>> boxes) {
         return range;
     }
 
-    public static Scope of(HiveTable table, Collection<String> partitions) {
-        return new Scope(partitions.stream()
+    public static PartitionScope of(HiveTable table, Collection<String> partitions) {
+        return new PartitionScope(partitions.stream()
                 .map(name -> {
                     Map<String, Range> box = new HashMap<>();
                     valuesOf(table, name).forEach((key, value) -> box.put(key, Range.of(value)));
@@ -96,8 +96,9 @@ public record Scope(List<Map<String, Range>> boxes) {
         return byKey;
     }
 
-    public Scope or(Scope other) {
-        return new Scope(Stream.concat(boxes.stream(), other.boxes.stream()).toList());
+    public PartitionScope or(PartitionScope other) {
+        return new PartitionScope(
+                Stream.concat(boxes.stream(), other.boxes.stream()).toList());
     }
 
     public boolean isAll() {
@@ -105,7 +106,7 @@ public record Scope(List<Map<String, Range>> boxes) {
     }
 
     /** The same values in another table. A box with a key that it lacks is left out, since it would widen. */
-    public Scope carriedTo(HiveTable table) {
+    public PartitionScope carriedTo(HiveTable table) {
         List<Map<String, Range>> carried = new ArrayList<>();
         for (Map<String, Range> box : boxes) {
             Map<String, Range> kept = new HashMap<>();
@@ -121,7 +122,7 @@ public record Scope(List<Map<String, Range>> boxes) {
                 carried.add(kept);
             }
         }
-        return new Scope(carried);
+        return new PartitionScope(carried);
     }
 
     /** The partitions' names, if every box is one partition. */

@@ -5,22 +5,23 @@ import static org.awaitility.Awaitility.await;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 
-class LaneTest {
+class CheckLoopTest {
     @Test
     void roundThatHangsOrFailsIsAnErrorThatResolvesNothing() {
-        CompletableFuture<Round> hung = new CompletableFuture<>();
-        List<Round> rounds = new CopyOnWriteArrayList<>();
+        CompletableFuture<CheckRound> hung = new CompletableFuture<>();
+        List<CheckRound> rounds = new CopyOnWriteArrayList<>();
         Duration brief = Duration.ofMillis(20);
-        try (Lane lane =
-                new Lane("the warehouse", new Lane.Pace(brief, brief, Duration.ZERO), hung::get, rounds::add).start()) {
+        try (CheckLoop lane = new CheckLoop(
+                        "the warehouse", new CheckLoop.Pace(brief, brief, Duration.ZERO), hung::get, rounds::add)
+                .start()) {
             await().until(() -> rounds.size() > 1);
             hung.completeExceptionally(new SkepException(ErrorCode.METASTORE_UNREACHABLE, "it is away"));
             await().until(() ->
@@ -29,8 +30,8 @@ class LaneTest {
 
         assertThat(rounds.get(0).results().get(0).message()).startsWith("no answer for");
         assertThat(rounds).allSatisfy(round -> {
-            assertThat(round.results()).extracting(Result::status).containsExactly(Result.Status.ERROR);
-            assertThat(round.spared()).accepts(new Result("another", "", "", Result.Status.FAIL, "", 0));
+            assertThat(round.results()).extracting(CheckResult::status).containsExactly(CheckResult.Status.ERROR);
+            assertThat(round.spared()).accepts(new CheckResult("another", "", "", CheckResult.Status.FAIL, "", 0));
         });
     }
 }

@@ -5,7 +5,7 @@ import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -19,8 +19,8 @@ import java.util.TreeMap;
  *
  * @param workerSeen when one of Hive's workers last showed that it is alive
  */
-public record Backlog(List<Request> requests, long workerSeen) {
-    public static final Shelf<Backlog> LATEST = new Shelf<>("backlog", Backlog.class);
+public record CompactionBacklog(List<Request> requests, long workerSeen) {
+    public static final RecordType<CompactionBacklog> LATEST = new RecordType<>("backlog", CompactionBacklog.class);
     public static final Duration USUAL_LIMIT = Duration.ofHours(2);
 
     /** An idle worker looks at the queue several times a minute. */
@@ -43,7 +43,7 @@ public record Backlog(List<Request> requests, long workerSeen) {
     }
 
     /** Hive 3 does not say since when a request waits, so that is when an earlier backlog first had it. */
-    public static Backlog read(MetastoreConnection metastore, Optional<Backlog> earlier, long now) {
+    public static CompactionBacklog read(MetastoreConnection metastore, Optional<CompactionBacklog> earlier, long now) {
         Map<Long, Long> known = new HashMap<>();
         earlier.ifPresent(last -> last.requests.forEach(request -> known.put(request.id(), request.since())));
         Map<String, Request> last = new TreeMap<>();
@@ -69,7 +69,7 @@ public record Backlog(List<Request> requests, long workerSeen) {
                 workerSeen = Math.max(workerSeen, busy ? now : entry.startedMillis());
             }
         }
-        return new Backlog(
+        return new CompactionBacklog(
                 last.values().stream()
                         .filter(request -> List.of(CompactionQueue.WAITING, CompactionQueue.WORKING, UNCLEANED, FAILED)
                                 .contains(request.state()))
@@ -101,12 +101,12 @@ public record Backlog(List<Request> requests, long workerSeen) {
         }
         if (request.state().equals(CompactionQueue.WAITING) && Math.min(age, now - workerSeen) > WITHOUT_WORKER) {
             return Optional.of(
-                    "%s has waited for %s, and no worker is taking requests".formatted(subject, Words.time(age)));
+                    "%s has waited for %s, and no worker is taking requests".formatted(subject, Humanize.time(age)));
         }
         String doing = request.state().equals(UNCLEANED)
                 ? "waited for the cleaner"
                 : request.state().equals(CompactionQueue.WORKING) ? "run" : "waited";
-        return Optional.of("%s has %s for %s".formatted(subject, doing, Words.time(age)))
+        return Optional.of("%s has %s for %s".formatted(subject, doing, Humanize.time(age)))
                 .filter(any -> age > limit.toMillis());
     }
 }

@@ -8,11 +8,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Tells by a partition's values which of its keys hold a date. */
-final class Days {
+final class DateKeys {
     static final Predicate<String> DATE =
             Pattern.compile("(19|20)\\d\\d([-_./]?\\d\\d.*)?").asMatchPredicate();
 
-    private Days() {}
+    private DateKeys() {}
 
     static Set<String> keysOf(Map<String, String> values) {
         return values.keySet().stream()

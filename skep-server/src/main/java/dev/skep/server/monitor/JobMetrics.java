@@ -32,7 +32,7 @@ import org.apache.flink.runtime.rest.util.RestMapperUtils;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
 /** A running job's metrics, as Flink last fetched them. Asking makes it fetch them again. */
-public final class JobFigures {
+public final class JobMetrics {
     private static final Pattern WANTED = Pattern.compile(
             ".*\\.(sourceIdleTime|filesRead|numLateRecordsDropped|lateRecordsDropped|deadRecords|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
                     + "|(Source_|Write_).*\\.numRecords(In|Out)");
@@ -51,7 +51,7 @@ public final class JobFigures {
     /** This machine's clock, less the cluster's. */
     private final long skew;
 
-    public JobFigures(Cluster cluster, JobID job) {
+    public JobMetrics(Cluster cluster, JobID job) {
         this.cluster = cluster;
         this.job = job;
         this.details = cluster.details(job);
@@ -102,12 +102,12 @@ public final class JobFigures {
         return Optional.of(new JobReading.Activity(
                 details.getTimestamps().getOrDefault(JobStatus.RUNNING, details.getStartTime()) + skew,
                 cluster.checkpoints(job)
-                        .map(JobFigures::tree)
+                        .map(JobMetrics::tree)
                         .map(this::checkpoints)
                         .orElse(null),
                 List.copyOf(sources.values().stream()
                         .collect(Collectors.toMap(
-                                JobReading.Source::name, source -> source, JobFigures::together, LinkedHashMap::new))
+                                JobReading.Source::name, source -> source, JobMetrics::together, LinkedHashMap::new))
                         .values()),
                 sinks,
                 sum(nodes.keySet(), "", "numLateRecordsDropped") + sum(nodes.keySet(), "", "lateRecordsDropped"),
@@ -215,19 +215,19 @@ public final class JobFigures {
         for (Runs.Job job : jobs) {
             String stem = job.run().orElse(job.statement());
             int number = counts.merge(stem, 1, Integer::sum);
-            Optional<JobFigures> figures = job.state().equals("running")
+            Optional<JobMetrics> figures = job.state().equals("running")
                     ? clusters.ifRunning(job.target())
-                            .map(cluster -> new JobFigures(cluster, JobID.fromHexString(job.id())))
+                            .map(cluster -> new JobMetrics(cluster, JobID.fromHexString(job.id())))
                     : Optional.empty();
             readings.add(new JobReading(
                     number == 1 ? stem : stem + "#" + number,
                     job.run().orElse(""),
                     job.id(),
                     job.statement(),
-                    figures.filter(JobFigures::isRestarting).isPresent() ? "restarting" : job.state(),
-                    figures.map(JobFigures::page).orElse(""),
+                    figures.filter(JobMetrics::isRestarting).isPresent() ? "restarting" : job.state(),
+                    figures.map(JobMetrics::page).orElse(""),
                     System.currentTimeMillis(),
-                    figures.flatMap(JobFigures::activity).orElse(null)));
+                    figures.flatMap(JobMetrics::activity).orElse(null)));
         }
         return readings;
     }

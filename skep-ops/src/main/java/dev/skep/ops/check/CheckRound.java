@@ -9,15 +9,15 @@ import java.util.function.Predicate;
  *
  * @param spared of the lane's checks that have no result here, those that still exist
  */
-public record Round(List<Entry> entries, Predicate<Result> spared) {
+public record CheckRound(List<Entry> entries, Predicate<CheckResult> spared) {
     /**
      * One check's part.
      *
      * @param sustain how long it must fail before that is an alert
      */
-    public record Entry(Result result, Duration sustain) {}
+    public record Entry(CheckResult result, Duration sustain) {}
 
-    public List<Result> results() {
+    public List<CheckResult> results() {
         return entries.stream().map(Entry::result).toList();
     }
 }

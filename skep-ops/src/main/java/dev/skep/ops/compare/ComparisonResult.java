@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param different keys whose rows differ
  * @param byColumn for each column, in how many of those it does
  */
-public record Findings(
+public record ComparisonResult(
         long rows, long missing, long extra, long different, Map<String, Long> byColumn, List<Sample> samples) {
-    public static final Findings NONE = new Findings(0, 0, 0, 0, Map.of(), List.of());
+    public static final ComparisonResult NONE = new ComparisonResult(0, 0, 0, 0, Map.of(), List.of());
 
     /** The values are those of the whole row, or for two different rows of the columns that differ. */
     public record Sample(
@@ -30,10 +30,10 @@ public record Findings(
         return missing + extra + different == 0;
     }
 
-    Findings plus(Findings other) {
+    ComparisonResult plus(ComparisonResult other) {
         Map<String, Long> columns = new TreeMap<>(byColumn);
         other.byColumn.forEach((column, count) -> columns.merge(column, count, Long::sum));
-        return new Findings(
+        return new ComparisonResult(
                 rows + other.rows,
                 missing + other.missing,
                 extra + other.extra,

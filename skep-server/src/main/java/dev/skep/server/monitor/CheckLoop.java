@@ -1,8 +1,8 @@
 package dev.skep.server.monitor;
 
-import dev.skep.ops.check.Result;
-import dev.skep.ops.check.Round;
-import dev.skep.ops.survey.Words;
+import dev.skep.ops.check.CheckResult;
+import dev.skep.ops.check.CheckRound;
+import dev.skep.ops.survey.Humanize;
 import dev.skep.sql.error.ErrorReport;
 import java.time.Duration;
 import java.util.List;
@@ -20,26 +20,26 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs rounds one after another. A round that fails or hangs is the result of a check with the lane's name. */
-final class Lane implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Lane.class);
+final class CheckLoop implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckLoop.class);
 
     /** @param patience after which a round counts as hung */
     record Pace(Duration pause, Duration patience, Duration sustain) {}
 
     private final String name;
     private final Pace pace;
-    private final Callable<Round> work;
-    private final Consumer<Round> receiver;
+    private final Callable<CheckRound> work;
+    private final Consumer<CheckRound> receiver;
     private final ExecutorService threads = Executors.newCachedThreadPool(Monitor.DAEMONS);
 
-    Lane(String name, Pace pace, Callable<Round> work, Consumer<Round> receiver) {
+    CheckLoop(String name, Pace pace, Callable<CheckRound> work, Consumer<CheckRound> receiver) {
         this.name = name;
         this.pace = pace;
         this.work = work;
         this.receiver = receiver;
     }
 
-    Lane start() {
+    CheckLoop start() {
         threads.execute(() -> {
             try {
                 while (!threads.isShutdown()) {
@@ -53,17 +53,19 @@ final class Lane implements AutoCloseable {
         return this;
     }
 
-    private Round await(Future<Round> round) throws InterruptedException {
+    private CheckRound await(Future<CheckRound> round) throws InterruptedException {
         long start = System.currentTimeMillis();
         for (Duration wait = pace.patience(); ; wait = pace.pause()) {
             try {
-                Round done = round.get(wait.toMillis(), TimeUnit.MILLISECONDS);
-                return new Round(
-                        Stream.concat(done.entries().stream(), Stream.of(own(Result.Status.PASS, "can be checked")))
+                CheckRound done = round.get(wait.toMillis(), TimeUnit.MILLISECONDS);
+                return new CheckRound(
+                        Stream.concat(
+                                        done.entries().stream(),
+                                        Stream.of(own(CheckResult.Status.PASS, "can be checked")))
                                 .toList(),
                         done.spared());
             } catch (TimeoutException e) {
-                report(failed("no answer for " + Words.time(System.currentTimeMillis() - start)));
+                report(failed("no answer for " + Humanize.time(System.currentTimeMillis() - start)));
             } catch (ExecutionException e) {
                 LOG.warn("Cannot check {}", name, e);
                 return failed(ErrorReport.brief(Objects.requireNonNullElse(e.getCause(), e)));
@@ -72,16 +74,16 @@ final class Lane implements AutoCloseable {
     }
 
     /** Nothing is known of the lane's checks, so their alerts stay as they are. */
-    private Round failed(String why) {
-        return new Round(List.of(own(Result.Status.ERROR, why)), any -> true);
+    private CheckRound failed(String why) {
+        return new CheckRound(List.of(own(CheckResult.Status.ERROR, why)), any -> true);
     }
 
-    private Round.Entry own(Result.Status status, String message) {
-        return new Round.Entry(
-                new Result(name, "monitor", "", status, message, System.currentTimeMillis()), pace.sustain());
+    private CheckRound.Entry own(CheckResult.Status status, String message) {
+        return new CheckRound.Entry(
+                new CheckResult(name, "monitor", "", status, message, System.currentTimeMillis()), pace.sustain());
     }
 
-    private void report(Round round) {
+    private void report(CheckRound round) {
         try {
             if (!threads.isShutdown()) {
                 receiver.accept(round);

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
-class StandingTest {
+class SyncStatusTest {
     private static final HiveTable TABLE = partitionedBy("t");
     private static final CommitPosition COMMIT = new CommitPosition(7, "token");
     private static final Instant REPORTED = Instant.ofEpochSecond(1000);
@@ -30,8 +30,9 @@ class StandingTest {
         return new TableLedger.Reading(IdSnapshot.upTo(9), Map.of("sink", commit), new Seals("id", Map.of()));
     }
 
-    private static Standing withLedgerAt(CommitPosition commit) {
-        return Standing.of(Optional.of(new Progress("sink", COMMIT, READ, REPORTED.toEpochMilli())), ledgerAt(commit));
+    private static SyncStatus withLedgerAt(CommitPosition commit) {
+        return SyncStatus.of(
+                Optional.of(new Progress("sink", COMMIT, READ, REPORTED.toEpochMilli())), ledgerAt(commit));
     }
 
     @Test
@@ -45,7 +46,7 @@ class StandingTest {
 
     @Test
     void theLagIsUnknownOnceTheLedgerHasAnotherCommit() {
-        Standing movedOn = withLedgerAt(new CommitPosition(8, "next"));
+        SyncStatus movedOn = withLedgerAt(new CommitPosition(8, "next"));
 
         assertThat(movedOn.lag(READ)).isEmpty();
         assertThat(movedOn.reported()).contains(REPORTED);
@@ -54,7 +55,7 @@ class StandingTest {
     @Test
     void aTableIsStalledAfterThreeIntervalsAndFifteenSeconds() {
         MaterializedDefinition stream = continuous().build();
-        Standing standing = withLedgerAt(COMMIT);
+        SyncStatus standing = withLedgerAt(COMMIT);
 
         assertThat(standing.isStalled(TABLE, stream, REPORTED.plusSeconds(45))).isFalse();
         assertThat(standing.isStalled(TABLE, stream, REPORTED.plusSeconds(46))).isTrue();
@@ -65,7 +66,7 @@ class StandingTest {
     @Test
     void aTableThatHasNeverReportedCountsFromItsCreation() {
         MaterializedDefinition scheduled = every(Duration.ofMinutes(1)).build();
-        Standing standing = Standing.of(Optional.empty(), ledgerAt(COMMIT));
+        SyncStatus standing = SyncStatus.of(Optional.empty(), ledgerAt(COMMIT));
         Instant created = Instant.ofEpochSecond(TABLE.createTime());
 
         assertThat(standing.isStalled(TABLE, scheduled, created.plusSeconds(195)))

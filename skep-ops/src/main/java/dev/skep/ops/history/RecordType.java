@@ -4,16 +4,16 @@ import dev.skep.core.StoredForm;
 import java.time.Duration;
 import java.util.List;
 
-/** One kind of record in the {@link History}. One that is not written again is forgotten after its retention. */
-public record Shelf<T>(String name, Class<T> type, Duration retention, List<StoredForm.Migration> migrations) {
+/** One kind of record in the {@link HistoryDatabase}. One that is not written again is forgotten after its retention. */
+public record RecordType<T>(String name, Class<T> type, Duration retention, List<StoredForm.Migration> migrations) {
     /** A week and a day, so that a rate can be set beside last week's. */
     public static final Duration USUAL = Duration.ofDays(8);
 
-    public Shelf(String name, Class<T> type) {
+    public RecordType(String name, Class<T> type) {
         this(name, type, USUAL);
     }
 
-    public Shelf(String name, Class<T> type, Duration retention) {
+    public RecordType(String name, Class<T> type, Duration retention) {
         this(name, type, retention, List.of());
     }
 

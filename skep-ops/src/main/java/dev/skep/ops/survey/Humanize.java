@@ -6,8 +6,8 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Numbers, as a message has them. */
-public final class Words {
-    private Words() {}
+public final class Humanize {
+    private Humanize() {}
 
     public static String time(long millis) {
         Duration time = Duration.ofMillis(Math.max(0, millis));

@@ -1,7 +1,7 @@
 package dev.skep.ops.alert;
 
-import dev.skep.ops.history.History;
-import dev.skep.ops.history.Shelf;
+import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.ops.history.RecordType;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -21,7 +21,7 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /** Delivers one channel's notices in order. One leaves the outbox once it has been accepted, so a lost reply repeats it. */
-public final class Courier {
+public final class NoticeSender {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
@@ -30,7 +30,7 @@ public final class Courier {
             .connectTimeout(TIMEOUT)
             .build();
     private final Channel channel;
-    private final History history;
+    private final HistoryDatabase history;
     private final Clock clock;
     private final List<Notice> unkept = new CopyOnWriteArrayList<>();
 
@@ -41,14 +41,14 @@ public final class Courier {
     private int failures;
     private volatile Optional<String> trouble = Optional.empty();
 
-    public Courier(Channel channel, History history, Clock clock) {
+    public NoticeSender(Channel channel, HistoryDatabase history, Clock clock) {
         this.channel = channel;
         this.history = history;
         this.clock = clock;
     }
 
-    static Shelf<Notice> outbox(Channel channel) {
-        return new Shelf<>("outbox of " + channel.key(), Notice.class, Duration.ofDays(1));
+    static RecordType<Notice> outbox(Channel channel) {
+        return new RecordType<>("outbox of " + channel.key(), Notice.class, Duration.ofDays(1));
     }
 
     public Channel channel() {

@@ -10,4 +10,4 @@ import java.util.List;
  * @param tolerance by how much two numbers may differ
  * @param samples how many to keep of each kind of difference
  */
-public record Rules(List<String> key, List<String> ignored, BigDecimal tolerance, int samples) {}
+public record ComparisonOptions(List<String> key, List<String> ignored, BigDecimal tolerance, int samples) {}

@@ -1,0 +1,18 @@
+package dev.skep.ops.survey;
+
+import dev.skep.ops.history.RecordType;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** That a table gets rows from another. */
+public record LineageEdge(String from, String to) {
+    public static final RecordType<LineageEdge> KEPT = new RecordType<>("flows", LineageEdge.class);
+
+    public static List<LineageEdge> of(JobReading job) {
+        return Stream.ofNullable(job.activity())
+                .flatMap(activity -> activity.sinks().stream())
+                .flatMap(sink -> sink.from().stream()
+                        .map(source -> new LineageEdge(source, sink.table().qualified())))
+                .toList();
+    }
+}
