@@ -3,7 +3,7 @@ package dev.skep.flink.catalog;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.connector.HiveConnector;
-import dev.skep.flink.narrowing.CheckingPlannerConfig;
+import dev.skep.flink.compat.planner.CheckingPlannerConfig;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;

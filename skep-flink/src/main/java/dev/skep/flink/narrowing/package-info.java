@@ -1,4 +1,4 @@
-/** Stops a value that is too large for its column, in Flink clients other than the commands. */
+/** The functions that stop a value that is too large for its column. */
 @NullMarked
 @API(status = API.Status.INTERNAL)
 package dev.skep.flink.narrowing;

@@ -1,5 +1,7 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.plan.PlanStep;
+
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;

@@ -1,5 +1,7 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.RowBuffer;
+
 import dev.skep.core.format.RowFiles;
 import dev.skep.core.format.RowWriter;
 import dev.skep.core.orc.OrcFiles;

@@ -1,5 +1,7 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.plan.BorrowedRows;
+
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
@@ -16,7 +18,7 @@ import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.StaticPartitions;
 import dev.skep.flink.data.RowIdColumn;
-import dev.skep.flink.overflow.OverflowChecks;
+import dev.skep.flink.compat.overflow.OverflowChecks;
 import dev.skep.flink.partition.CommitPlan;
 import dev.skep.flink.runtime.ClientChecks;
 import dev.skep.flink.runtime.Roles;

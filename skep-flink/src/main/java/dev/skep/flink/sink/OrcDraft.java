@@ -1,5 +1,7 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.RowBuffer;
+
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.orc.PlainWriter;
 import dev.skep.core.table.HiveTable;

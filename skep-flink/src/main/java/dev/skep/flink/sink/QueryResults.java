@@ -1,5 +1,7 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.plan.PlanStep;
+
 import dev.skep.flink.source.ChangeSource;
 import java.util.List;
 import java.util.Set;

@@ -1,5 +1,6 @@
 package dev.skep.mysqlcdc.flink;
 
+
 import dev.skep.mysqlcdc.capture.UnloggedChange;
 import java.io.Serializable;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param skipped Debezium's letters for the changes to leave out: c, u and d
  */
-record Declaration(
+public record Declaration(
         RowType columns,
         List<String> key,
         List<String> metadata,
@@ -24,20 +25,4 @@ record Declaration(
         boolean appendOnly,
         List<String> skipped,
         List<UnloggedChange> ignored)
-        implements Serializable {
-
-    static Declaration of(ResolvedSchema schema, Map<String, String> options, List<String> metadata) {
-        Configuration configuration = Configuration.fromMap(options);
-        RowType columns = (RowType) schema.toPhysicalRowDataType().getLogicalType();
-        return new Declaration(
-                columns,
-                schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()).stream()
-                        .filter(columns.getFieldNames()::contains)
-                        .toList(),
-                List.copyOf(metadata),
-                configuration.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_KEY_COLUMN),
-                configuration.get(MySqlSourceOptions.SCAN_READ_CHANGELOG_AS_APPEND_ONLY_ENABLED),
-                List.of(options.getOrDefault("debezium.skipped.operations", "").split("\\s*,\\s*", -1)),
-                List.copyOf(configuration.get(MysqlCdcFactory.IGNORED_CHANGES)));
-    }
-}
+        implements Serializable {}

@@ -15,7 +15,7 @@ import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
  *
  * @param originFields those that tell the tables apart
  */
-record Lineage(
+public record Lineage(
         String server,
         String tables,
         Boundedness boundedness,

@@ -22,13 +22,13 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of one layout into rows of the declared table, or throws where a value would change. */
-final class RowConverter {
+public final class RowConverter {
     private final Layout layout;
     private final Declaration declaration;
     private final List<RowType.RowField> fields;
     private final List<Conversions.Conversion> conversions = new ArrayList<>();
 
-    RowConverter(Layout layout, Declaration declaration, ZoneId zone) {
+    public RowConverter(Layout layout, Declaration declaration, ZoneId zone) {
         this.layout = layout;
         this.declaration = declaration;
         this.fields = declaration.columns().getFields();
@@ -44,11 +44,11 @@ final class RowConverter {
         }
     }
 
-    Layout layout() {
+    public Layout layout() {
         return layout;
     }
 
-    GenericRowData convert(@Nullable Object[] values, RowKind kind, long second) {
+    public GenericRowData convert(@Nullable Object[] values, RowKind kind, long second) {
         GenericRowData row = new GenericRowData(
                 declaration.appendOnly() ? RowKind.INSERT : kind,
                 fields.size() + declaration.metadata().size());

@@ -11,8 +11,8 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 
 /** A pattern can match several tables, now or later, and MySQL keeps a key unique only within one. */
-final class Shards {
-    static final ConfigOption<Boolean> KEYS_ARE_GLOBAL = ConfigOptions.key("scan.keys-are-global")
+public final class Shards {
+    public static final ConfigOption<Boolean> KEYS_ARE_GLOBAL = ConfigOptions.key("scan.keys-are-global")
             .booleanType()
             .defaultValue(false)
             .withDescription("No key is in two of the tables that the names match.");
@@ -22,7 +22,7 @@ final class Shards {
     private Shards() {}
 
     /** The places of the metadata columns that a row's key needs to be unique. Throws if the job does not read one. */
-    static List<Integer> originFields(Map<String, String> options, Declaration declaration) {
+    public static List<Integer> originFields(Map<String, String> options, Declaration declaration) {
         List<Integer> fields = new ArrayList<>();
         if (declaration.key().isEmpty()
                 || declaration.appendOnly()
