@@ -2,6 +2,7 @@ package dev.skep.doris;
 
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
@@ -11,8 +12,16 @@ import org.apache.flink.table.factories.FactoryUtil;
 
 /** Answers {@code 'connector' = 'doris'}. */
 public final class DorisFactory implements DynamicTableSinkFactory {
+    /** The minor release of Flink that the sink is built for. */
+    static final String SUPPORTED_FLINK = "2.2";
+
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
+        String flink = FlinkVersion.current().toString();
+        if (!flink.equals(SUPPORTED_FLINK)) {
+            throw new ValidationException("This installation is Flink %s, and Skep's Doris sink is built for Flink %s."
+                    .formatted(flink, SUPPORTED_FLINK));
+        }
         Map<String, String> given = context.getCatalogTable().getOptions();
         DorisOptions.RENAMED.forEach((old, current) -> {
             if (given.containsKey(old)) {

@@ -1,5 +1,6 @@
 package dev.skep.doris;
 
+import dev.skep.doris.compat.JsonRows;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -15,19 +16,16 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.formats.common.TimestampFormat;
-import org.apache.flink.formats.json.JsonFormatOptions;
-import org.apache.flink.formats.json.JsonRowDataSerializationSchema;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a load in a local file, from which it can be sent more than once. */
@@ -49,12 +47,12 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
 
     private final @Nullable KeptLoads kept;
     private final ProjectedRowData key;
-    private final JsonRowDataSerializationSchema keyJson;
+    private final SerializationSchema<RowData> keyJson;
 
     /** The lines of the deletes that go by key, after the other rows. A later row of its key takes one out. */
     private final Map<ByteBuffer, byte[]> deletes = new LinkedHashMap<>();
 
-    private final JsonRowDataSerializationSchema json;
+    private final SerializationSchema<RowData> json;
     private final DorisClient doris;
     private final Path file;
     private final long maxRows;
@@ -76,11 +74,11 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
                 ? null
                 : new KeptLoads(new org.apache.flink.core.fs.Path(
                         sink.checkpoints(), context.getJobInfo().getJobId() + "/doris-" + UUID.randomUUID()));
-        this.json = jsonOf(format.fields(), context);
+        this.json = JsonRows.open(format.fields(), context);
         List<Integer> places = keyDeletes == null ? List.of() : keyDeletes.key();
         this.key = ProjectedRowData.from(
                 places.stream().mapToInt(Integer::intValue).toArray());
-        this.keyJson = jsonOf(
+        this.keyJson = JsonRows.open(
                 new RowType(
                         places.stream().map(format.fields().getFields()::get).toList()),
                 context);
@@ -96,17 +94,6 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
         if (!waits) {
             loadEvery(options.get(DorisOptions.INTERVAL), context.getProcessingTimeService());
         }
-    }
-
-    private static JsonRowDataSerializationSchema jsonOf(RowType fields, WriterInitContext context) {
-        JsonRowDataSerializationSchema json = new JsonRowDataSerializationSchema(
-                fields, TimestampFormat.SQL, JsonFormatOptions.MapNullKeyMode.FAIL, "", true, false);
-        try {
-            json.open(context.asSerializationSchemaInitializationContext());
-        } catch (Exception e) {
-            throw new FlinkRuntimeException(e);
-        }
-        return json;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A timer's failure fails the task.

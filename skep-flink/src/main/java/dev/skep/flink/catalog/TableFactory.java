@@ -2,8 +2,8 @@ package dev.skep.flink.catalog;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.table.TableName;
-import dev.skep.flink.connector.HiveConnector;
 import dev.skep.flink.compat.planner.CheckingPlannerConfig;
+import dev.skep.flink.connector.HiveConnector;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;

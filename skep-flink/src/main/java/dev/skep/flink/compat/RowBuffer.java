@@ -20,6 +20,8 @@ public final class RowBuffer {
     /** Pages grow with the buffer, up to a size that the collector still treats as an ordinary object. */
     private static final int LARGEST_PAGE_BYTES = 128 * 1024;
 
+    private final RowPacker packer;
+
     /** A length of 0, or too little room for one, ends a page. */
     private final List<MemorySegment> pages = new ArrayList<>();
 
@@ -28,7 +30,13 @@ public final class RowBuffer {
     private long capacity;
     private int count;
 
-    public void add(BinaryRowData row) {
+    /** @param packer may be shared by the buffers of one thread */
+    public RowBuffer(RowPacker packer) {
+        this.packer = packer;
+    }
+
+    public void add(RowData given) {
+        BinaryRowData row = packer.binary(given);
         int size = row.getSizeInBytes();
         if (page.size() - end < Integer.BYTES + size) {
             page = MemorySegmentFactory.wrap(
@@ -52,8 +60,8 @@ public final class RowBuffer {
     }
 
     /** The row that the action is given is reused for the next, and the memory behind it is not. */
-    public void forEach(int fields, ThrowingConsumer<RowData, IOException> action) throws IOException {
-        BinaryRowData row = new BinaryRowData(fields);
+    public void forEach(ThrowingConsumer<RowData, IOException> action) throws IOException {
+        BinaryRowData row = new BinaryRowData(packer.fieldCount());
         for (MemorySegment rows : pages) {
             MemorySegment[] alone = {rows};
             for (int at = 0;

@@ -1,12 +1,11 @@
 package dev.skep.flink.data;
 
+import dev.skep.flink.compat.Signatures;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.TableFunction;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.inference.InputTypeStrategies;
 import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.inference.TypeStrategies;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +29,6 @@ public final class RowFields extends TableFunction<RowData> {
 
     @Override
     public TypeInference getTypeInference(DataTypeFactory types) {
-        return TypeInference.newBuilder()
-                .inputTypeStrategy(InputTypeStrategies.explicitSequence(type))
-                .outputTypeStrategy(TypeStrategies.explicit(type))
-                .build();
+        return Signatures.returningFirstOf(type);
     }
 }

@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.SparkTable;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.flink.compat.LogicalTypes;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
@@ -14,7 +15,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +53,7 @@ public final class SparkTimes {
     }
 
     private void checkElements(ArrayData array, LogicalType type) {
-        if (LogicalTypeChecks.hasNested(type, part -> part.is(LogicalTypeFamily.DATETIME))) {
+        if (LogicalTypes.contains(type, LogicalTypeFamily.DATETIME)) {
             ArrayData.ElementGetter getter = ArrayData.createElementGetter(type.copy(true));
             for (int i = 0; i < array.size(); i++) {
                 check(getter.getElementOrNull(array, i), type);

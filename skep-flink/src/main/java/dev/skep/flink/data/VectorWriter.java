@@ -2,16 +2,15 @@ package dev.skep.flink.data;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.TextVectors;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.apache.flink.core.memory.MemorySegment;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -54,7 +53,7 @@ public interface VectorWriter {
                 (vector, row, value) -> ((LongColumnVector) vector).vector[row] = ((Number) value).longValue();
             case FLOAT, DOUBLE ->
                 (vector, row, value) -> ((DoubleColumnVector) vector).vector[row] = ((Number) value).doubleValue();
-            case STRING -> (vector, row, value) -> setText(vector, row, (BinaryStringData) value);
+            case STRING -> (vector, row, value) -> TextVectors.set((BytesColumnVector) vector, row, (StringData) value);
             case CHAR, VARCHAR ->
                 (vector, row, value) -> setBytes(vector, row, Texts.fit(column, type, (StringData) value));
             case BINARY -> (vector, row, value) -> setBytes(vector, row, (byte[]) value);
@@ -70,15 +69,6 @@ public interface VectorWriter {
             case STRUCT -> struct(column, type, flinkType);
             default -> throw VectorReader.unsupported(column, type);
         };
-    }
-
-    private static void setText(ColumnVector vector, int row, BinaryStringData text) {
-        MemorySegment[] segments = text.getSegments();
-        if (segments.length == 1 && !segments[0].isOffHeap()) {
-            ((BytesColumnVector) vector).setRef(row, segments[0].getArray(), text.getOffset(), text.getSizeInBytes());
-        } else {
-            setBytes(vector, row, text.toBytes());
-        }
     }
 
     private static void setBytes(ColumnVector vector, int row, byte[] bytes) {

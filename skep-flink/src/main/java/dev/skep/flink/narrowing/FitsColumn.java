@@ -1,5 +1,6 @@
 package dev.skep.flink.narrowing;
 
+import dev.skep.flink.compat.Signatures;
 import java.util.List;
 import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -7,11 +8,7 @@ import org.apache.flink.table.functions.SpecializedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.inference.CallContext;
-import org.apache.flink.table.types.inference.InputTypeStrategies;
-import org.apache.flink.table.types.inference.InputTypeStrategy;
 import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.inference.TypeStrategies;
-import org.apache.flink.table.types.inference.TypeStrategy;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Fits} in a form that SQL text can call and that a compiled plan can hold, since it has no settings but its
  * arguments. These are the value and three constants: the column's name, its type, and whether text is checked. Any
  * further arguments are ignored.
+ *
+ * <p>Compiled plans hold the name of this class, so it must not be renamed or moved.
  */
 public final class FitsColumn extends ScalarFunction implements SpecializedFunction {
     private static final long serialVersionUID = 1L;
@@ -47,14 +46,7 @@ public final class FitsColumn extends ScalarFunction implements SpecializedFunct
 
     @Override
     public TypeInference getTypeInference(DataTypeFactory types) {
-        return inference(InputTypeStrategies.WILDCARD, TypeStrategies.argument(0));
-    }
-
-    private static TypeInference inference(InputTypeStrategy arguments, TypeStrategy result) {
-        return TypeInference.newBuilder()
-                .inputTypeStrategy(arguments)
-                .outputTypeStrategy(result)
-                .build();
+        return Signatures.returningFirstOfAny();
     }
 
     /** The function for one call. */
@@ -77,7 +69,7 @@ public final class FitsColumn extends ScalarFunction implements SpecializedFunct
 
         @Override
         public TypeInference getTypeInference(DataTypeFactory types) {
-            return inference(InputTypeStrategies.explicitSequence(arguments), TypeStrategies.explicit(arguments[0]));
+            return Signatures.returningFirstOf(arguments);
         }
     }
 }

@@ -10,13 +10,13 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.TableShape;
+import dev.skep.flink.compat.FileConnector;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.connector.file.table.PartitionCommitPolicy;
-import org.apache.flink.connector.file.table.PartitionCommitPolicyFactory;
 import org.apache.hadoop.fs.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,10 +44,7 @@ public final class Policies {
                 .orElseThrow(() ->
                         PartitionOptions.invalid(PartitionOptions.POLICY_CLASS, "must name the custom policy", null));
         try {
-            return new PartitionCommitPolicyFactory(
-                            PartitionCommitPolicy.CUSTOM, name, null, options.get(PartitionOptions.POLICY_PARAMETERS))
-                    .createPolicyChain(classes, () -> null)
-                    .get(0);
+            return FileConnector.customPolicy(name, options.get(PartitionOptions.POLICY_PARAMETERS), classes);
         } catch (RuntimeException e) {
             throw PartitionOptions.invalid(
                     PartitionOptions.POLICY_CLASS,

@@ -6,10 +6,14 @@ import dev.skep.core.commit.Leftovers;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.flink.sink.SinkChecks;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.annotation.ArgumentHint;
 import org.apache.flink.table.annotation.DataTypeHint;
@@ -17,7 +21,6 @@ import org.apache.flink.table.annotation.ProcedureHint;
 import org.apache.flink.table.procedure.ProcedureContext;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
-import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** {@code CALL sys.clean(['7d'[, delete[, 'tables to spare']]])}: lists, or removes, what abandoned jobs left. */
@@ -59,7 +62,10 @@ public record CleanProcedure(MetastoreConnection metastore) implements Procedure
             if (age.strip().chars().allMatch(Character::isDigit)) {
                 throw new IllegalArgumentException("No unit");
             }
-            return Instant.now().minus(TimeUtils.parseDuration(age));
+            ConfigOption<Duration> option =
+                    ConfigOptions.key("age").durationType().noDefaultValue();
+            return Instant.now()
+                    .minus(Configuration.fromMap(Map.of(option.key(), age)).get(option));
         } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION, e, "'" + age + "' is not an age", "Write it like 7d, 12h or 30min.");

@@ -2,10 +2,9 @@ package dev.skep.flink.runtime;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.JobFailures;
 import java.util.EnumSet;
 import java.util.Set;
-import org.apache.flink.runtime.execution.SuppressRestartsException;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Tells Flink which failures a restart cannot mend, so that the job stops instead of looping. */
@@ -23,7 +22,7 @@ public final class Failures {
     private Failures() {}
 
     public static RuntimeException forFlink(SkepException failure) {
-        return MAY_PASS.contains(failure.code()) ? failure : new SuppressRestartsException(failure);
+        return MAY_PASS.contains(failure.code()) ? failure : JobFailures.withoutRestart(failure);
     }
 
     /** For the outcome of work on another thread. */
@@ -31,8 +30,11 @@ public final class Failures {
         if (failure instanceof SkepException expected) {
             throw forFlink(expected);
         }
+        if (failure instanceof Error error) {
+            throw error;
+        }
         if (failure != null) {
-            ExceptionUtils.rethrow(failure);
+            throw failure instanceof RuntimeException unchecked ? unchecked : new RuntimeException(failure);
         }
     }
 

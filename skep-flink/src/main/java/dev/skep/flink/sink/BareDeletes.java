@@ -1,31 +1,21 @@
 package dev.skep.flink.sink;
 
-import dev.skep.flink.compat.plan.PlanStep;
-
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.core.read.TableBatches;
 import dev.skep.core.table.HiveTable;
-import java.util.ArrayList;
+import dev.skep.flink.compat.plan.PlanStep;
+import dev.skep.flink.compat.plan.StepEdits;
+import dev.skep.flink.compat.plan.StepKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
-import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
-import org.apache.flink.streaming.api.operators.StreamMap;
-import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
-import org.apache.flink.streaming.api.transformations.OneInputTransformation;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
-import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.connector.ProviderContext;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -53,64 +43,59 @@ final class BareDeletes {
     }
 
     /** @param key the fields of the step's rows that make the table's key; none if a bare delete cannot get there */
-    Transformation<RowData> letThrough(Transformation<RowData> last, Set<Integer> key) {
-        if (!normalizesRowsOf(last)) {
-            return last;
+    PlanStep letThrough(PlanStep step, Set<Integer> key) {
+        if (!normalizesRowsOf(step)) {
+            return step;
         }
-        PlanStep step = new PlanStep(last);
-        if (last instanceof PartitionTransformation<RowData> exchange) {
-            Transformation<RowData> input = inputsOf(last).get(0);
-            Transformation<RowData> changed = letThrough(input, key);
-            return changed.equals(input)
-                    ? last
-                    : like(
-                            last,
-                            new PartitionTransformation<>(
-                                    changed, exchange.getPartitioner(), exchange.getExchangeMode()));
+        if (step.isExchange()) {
+            return onChangedInput(step, key, input -> StepEdits.copyExchange(step, input));
         }
-        if (last instanceof UnionTransformation) {
-            List<Transformation<RowData>> changed =
-                    inputsOf(last).stream().map(input -> letThrough(input, key)).toList();
-            return changed.equals(inputsOf(last)) ? last : new UnionTransformation<>(changed);
+        if (step.isUnion()) {
+            List<PlanStep> changed =
+                    step.inputs().stream().map(input -> letThrough(input, key)).toList();
+            return changed.equals(step.inputs()) ? step : StepEdits.union(changed);
         }
-        if (last instanceof OneInputTransformation) {
-            OneInputTransformation<RowData, RowData> one = oneInput(last);
-            Transformation<RowData> input = inputsOf(last).get(0);
-            switch (step.kind()) {
-                case "ChangelogNormalize" -> {
-                    return normalizing(one, key);
-                }
-                case "Calc", "ConstraintEnforcer" -> {
-                    Transformation<RowData> changed =
-                            letThrough(input, step.kind().equals("Calc") ? readBy(step, key) : key);
-                    return changed.equals(input) ? last : copy(one, changed, one.getOperatorFactory());
-                }
-                case "StreamRecordTimestampInserter" -> {
-                    // A bare delete has no time, and the writers need none.
-                    Transformation<RowData> changed = letThrough(input, key);
-                    return changed.equals(input)
-                            ? last
-                            : copy(one, changed, SimpleOperatorFactory.of(new StreamMap<RowData, RowData>(row -> row)));
-                }
-                default -> {}
-            }
+        if (!step.isOneInputOperator()) {
+            return dropping(step);
         }
-        dropped = true;
-        return last;
+        return switch (step.kind()) {
+            case CHANGELOG_NORMALIZE -> normalizing(step, key);
+            case CALC ->
+                onChangedInput(
+                        step, step.facts().fieldsReadFor(key), input -> StepEdits.copyOperator(step, input, nextUid()));
+            case CONSTRAINT_ENFORCER ->
+                onChangedInput(step, key, input -> StepEdits.copyOperator(step, input, nextUid()));
+            // A bare delete has no time, and the writers need none.
+            case TIMESTAMP_INSERTER ->
+                onChangedInput(step, key, input -> StepEdits.passOnInPlaceOf(step, input, nextUid()));
+            default -> dropping(step);
+        };
     }
 
-    private static boolean normalizesRowsOf(Transformation<?> last) {
-        PlanStep step = new PlanStep(last);
-        boolean passesRowsOn =
-                !step.isKeyed() || Set.of("LookupJoin", "TemporalJoin").contains(step.kind());
-        return step.kind().equals("ChangelogNormalize")
+    /** The step itself if its input needs no change, and otherwise its copy. */
+    private PlanStep onChangedInput(PlanStep step, Set<Integer> keyInInput, UnaryOperator<PlanStep> copy) {
+        PlanStep input = step.inputs().get(0);
+        PlanStep changed = letThrough(input, keyInInput);
+        return changed.equals(input) ? step : copy.apply(changed);
+    }
+
+    private Optional<String> nextUid() {
+        return ids.generateUid("deletes").map(uid -> uid + "-" + ++copies);
+    }
+
+    private PlanStep dropping(PlanStep step) {
+        dropped = true;
+        return step;
+    }
+
+    private static boolean normalizesRowsOf(PlanStep step) {
+        boolean passesRowsOn = !step.isKeyed() || step.is(StepKind.LOOKUP_JOIN, StepKind.TEMPORAL_JOIN);
+        return step.is(StepKind.CHANGELOG_NORMALIZE)
                 || (passesRowsOn && step.rowInputs().stream().anyMatch(BareDeletes::normalizesRowsOf));
     }
 
-    private Transformation<RowData> normalizing(OneInputTransformation<RowData, RowData> step, Set<Integer> key) {
-        RowType type = typeOf(step);
-        Set<Integer> sourceKey = new PlanStep(step)
-                .term("key").orElse(List.of()).stream().map(type::getFieldIndex).collect(Collectors.toSet());
+    private PlanStep normalizing(PlanStep step, Set<Integer> key) {
+        RowType type = step.rowType();
         // A record's time is NOT NULL, and a bare delete has one too.
         Set<Integer> times = IntStream.range(0, type.getFieldCount())
                 .filter(i ->
@@ -118,70 +103,18 @@ final class BareDeletes {
                 .boxed()
                 .collect(Collectors.toSet());
         Set<Integer> given = Stream.concat(key.stream(), times.stream()).collect(Collectors.toSet());
-        if (!key.isEmpty()
-                && key.equals(sourceKey)
-                && othersMayBeNull(type, given)
-                && step.getOperatorFactory() instanceof SimpleOperatorFactory<RowData> factory
-                && factory.getOperator() instanceof KeyedProcessOperator<?, ?, ?> operator) {
-            DeletesPassed passed = DeletesPassed.installIn(operator, step.getOutputType(), times);
-            return new SideOutputTransformation<>(step, passed.output(versioned));
+        if (key.isEmpty() || !key.equals(step.facts().keyFields()) || !othersMayBeNull(type, given)) {
+            return dropping(step);
         }
-        dropped = true;
-        return step;
+        return DeletesPassed.installIn(step, times)
+                .map(passed -> StepEdits.sideOutput(step, passed.output(versioned)))
+                .orElseGet(() -> dropping(step));
     }
 
     /** Otherwise Flink's own code fails on a bare delete. */
     static boolean othersMayBeNull(RowType type, Set<Integer> key) {
         return IntStream.range(0, type.getFieldCount())
                 .allMatch(i -> key.contains(i) || type.getTypeAt(i).isNullable());
-    }
-
-    /** The fields of a Calc's input that these fields, or its filter, may be computed from. */
-    private static Set<Integer> readBy(PlanStep calc, Set<Integer> fields) {
-        Optional<List<String>> where = calc.term("where");
-        if (fields.isEmpty()
-                || calc.term("select").orElse(List.of()).size()
-                        != calc.fieldNames().size()
-                || (where.isEmpty() && calc.step().getDescription().contains(", where=["))) {
-            return Set.of();
-        }
-        return Stream.concat(calc.fieldsBehind(fields).stream(), calc.fieldsIn(where.orElse(List.of())).stream())
-                .collect(Collectors.toSet());
-    }
-
-    private static RowType typeOf(Transformation<?> step) {
-        return ((InternalTypeInfo<?>) step.getOutputType()).toRowType();
-    }
-
-    private Transformation<RowData> copy(
-            OneInputTransformation<RowData, RowData> step,
-            Transformation<RowData> input,
-            StreamOperatorFactory<RowData> operator) {
-        OneInputTransformation<RowData, RowData> copy = new OneInputTransformation<>(
-                input, step.getName(), operator, step.getOutputType(), step.getParallelism(), false);
-        ids.generateUid("deletes").ifPresent(uid -> copy.setUid(uid + "-" + ++copies));
-        return like(step, copy);
-    }
-
-    private static Transformation<RowData> like(Transformation<RowData> model, Transformation<RowData> copy) {
-        copy.setParallelism(model.getParallelism(), model.isParallelismConfigured());
-        if (model.getMaxParallelism() > 0) {
-            copy.setMaxParallelism(model.getMaxParallelism());
-        }
-        Optional.ofNullable(model.getDescription()).ifPresent(copy::setDescription);
-        return copy;
-    }
-
-    @SuppressWarnings("unchecked") // The planner's steps all take and give rows.
-    private static OneInputTransformation<RowData, RowData> oneInput(Transformation<RowData> step) {
-        return (OneInputTransformation<RowData, RowData>) step;
-    }
-
-    @SuppressWarnings("unchecked") // Likewise.
-    private static List<Transformation<RowData>> inputsOf(Transformation<RowData> step) {
-        List<Transformation<RowData>> inputs = new ArrayList<>();
-        step.getInputs().forEach(input -> inputs.add((Transformation<RowData>) input));
-        return inputs;
     }
 
     /** For a job that drops such deletes, when it starts without state. It will have seen every row that it writes. */

@@ -1,12 +1,11 @@
 package dev.skep.flink.sink;
 
 import dev.skep.core.key.KeyRules;
+import dev.skep.flink.compat.RowPacker;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -22,64 +21,57 @@ final class ChangeBuffer {
     private static final class Net {
         /** The one with the highest version. */
         @Nullable
-        BinaryRowData delete;
+        RowData delete;
 
         /** One without a version, in a table that has them. */
         @Nullable
-        BinaryRowData deleteAny;
+        RowData deleteAny;
 
         @Nullable
-        BinaryRowData row;
+        RowData row;
 
         /** The first half of an update. It deletes only if no second half follows, so that versions can judge that half. */
         @Nullable
-        BinaryRowData retraction;
-
-        long bytes() {
-            return bytesOf(delete) + bytesOf(deleteAny) + bytesOf(row) + bytesOf(retraction);
-        }
-
-        private static long bytesOf(@Nullable BinaryRowData part) {
-            return part == null ? 0 : part.getSizeInBytes();
-        }
+        RowData retraction;
     }
 
     private final RowKeys keys;
-    private final RowDataSerializer serializer;
+    private final RowPacker packer;
+    private final RowPacker keyPacker;
     private final boolean ofResult;
-    private final Map<BinaryRowData, Net> changes = new LinkedHashMap<>();
+    private final Map<RowData, Net> changes = new LinkedHashMap<>();
     private long memory;
 
     ChangeBuffer(RowKeys keys, RowType rowType, KeyRules rules) {
         this.ofResult = rules.kind() == KeyRules.Kind.RESULT;
         this.keys = keys;
-        this.serializer = new RowDataSerializer(rowType);
+        this.packer = new RowPacker(rowType);
+        this.keyPacker = new RowPacker(keys.type());
     }
 
     void add(RowData change) {
-        BinaryRowData key = keys.key(change);
+        RowData key = keys.key(change);
         Net net = changes.get(key);
         if (net == null) {
             net = new Net();
-            changes.put(key.copy(), net);
-            memory += OVERHEAD_BYTES + key.getSizeInBytes();
+            changes.put(keyPacker.copy(key), net);
+            memory += OVERHEAD_BYTES + keyPacker.sizeOf(key);
         } else if (change.getRowKind() == RowKind.UPDATE_BEFORE) {
             // The updates that are half here stay in the order in which they began.
             changes.remove(key);
-            changes.put(key.copy(), net);
+            changes.put(keyPacker.copy(key), net);
         }
-        memory -= net.bytes();
+        memory -= bytesOf(net);
         if (change.getRowKind() == RowKind.UPDATE_AFTER) {
             net.retraction = null;
         }
         settle(net);
         switch (change.getRowKind()) {
             case INSERT, UPDATE_AFTER -> upsert(net, change);
-            case UPDATE_BEFORE ->
-                net.retraction = serializer.toBinaryRow(keys.bare(change)).copy();
+            case UPDATE_BEFORE -> net.retraction = packer.copy(keys.bare(change));
             case DELETE -> delete(net, change);
         }
-        memory += net.bytes();
+        memory += bytesOf(net);
     }
 
     private void settle(Net net) {
@@ -93,7 +85,7 @@ final class ChangeBuffer {
         if (net.row != null && keys.isOlder(row, net.row)) {
             return;
         }
-        net.row = serializer.toBinaryRow(row).copy();
+        net.row = packer.copy(row);
         // Otherwise the delete still ends the stored row's other columns or its version, and may outrank this row.
         if (ofResult && !keys.hasVersions()) {
             net.delete = null;
@@ -101,9 +93,9 @@ final class ChangeBuffer {
     }
 
     private void delete(Net net, RowData delete) {
-        BinaryRowData row = net.row;
+        RowData row = net.row;
         if (keys.hasVersions() && keys.version(delete) == null) {
-            net.deleteAny = serializer.toBinaryRow(keys.bare(delete)).copy();
+            net.deleteAny = packer.copy(keys.bare(delete));
             net.row = null;
             if (row != null && keys.version(row) != null) {
                 // The key keeps the version of the row that has gone.
@@ -112,9 +104,17 @@ final class ChangeBuffer {
         } else if (row == null || !keys.isOlder(delete, row)) {
             net.row = null;
             if (net.delete == null || keys.isOlder(net.delete, delete)) {
-                net.delete = serializer.toBinaryRow(keys.bare(delete)).copy();
+                net.delete = packer.copy(keys.bare(delete));
             }
         }
+    }
+
+    private long bytesOf(Net net) {
+        return bytesOf(net.delete) + bytesOf(net.deleteAny) + bytesOf(net.row) + bytesOf(net.retraction);
+    }
+
+    private long bytesOf(@Nullable RowData part) {
+        return part == null ? 0 : packer.sizeOf(part);
     }
 
     long memory() {
@@ -128,9 +128,9 @@ final class ChangeBuffer {
 
     private void settleOldest(int count) {
         changes.values().stream().limit(count).forEach(net -> {
-            memory -= net.bytes();
+            memory -= bytesOf(net);
             settle(net);
-            memory += net.bytes();
+            memory += bytesOf(net);
         });
     }
 
@@ -156,14 +156,14 @@ final class ChangeBuffer {
             }
         }
         writer.stageAll();
-        for (Iterator<Map.Entry<BinaryRowData, Net>> all = changes.entrySet().iterator(); all.hasNext(); ) {
-            Map.Entry<BinaryRowData, Net> change = all.next();
+        for (Iterator<Map.Entry<RowData, Net>> all = changes.entrySet().iterator(); all.hasNext(); ) {
+            Map.Entry<RowData, Net> change = all.next();
             Net net = change.getValue();
             if (net.retraction == null) {
                 if (net.row != null) {
                     writer.write(net.row);
                 }
-                memory -= OVERHEAD_BYTES + change.getKey().getSizeInBytes() + net.bytes();
+                memory -= OVERHEAD_BYTES + keyPacker.sizeOf(change.getKey()) + bytesOf(net);
                 all.remove();
             }
         }

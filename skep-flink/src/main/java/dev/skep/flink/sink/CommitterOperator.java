@@ -12,6 +12,7 @@ import dev.skep.core.compact.AutoCompaction;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RunningOperators;
 import dev.skep.flink.runtime.Failures;
 import java.io.IOException;
 import java.util.Collection;
@@ -21,7 +22,7 @@ import java.util.Objects;
 import java.util.UUID;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.java.tuple.Tuple5;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -74,11 +75,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
                 plan.staging(),
                 plan.acceptDuplicates(),
                 own.kind(),
-                getContainingTask()
-                        .getEnvironment()
-                        .getIOManager()
-                        .getSpillingDirectories()[0]
-                        .getPath(),
+                RunningOperators.localDirectoryOf(this),
                 step -> STEPS.debug("Commit to {} has reached {}", plan.table().name(), step));
         ProgressReport.Plan reporting = own.progress();
         progress = reporting == null ? null : new ProgressReport(plan.hive(), reporting);
@@ -133,12 +130,12 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
 
     private static ListState<byte[]> state(StateInitializationContext context, String name) throws Exception {
         return context.getOperatorStateStore()
-                .getListState(new ListStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE));
+                .getListState(new ListStateDescriptor<>(name, PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
     }
 
     /** The operator's id keeps apart two sinks of one statement. */
     private String firstSinkId() {
-        String origin = plan.statementToken() + "/" + getOperatorID() + "/"
+        String origin = plan.statementToken() + "/" + RunningOperators.idOf(this) + "/"
                 + plan.table().createTime();
         return UUID.nameUUIDFromBytes(origin.getBytes(UTF_8)).toString();
     }

@@ -2,15 +2,14 @@ package dev.skep.flink.sink;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.plan.PlanStep;
+import dev.skep.flink.compat.plan.StepEdits;
 import dev.skep.flink.runtime.Failures;
-import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.operators.AbstractUdfStreamOperator;
-import org.apache.flink.streaming.api.operators.KeyedProcessOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -51,34 +50,27 @@ final class DeletesPassed extends KeyedProcessFunction<RowData, RowData, RowData
     }
 
     @SuppressWarnings("unchecked") // The planner's functions all take and give rows.
-    private DeletesPassed(
-            KeyedProcessFunction<?, ?, ?> normalizer, TypeInformation<RowData> type, Set<Integer> required) {
+    private DeletesPassed(KeyedProcessFunction<?, ?, ?> normalizer, PlanStep step, Set<Integer> required) {
         this.required = required.stream().mapToInt(Integer::intValue).toArray();
         this.normalizer = (KeyedProcessFunction<RowData, RowData, RowData>) normalizer;
-        this.plain = new OutputTag<>("with-deletes", type);
-        this.versioned = new OutputTag<>("with-versioned-deletes", type);
+        this.plain = StepEdits.tagFor(step, "with-deletes");
+        this.versioned = StepEdits.tagFor(step, "with-versioned-deletes");
     }
 
     /**
-     * Wraps the operator's function, unless another sink has.
+     * Wraps the step's function, unless another sink has. Empty if the step runs another kind of function.
      *
      * @param required the fields without which the later steps cannot take a row
      */
-    static DeletesPassed installIn(
-            KeyedProcessOperator<?, ?, ?> operator, TypeInformation<RowData> type, Set<Integer> required) {
-        KeyedProcessFunction<?, ?, ?> function = operator.getUserFunction();
-        if (function instanceof DeletesPassed installed) {
-            return installed;
-        }
-        DeletesPassed passed = new DeletesPassed(function, type, required);
-        try {
-            Field field = AbstractUdfStreamOperator.class.getDeclaredField("userFunction");
-            field.setAccessible(true);
-            field.set(operator, passed);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("cannot replace the function of Flink's ChangelogNormalize", e);
-        }
-        return passed;
+    static Optional<DeletesPassed> installIn(PlanStep step, Set<Integer> required) {
+        return StepEdits.keyedFunctionOf(step).map(function -> {
+            if (function instanceof DeletesPassed installed) {
+                return installed;
+            }
+            DeletesPassed passed = new DeletesPassed(function, step, required);
+            StepEdits.replaceKeyedFunction(step, passed);
+            return passed;
+        });
     }
 
     OutputTag<RowData> output(boolean forVersions) {

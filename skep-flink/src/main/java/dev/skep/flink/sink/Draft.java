@@ -1,13 +1,13 @@
 package dev.skep.flink.sink;
 
-import dev.skep.flink.compat.RowBuffer;
-
 import dev.skep.core.format.RowFiles;
 import dev.skep.core.format.RowWriter;
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.StorageFormat;
+import dev.skep.flink.compat.RowBuffer;
+import dev.skep.flink.compat.RowPacker;
 import dev.skep.flink.data.RowValues;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,14 +15,13 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one file of the table's format, while they wait in memory. */
 interface Draft extends Closeable {
-    void add(BinaryRowData row) throws IOException;
+    void add(RowData row) throws IOException;
 
     long count();
 
@@ -39,13 +38,13 @@ interface Draft extends Closeable {
         RowFiles files = RowFiles.of(storage, table, table.encoding());
         Function<RowData, List<@Nullable Object>> values =
                 RowValues.fromFlink(table.name().toString(), table.rowType(), rowType);
-        return () -> new OfRows(new RowBuffer(), rowType.getFieldCount(), files, values);
+        RowPacker packer = new RowPacker(rowType);
+        return () -> new OfRows(new RowBuffer(packer), files, values);
     }
 
-    record OfRows(RowBuffer rows, int fields, RowFiles files, Function<RowData, List<@Nullable Object>> values)
-            implements Draft {
+    record OfRows(RowBuffer rows, RowFiles files, Function<RowData, List<@Nullable Object>> values) implements Draft {
         @Override
-        public void add(BinaryRowData row) {
+        public void add(RowData row) {
             rows.add(row);
         }
 
@@ -62,7 +61,7 @@ interface Draft extends Closeable {
         @Override
         public void writeTo(Path file) throws IOException {
             try (RowWriter writer = files.stage(file)) {
-                rows.forEach(fields, row -> writer.write(values.apply(row)));
+                rows.forEach(row -> writer.write(values.apply(row)));
             }
         }
 

@@ -1,7 +1,5 @@
 package dev.skep.flink.sink;
 
-import dev.skep.flink.compat.plan.BorrowedRows;
-
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
@@ -17,8 +15,13 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.StaticPartitions;
-import dev.skep.flink.data.RowIdColumn;
 import dev.skep.flink.compat.overflow.OverflowChecks;
+import dev.skep.flink.compat.plan.BorrowedRows;
+import dev.skep.flink.compat.plan.PlanStep;
+import dev.skep.flink.compat.plan.Shuffles;
+import dev.skep.flink.compat.plan.StepEdits;
+import dev.skep.flink.data.RowIdColumn;
+import dev.skep.flink.narrowing.CheckedSink;
 import dev.skep.flink.partition.CommitPlan;
 import dev.skep.flink.runtime.ClientChecks;
 import dev.skep.flink.runtime.Roles;
@@ -45,10 +48,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
-import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
-import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
-import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.connector.ChangelogMode;
@@ -72,7 +71,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A statement that writes to a table: any number of writers, then one committer. */
 public final class HiveTableSink
-        implements DynamicTableSink,
+        implements CheckedSink,
                 SupportsPartitioning,
                 SupportsBucketing,
                 SupportsOverwrite,
@@ -170,7 +169,7 @@ public final class HiveTableSink
         Set<Integer> version = key.version() == null ? Set.of() : Set.of(table.indexOf(key.version()));
         boolean result = !onlyInserts()
                 && !isBatch()
-                && new QueryResults(changes != null).areComputedBy(input.getTransformation(), version);
+                && new QueryResults(changes != null).areComputedBy(PlanStep.of(input), version);
         if (result && written != null) {
             SinkKeys.requireClearable(table, key, rowType);
         }
@@ -204,7 +203,7 @@ public final class HiveTableSink
         }
         return (DataStreamSinkProvider) (ids, input) -> {
             if (!ClientChecks.areMade(job)) {
-                OverflowChecks.ALL.addTo(List.of(input.getTransformation()), job);
+                OverflowChecks.ALL.addTo(input, job);
             }
             return attach(ids, input, listed, "Write ", "Commit ");
         };
@@ -251,7 +250,7 @@ public final class HiveTableSink
         Mirror mirror = null;
         if (key != null && key() != null) {
             List<KeySource> sources = KeySource.behind(
-                    input.getTransformation(),
+                    PlanStep.of(input),
                     key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
             sources.forEach(source -> source.requireTablesApartIn(table));
             if (listed == null) {
@@ -277,18 +276,15 @@ public final class HiveTableSink
                         WriterOperator.REPORT,
                         new WriterOperator(plan, key, edits, rows.retractions()));
         Optional<Integer> parallelism = options.getOptional(SinkOptions.PARALLELISM);
-        staged.getTransformation()
-                .setParallelism(
-                        parallelism.orElse(input.getParallelism()),
-                        parallelism.isPresent() || input.getTransformation().isParallelismConfigured());
-
-        GlobalPartitioner<Tuple5<String, Integer, String, Long, String>> toCommitter = new GlobalPartitioner<>();
-        toCommitter.disableUnalignedCheckpoints();
-        SingleOutputStreamOperator<Void> committer = shuffle(staged, toCommitter)
+        StepEdits.setParallelism(
+                PlanStep.of(staged),
+                parallelism.orElse(input.getParallelism()),
+                parallelism.isPresent() || PlanStep.of(input).hasFixedParallelism());
+        SingleOutputStreamOperator<Void> committer = Shuffles.toOneTask(staged)
                 .transform(commit + table.name(), Types.VOID, new CommitterOperator(plan, committing))
                 .forceNonParallel();
         // Under speculative execution, two attempts would each abort the other's transaction.
-        ((PhysicalTransformation<?>) committer.getTransformation()).setSupportsConcurrentExecutionAttempts(false);
+        StepEdits.forbidSpeculation(PlanStep.of(committer));
         DataStreamSink<Void> end =
                 committer.sinkTo(new DiscardingSink<>()).name("End").setParallelism(1);
 
@@ -328,7 +324,7 @@ public final class HiveTableSink
 
     private DataStream<RowData> inAnyOrder(DataStream<RowData> input) {
         if (table.bucketing().isBucketed() && !RowEdits.DELETE.equals(edits)) {
-            return shuffle(input, new BucketShuffle(table, rowType));
+            return BucketShuffle.of(input, table, rowType);
         }
         // A batch job copies no rows anyway.
         return isBatch() || options.contains(SinkOptions.PARALLELISM) ? input : BorrowedRows.of(input);
@@ -344,11 +340,6 @@ public final class HiveTableSink
                 .map(key -> StaticPartitions.spell(key, Objects.requireNonNull(staticPartition.get(key.name()))))
                 .toList();
         return Optional.of(PartitionNames.of(keys, values));
-    }
-
-    static <T> DataStream<T> shuffle(DataStream<T> input, StreamPartitioner<T> partitioner) {
-        return new DataStream<>(
-                input.getExecutionEnvironment(), new PartitionTransformation<>(input.getTransformation(), partitioner));
     }
 
     /** Refuses the settings under which rows would be staged and never committed. */

@@ -3,23 +3,24 @@ package dev.skep.flink.sink;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RowTypes;
+import dev.skep.flink.compat.plan.PlanStep;
+import dev.skep.flink.compat.plan.StepEdits;
+import dev.skep.flink.compat.plan.StepKind;
 import dev.skep.flink.runtime.Roles;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
-import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
@@ -45,24 +46,23 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
      */
     Ordered ordered(
             DataStream<RowData> input, boolean unchecked, boolean updates, ReadableConfig job, ProviderContext ids) {
-        KeyShuffle.Selector selector = new KeyShuffle.Selector(table, rowType, key);
-        InternalTypeInfo<RowData> keyType = InternalTypeInfo.of(selector.keys().type());
+        RowKeySelector selector = new RowKeySelector(table, rowType, key);
+        TypeInformation<RowData> keyType = RowTypes.information(selector.keys().type());
         boolean auto = job.get(ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE)
                 == ExecutionConfigOptions.UpsertMaterialize.AUTO;
-        Optional<DataStream<RowData>> bypass = auto ? beforeMaterializer(input) : Optional.empty();
+        PlanStep planned = PlanStep.of(input);
+        Optional<PlanStep> bypass = auto ? beforeMaterializer(planned) : Optional.empty();
         boolean result = key.rules().kind() == KeyRules.Kind.RESULT;
         Set<Integer> fields = key.columns().stream().map(table::indexOf).collect(Collectors.toSet());
         BareDeletes deletes = new BareDeletes(!result && key.version() != null, ids);
-        DataStream<RowData> rows = new DataStream<>(
-                input.getExecutionEnvironment(),
-                deletes.letThrough(
-                        bypass.orElse(input).getTransformation(),
-                        BareDeletes.othersMayBeNull(rowType, fields) ? fields : Set.of()));
+        PlanStep last = deletes.letThrough(
+                bypass.orElse(planned), BareDeletes.othersMayBeNull(rowType, fields) ? fields : Set.of());
+        DataStream<RowData> rows = last.rowsIn(input.getExecutionEnvironment());
         if (updates) {
-            keepUpdatesWhole(rows.getTransformation());
+            keepUpdatesWhole(last);
         }
         Duration retention = job.get(ExecutionConfigOptions.IDLE_STATE_RETENTION);
-        boolean shuffled = mayOvertake(rows.getTransformation());
+        boolean shuffled = mayOvertake(last);
         // The only result without a shuffle is a change stream's own rows, and their versions are a source's.
         boolean ignoresVersions = result && shuffled;
         if ((unchecked || bypass.isPresent()) && shuffled) {
@@ -77,13 +77,10 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
             // A materialized table must equal its query again after a key has been there twice, as it may be in another
             // materialized table. The changes are in order, so that takes no step of its own.
             KeyedStream<RowData, RowData> keyed = rows.keyBy(selector, keyType);
-            ((PartitionTransformation<?>) keyed.getTransformation())
-                    .getPartitioner()
-                    .disableUnalignedCheckpoints();
+            StepEdits.alignCheckpoints(PlanStep.of(keyed));
             return new Ordered(keyed, new Retractions(selector, rowType, key, retention), deletes.areDropped(), true);
         }
-        return new Ordered(
-                HiveTableSink.shuffle(rows, new KeyShuffle(selector)), null, deletes.areDropped(), ignoresVersions);
+        return new Ordered(KeyShuffle.of(rows, selector), null, deletes.areDropped(), ignoresVersions);
     }
 
     private static final class PassOn extends KeyedProcessFunction<RowData, RowData, RowData> {
@@ -96,39 +93,28 @@ record KeyedInput(HiveTable table, RowType rowType, TableKey key) {
     }
 
     /** A barrier that overtakes the second half of an update makes a delete of the first, and other columns would go. */
-    private static void keepUpdatesWhole(Transformation<?> last) {
-        for (Transformation<?> step : last.getTransitivePredecessors()) {
-            if (step instanceof PartitionTransformation<?> exchange) {
-                exchange.getPartitioner().disableUnalignedCheckpoints();
-            }
-        }
+    private static void keepUpdatesWhole(PlanStep last) {
+        last.withPredecessors().stream().filter(PlanStep::isExchange).forEach(StepEdits::alignCheckpoints);
     }
 
     /**
      * The planner's materializer drops the delete of any row that it has not seen, value for value, and so of every
      * row that Hive wrote. {@link Retractions} takes its place.
      */
-    @SuppressWarnings("unchecked") // It leaves the type of its input alone.
-    private static Optional<DataStream<RowData>> beforeMaterializer(DataStream<RowData> input) {
-        Transformation<?> step = input.getTransformation();
-        if (step.getName().startsWith("StreamRecordTimestampInserter")) {
-            step = step.getInputs().get(0);
-        }
-        if (!step.getName().startsWith("SinkMaterializer")) {
+    private static Optional<PlanStep> beforeMaterializer(PlanStep last) {
+        PlanStep step = last.is(StepKind.TIMESTAMP_INSERTER) ? last.inputs().get(0) : last;
+        if (!step.is(StepKind.SINK_MATERIALIZER)) {
             return Optional.empty();
         }
-        Transformation<?> keyed = step.getInputs().get(0);
-        Transformation<?> before =
-                keyed instanceof PartitionTransformation ? keyed.getInputs().get(0) : keyed;
-        return Optional.of(new DataStream<>(input.getExecutionEnvironment(), (Transformation<RowData>) before));
+        PlanStep keyed = step.inputs().get(0);
+        return Optional.of(keyed.isExchange() ? keyed.inputs().get(0) : keyed);
     }
 
     /** Whether two changes to one key can take different ways. Flink shuffles unasked where the parallelism changes. */
-    private static boolean mayOvertake(Transformation<?> last) {
-        return last.getTransitivePredecessors().stream()
-                .anyMatch(step -> step.getInputs().size() > 1
-                        || step.getInputs().stream().anyMatch(input -> input.getParallelism() != step.getParallelism())
-                        || (step instanceof PartitionTransformation<?> exchange
-                                && !(exchange.getPartitioner() instanceof ForwardPartitioner)));
+    private static boolean mayOvertake(PlanStep last) {
+        return last.withPredecessors().stream()
+                .anyMatch(step -> step.inputs().size() > 1
+                        || step.inputs().stream().anyMatch(input -> input.parallelism() != step.parallelism())
+                        || step.isShuffle());
     }
 }

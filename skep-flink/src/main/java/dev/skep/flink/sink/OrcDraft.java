@@ -1,13 +1,13 @@
 package dev.skep.flink.sink;
 
-import dev.skep.flink.compat.RowBuffer;
-
 import dev.skep.core.orc.OrcFiles;
 import dev.skep.core.orc.PlainWriter;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RowBuffer;
+import dev.skep.flink.compat.RowPacker;
 import dev.skep.flink.data.VectorWriter;
 import java.io.IOException;
-import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.vector.StructColumnVector;
@@ -24,7 +24,7 @@ final class OrcDraft implements Draft {
     /** What the drafts of one writer share. */
     static final class Tools {
         private final OrcFiles files;
-        private final int fields;
+        private final RowPacker packer;
         private final VectorWriter rowWriter;
         private final VectorizedRowBatch batch;
         private final StructColumnVector batchAsStruct;
@@ -32,7 +32,7 @@ final class OrcDraft implements Draft {
 
         Tools(OrcFiles files, HiveTable table, RowType rowType) {
             this.files = files;
-            this.fields = rowType.getFieldCount();
+            this.packer = new RowPacker(rowType);
             this.rowWriter = VectorWriter.struct(table.name().toString(), table.rowType(), rowType);
             this.batch = files.newBatch();
             this.batchAsStruct = new StructColumnVector(batch.getMaxSize(), batch.cols);
@@ -41,17 +41,18 @@ final class OrcDraft implements Draft {
     }
 
     private final Tools tools;
-    private RowBuffer rows = new RowBuffer();
+    private RowBuffer rows;
     private @Nullable PlainWriter encoded;
     private long encodedRows;
     private long encodedBytes;
 
     OrcDraft(Tools tools) {
         this.tools = tools;
+        this.rows = new RowBuffer(tools.packer);
     }
 
     @Override
-    public void add(BinaryRowData row) throws IOException {
+    public void add(RowData row) throws IOException {
         rows.add(row);
         if (rows.memory() > BATCH_BYTES + (encoded == null ? tools.encoderBytes : 0)) {
             encodedBytes = tools.encoderBytes + encode().memory();
@@ -63,7 +64,7 @@ final class OrcDraft implements Draft {
         encoded = writer;
         VectorizedRowBatch batch = tools.batch;
         batch.reset();
-        rows.forEach(tools.fields, row -> {
+        rows.forEach(row -> {
             tools.rowWriter.set(tools.batchAsStruct, batch.size++, row);
             if (batch.size == batch.getMaxSize()) {
                 writer.addRowBatch(batch);
@@ -72,7 +73,7 @@ final class OrcDraft implements Draft {
         });
         writer.addRowBatch(batch);
         encodedRows += rows.count();
-        rows = new RowBuffer();
+        rows = new RowBuffer(tools.packer);
         return writer;
     }
 

@@ -1,12 +1,9 @@
 package dev.skep.flink.sink;
 
 import dev.skep.flink.compat.plan.PlanStep;
-
+import dev.skep.flink.compat.plan.StepKind;
 import dev.skep.flink.source.ChangeSource;
-import java.util.List;
 import java.util.Set;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.streaming.api.transformations.SourceTransformation;
 
 /**
  * Tells a query that works its updates out from one that passes on those of a source. The first kind are in order by
@@ -16,54 +13,45 @@ import org.apache.flink.streaming.api.transformations.SourceTransformation;
  */
 record QueryResults(boolean knownToUpdate) {
     /** These keep state by key, and still give one change for each that they get. */
-    private static final Set<String> PASS_ON =
-            Set.of("ChangelogNormalize", "SinkMaterializer", "LookupJoin", "TemporalJoin");
+    private static final Set<StepKind> PASS_ON = Set.of(
+            StepKind.CHANGELOG_NORMALIZE, StepKind.SINK_MATERIALIZER, StepKind.LOOKUP_JOIN, StepKind.TEMPORAL_JOIN);
 
     /** @param version the fields of the step's rows that the table's version is made of */
-    boolean areComputedBy(Transformation<?> last, Set<Integer> version) {
-        if (last instanceof SourceTransformation<?, ?, ?> source) {
-            return source.getSource() instanceof ChangeSource;
+    boolean areComputedBy(PlanStep step, Set<Integer> version) {
+        if (step.source().isPresent()) {
+            return step.source().get() instanceof ChangeSource;
         }
-        PlanStep step = new PlanStep(last);
         if (step.isKeyed() && !PASS_ON.contains(step.kind())) {
-            boolean ofDataStream = step.kind().isEmpty();
-            return !ofDataStream && !keepsLatest(step, version) && (knownToUpdate || updates(step));
+            return !step.is(StepKind.UNPLANNED) && !keepsLatest(step, version) && (knownToUpdate || updates(step));
         }
-        Set<Integer> before = step.kind().equals("Calc") ? step.fieldsBehind(version) : version;
+        Set<Integer> before = step.is(StepKind.CALC) ? step.facts().fieldsBehind(version) : version;
         return step.rowInputs().stream().anyMatch(input -> areComputedBy(input, before));
     }
 
     /** As far as the plan shows. Only Skep's own sources say whether they update. */
     private boolean updates(PlanStep step) {
         return switch (step.kind()) {
-            case "Rank" -> true;
-            case "Join" ->
-                !(step.has("joinType", "InnerJoin") || step.has("joinType", "LeftSemiJoin"))
+            case RANK -> true;
+            case JOIN ->
+                !step.facts().isInnerOrSemiJoin()
                         || getsASourcesUpdates(step)
                         || step.rowInputs().stream().anyMatch(input -> areComputedBy(input, Set.of()));
-            default ->
-                step.kind().endsWith("GroupAggregate") && !step.term("groupBy").equals(step.term("select"));
+            case GROUP_AGGREGATE -> !step.facts().givesOnlyGroups();
+            default -> false;
         };
     }
 
     private static boolean getsASourcesUpdates(PlanStep step) {
-        return step.kind().equals("ChangelogNormalize")
-                || SourceFacts.of(step.step()).filter(SourceFacts::updates).isPresent()
-                || step.rowInputs().stream().anyMatch(input -> getsASourcesUpdates(new PlanStep(input)));
+        return step.is(StepKind.CHANGELOG_NORMALIZE)
+                || SourceFacts.of(step).filter(SourceFacts::updates).isPresent()
+                || step.rowInputs().stream().anyMatch(QueryResults::getsASourcesUpdates);
     }
 
     /** It turns a log of rows into upserts, which are no more in order than the log. */
     private static boolean keepsLatest(PlanStep step, Set<Integer> version) {
         return switch (step.kind()) {
-            case "Deduplicate" -> step.has("keep", "LastRow");
-            case "Rank" ->
-                step.has("strategy", "AppendFastStrategy")
-                        && step.has("rankRange", "rankStart=1", "rankEnd=1")
-                        && step.term("orderBy").orElse(List.of()).stream()
-                                .limit(1)
-                                .anyMatch(first -> first.endsWith(" DESC")
-                                        && version.contains(
-                                                step.fieldNames().indexOf(first.replaceFirst(" DESC$", ""))));
+            case DEDUPLICATE -> step.facts().keepsLastRow();
+            case RANK -> step.facts().keepsHighestOf().filter(version::contains).isPresent();
             default -> false;
         };
     }

@@ -2,6 +2,8 @@ package dev.skep.flink.sink;
 
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
+import dev.skep.flink.compat.RowPacker;
+import dev.skep.flink.compat.RowTypes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,10 +21,7 @@ import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -38,16 +37,16 @@ import org.jspecify.annotations.Nullable;
 final class Retractions extends KeyedProcessFunction<RowData, RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
-    private final KeyShuffle.Selector selector;
+    private final RowKeySelector selector;
     private final RowType rowType;
     private final boolean ofResult;
     private final Duration retention;
-    private transient @Nullable RowDataSerializer serializer;
+    private transient @Nullable RowPacker packer;
     private transient @Nullable ListState<RowData> liveRows;
     private transient @Nullable ValueState<Integer> halfUpdates;
 
     /** A retention of zero keeps the rows for ever. */
-    Retractions(KeyShuffle.Selector selector, RowType rowType, TableKey key, Duration retention) {
+    Retractions(RowKeySelector selector, RowType rowType, TableKey key, Duration retention) {
         this.selector = selector;
         this.ofResult = key.rules().kind() == KeyRules.Kind.RESULT;
         this.rowType = rowType;
@@ -56,13 +55,13 @@ final class Retractions extends KeyedProcessFunction<RowData, RowData, RowData> 
 
     @Override
     public void open(OpenContext context) {
-        ListStateDescriptor<RowData> rows = new ListStateDescriptor<>("rows", new RowDataSerializer(rowType));
+        ListStateDescriptor<RowData> rows = new ListStateDescriptor<>("rows", RowTypes.serializer(rowType));
         ValueStateDescriptor<Integer> halves = new ValueStateDescriptor<>("half-updates", Types.INT);
         if (!retention.isZero()) {
             rows.enableTimeToLive(StateTtlConfig.newBuilder(retention).build());
             halves.enableTimeToLive(StateTtlConfig.newBuilder(retention).build());
         }
-        serializer = new RowDataSerializer(rowType);
+        packer = new RowPacker(rowType);
         liveRows = getRuntimeContext().getListState(rows);
         halfUpdates = getRuntimeContext().getState(halves);
     }
@@ -77,7 +76,7 @@ final class Retractions extends KeyedProcessFunction<RowData, RowData, RowData> 
         ListState<RowData> stored = Objects.requireNonNull(liveRows);
         RowData row = comparable(change);
         boolean overtaken = isOvertaken(change.getRowKind());
-        boolean adds = RowDataUtil.isAccumulateMsg(change);
+        boolean adds = change.getRowKind() == RowKind.INSERT || change.getRowKind() == RowKind.UPDATE_AFTER;
         if (adds && !picksByVersion()) {
             stored.add(row);
             out.accept(change);
@@ -155,9 +154,7 @@ final class Retractions extends KeyedProcessFunction<RowData, RowData, RowData> 
 
     private RowData comparable(RowData change) {
         // Through a view, so that the row is always laid out afresh.
-        BinaryRowData row = Objects.requireNonNull(serializer)
-                .toBinaryRow(new JoinedRowData(change, new GenericRowData(0)))
-                .copy();
+        RowData row = Objects.requireNonNull(packer).copy(new JoinedRowData(change, new GenericRowData(0)));
         row.setRowKind(RowKind.INSERT);
         return row;
     }

@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RowPacker;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,8 +12,6 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -25,7 +24,7 @@ final class RowKeys {
     private final int[] fields;
     private final List<RowData.FieldGetter> getters;
     private final int versionField;
-    private final RowDataSerializer serializer;
+    private final RowPacker packer;
 
     RowKeys(HiveTable table, RowType rowType, TableKey key) {
         this.table = table;
@@ -35,7 +34,7 @@ final class RowKeys {
                 .mapToObj(i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i))
                 .toList();
         this.versionField = key.version() == null ? -1 : table.indexOf(key.version());
-        this.serializer = new RowDataSerializer(type());
+        this.packer = new RowPacker(type());
     }
 
     RowType type() {
@@ -43,7 +42,7 @@ final class RowKeys {
     }
 
     /** Equal for rows whose keys Hive takes for equal. It is reused by the next call. */
-    BinaryRowData key(RowData row) {
+    RowData key(RowData row) {
         GenericRowData key = new GenericRowData(fields.length);
         for (int i = 0; i < fields.length; i++) {
             Object value = getters.get(fields[i]).getFieldOrNull(row);
@@ -57,7 +56,11 @@ final class RowKeys {
             boolean padded = rowType.getTypeAt(fields[i]).is(LogicalTypeRoot.CHAR);
             key.setField(i, padded ? StringData.fromString(StringUtils.stripEnd(value.toString(), " ")) : value);
         }
-        return serializer.toBinaryRow(key);
+        return packer.pack(key);
+    }
+
+    RowData copyOfKey(RowData row) {
+        return packer.copy(key(row));
     }
 
     boolean hasVersions() {

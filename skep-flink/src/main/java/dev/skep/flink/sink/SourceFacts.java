@@ -1,5 +1,6 @@
 package dev.skep.flink.sink;
 
+import dev.skep.flink.compat.plan.PlanStep;
 import dev.skep.flink.source.ChangeSource;
 import dev.skep.flink.source.LogSource;
 import java.util.Arrays;
@@ -7,11 +8,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.lineage.DatasetConfigFacet;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
-import org.apache.flink.streaming.api.transformations.SourceTransformation;
 
 /**
  * What a source tells of itself. One in another jar does so in the facet {@code skep} of its lineage.
@@ -22,8 +21,8 @@ import org.apache.flink.streaming.api.transformations.SourceTransformation;
  */
 record SourceFacts(String name, boolean updates, boolean beginsWithSnapshot, Set<Integer> originFields) {
 
-    static Optional<SourceFacts> of(Transformation<?> step) {
-        Object source = step instanceof SourceTransformation<?, ?, ?> scan ? scan.getSource() : null;
+    static Optional<SourceFacts> of(PlanStep step) {
+        Object source = step.source().orElse(null);
         if (source instanceof ChangeSource changes) {
             return Optional.of(new SourceFacts("the changes of " + changes.table(), true, true, Set.of()));
         }

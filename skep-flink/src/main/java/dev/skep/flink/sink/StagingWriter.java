@@ -16,10 +16,9 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.IOUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +42,6 @@ final class StagingWriter {
     private final PartitionLimit partitionLimit;
     private final Storage storage;
     private final RowRouter router;
-    private final RowDataSerializer serializer;
     private final Supplier<Draft> newDraft;
     private final Map<Destination, Draft> buffers = new HashMap<>();
     private final Map<String, List<RowId>> deletedIds = new HashMap<>();
@@ -61,7 +59,6 @@ final class StagingWriter {
         this.storage = new Storage(plan.hive());
 
         this.router = new RowRouter(table, plan.rowType());
-        this.serializer = new RowDataSerializer(plan.rowType());
         this.newDraft = Draft.of(storage, table, plan.rowType());
         this.budget = new WriterBudget(plan.bufferBytes());
     }
@@ -90,7 +87,7 @@ final class StagingWriter {
         Draft buffer = buffers.computeIfAbsent(destination, this::open);
         memory -= buffer.memory();
         try {
-            buffer.add(serializer.toBinaryRow(row));
+            buffer.add(row);
         } catch (IOException e) {
             throw Storage.failed("encode rows for " + plan.table().name(), e);
         }
@@ -188,7 +185,7 @@ final class StagingWriter {
     /** Deletes the files that no committer has heard of. */
     void discard() {
         budget.close();
-        IOUtils.closeAllQuietly(buffers.values());
+        buffers.values().forEach(IOUtils::closeStream);
         for (Path path : unreported) {
             try {
                 storage.delete(path);

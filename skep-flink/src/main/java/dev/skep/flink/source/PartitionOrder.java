@@ -8,6 +8,7 @@ import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.flink.compat.FileConnector;
 import dev.skep.flink.partition.PartitionTimes;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -19,7 +20,6 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.flink.connector.file.table.DefaultPartTimeExtractor;
 
 /** The order of a table's partitions, and where a stream starts in it. */
 final class PartitionOrder {
@@ -57,9 +57,7 @@ final class PartitionOrder {
 
     private Instant parseTime(String text) {
         try {
-            return DefaultPartTimeExtractor.toLocalDateTimeDefault(text)
-                    .atZone(plan.zone())
-                    .toInstant();
+            return FileConnector.parsePartitionTime(text).atZone(plan.zone()).toInstant();
         } catch (DateTimeException e) {
             throw invalidStart("Write a time, such as 2024-05-20 or 2024-05-20 10:00:00.");
         }

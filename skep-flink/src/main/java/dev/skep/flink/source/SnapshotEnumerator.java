@@ -21,7 +21,6 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.api.connector.source.SupportsHandleExecutionAttemptSourceEvent;
-import org.apache.flink.runtime.metrics.scope.ScopeFormat;
 import org.apache.flink.table.connector.source.DynamicFilteringEvent;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -57,7 +56,7 @@ final class SnapshotEnumerator
             return;
         }
         String job = Objects.requireNonNullElseGet(
-                context.metricGroup().getAllVariables().get(ScopeFormat.SCOPE_JOB_ID),
+                context.metricGroup().getAllVariables().get("<job_id>"),
                 () -> UUID.randomUUID().toString());
         JobSession joined = JobSession.join(job, plan.hive());
         session = joined;

@@ -11,7 +11,6 @@ import org.apache.flink.table.data.RawValueData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.types.variant.Variant;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
@@ -27,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Flink allows a source's rows to: an operator that keeps one copies it.
  */
 final class VectorRow implements RowData {
+    private static final StringData EMPTY_TEXT = StringData.fromBytes(new byte[0]);
+
     private final List<Integer> columns;
     private final VectorReader[] readers;
 
@@ -154,7 +155,7 @@ final class VectorRow implements RowData {
         }
         int at = in(texts);
         return texts.length[at] == 0
-                ? BinaryStringData.EMPTY_UTF8
+                ? EMPTY_TEXT
                 : StringData.fromBytes(texts.vector[at], texts.start[at], texts.length[at]);
     }
 

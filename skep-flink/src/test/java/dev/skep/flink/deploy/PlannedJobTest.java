@@ -2,6 +2,7 @@ package dev.skep.flink.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.skep.flink.compat.deploy.JobGraphs;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -41,7 +42,7 @@ class PlannedJobTest {
         Path plan = Files.createDirectory(directory.resolve("jobs")).resolve("1.plan");
         Files.writeString(plan.resolveSibling("1.plan.draft"), "what a crash has left");
 
-        new PlannedJob(scheme + plan.getParent(), "1").write(job.getStreamGraph());
+        new PlannedJob(scheme + plan.getParent(), "1").write(JobGraphs.serialize(job.getStreamGraph()));
 
         assertThat(plan).isNotEmptyFile();
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(plan)))

@@ -7,11 +7,12 @@ import dev.skep.hiveql.value.Types;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.CharType;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.utils.DataTypeUtils;
+import org.apache.flink.table.types.logical.VarCharType;
 
 /** Converts between Hive's types and the types of Flink's that hold their values. */
 public final class HeldTypes {
@@ -28,13 +29,13 @@ public final class HeldTypes {
                 Simple.valueOf(type.getTypeRoot().name());
             case INTEGER -> Simple.INT;
             case NULL -> Simple.VOID;
-            case CHAR -> new Type.Char(LogicalTypeChecks.getLength(type));
+            case CHAR -> new Type.Char(((CharType) type).getLength());
             case VARCHAR ->
-                LogicalTypeChecks.getLength(type) > Character.MAX_VALUE
+                ((VarCharType) type).getLength() > Character.MAX_VALUE
                         ? Simple.STRING
-                        : new Type.Varchar(LogicalTypeChecks.getLength(type));
+                        : new Type.Varchar(((VarCharType) type).getLength());
             case BINARY, VARBINARY -> Simple.BINARY;
-            case DECIMAL -> new Type.Decimal(LogicalTypeChecks.getPrecision(type), LogicalTypeChecks.getScale(type));
+            case DECIMAL -> new Type.Decimal(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> Simple.TIMESTAMP;
             case ARRAY -> new Type.ArrayOf(toHive(((ArrayType) type).getElementType()));
             case MAP -> new Type.MapOf(toHive(((MapType) type).getKeyType()), toHive(((MapType) type).getValueType()));
@@ -49,7 +50,7 @@ public final class HeldTypes {
 
     /** Nullable throughout, and with Flink's internal classes for values. */
     public static DataType toFlink(Type type) {
-        return DataTypeUtils.toInternalDataType(external(Types.held(type)));
+        return external(Types.held(type)).toInternal();
     }
 
     private static DataType external(Type type) {

@@ -2,6 +2,7 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.deploy.JobGraphs;
 import dev.skep.flink.deploy.PlannedJob;
 import dev.skep.jobs.JavaOptions;
 import dev.skep.jobs.Target;
@@ -44,7 +45,7 @@ final class Applications {
                         .orElse(String.join(" ", JavaOptions.OPEN_MODULES)));
         try {
             ClusterManager.of(target).prepare(target.cluster().orElseThrow(), application);
-            job.write(graph);
+            job.write(JobGraphs.serialize(graph));
             start(new DefaultClusterClientServiceLoader().getClusterClientFactory(application), application, job);
         } catch (IOException | ClusterDeploymentException e) {
             if (e instanceof ClusterDeploymentException) {

@@ -1,10 +1,9 @@
 package dev.skep.mysqlcdc.compat;
 
-import dev.skep.mysqlcdc.flink.RowConverter;
-
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.Batch;
 import dev.skep.mysqlcdc.capture.Change;
+import dev.skep.mysqlcdc.flink.RowConverter;
 import dev.skep.mysqlcdc.schema.TableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.util.HashMap;

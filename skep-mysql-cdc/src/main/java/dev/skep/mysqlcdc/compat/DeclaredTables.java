@@ -1,14 +1,13 @@
 package dev.skep.mysqlcdc.compat;
 
-import dev.skep.mysqlcdc.flink.Declaration;
-import dev.skep.mysqlcdc.flink.RowConverter;
-
 import static dev.skep.mysqlcdc.SourceException.Code.SOURCE_MISMATCH;
 
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.Layout;
 import dev.skep.mysqlcdc.capture.Subscription;
 import dev.skep.mysqlcdc.capture.UnloggedChange;
+import dev.skep.mysqlcdc.flink.Declaration;
+import dev.skep.mysqlcdc.flink.RowConverter;
 import dev.skep.mysqlcdc.schema.ColumnType;
 import dev.skep.mysqlcdc.schema.TableName;
 import dev.skep.mysqlcdc.schema.TableSchema;

@@ -9,14 +9,12 @@ import dev.skep.mysqlcdc.server.Settings;
 import io.debezium.relational.TableId;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlBinlogSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlChunkSplitter;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlHybridSplitAssigner;
-import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlSnapshotSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.MySqlSplitAssigner;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.BinlogPendingSplitsState;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.HybridPendingSplitsState;
@@ -29,7 +27,7 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
 
-/** Builds Flink CDC's enumerator around Skep's splitter. The private fields are those of the release in this same jar. */
+/** Builds Flink CDC's enumerator around Skep's splitter.  */
 final class Enumerators {
     private Enumerators() {}
 
@@ -82,19 +80,11 @@ final class Enumerators {
         if (assigner instanceof MySqlBinlogSplitAssigner) {
             return new MySqlSourceEnumerator(context, tables.config(), assigner, boundedness);
         }
-        Object lock;
-        try {
-            Object snapshot = assigner instanceof MySqlHybridSplitAssigner
-                    ? field(MySqlHybridSplitAssigner.class, "snapshotSplitAssigner")
-                            .get(assigner)
-                    : assigner;
-            Field splitter = field(MySqlSnapshotSplitAssigner.class, "chunkSplitter");
-            splitter.set(
-                    snapshot, new Splitter(tables, ((MySqlChunkSplitter) splitter.get(snapshot)).snapshotState(0)));
-            lock = field(MySqlSnapshotSplitAssigner.class, "lock").get(snapshot);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("This is not the Flink CDC that Skep was built with", e);
-        }
+        Object snapshot =
+                assigner instanceof MySqlHybridSplitAssigner ? CdcField.SNAPSHOT_ASSIGNER.get(assigner) : assigner;
+        MySqlChunkSplitter original = (MySqlChunkSplitter) CdcField.CHUNK_SPLITTER.get(snapshot);
+        CdcField.CHUNK_SPLITTER.set(snapshot, new Splitter(tables, original.snapshotState(0)));
+        Object lock = CdcField.ASSIGNER_LOCK.get(snapshot);
         return new MySqlSourceEnumerator(context, tables.config(), assigner, boundedness) {
             /** The state shares its lists with the thread that cuts chunks, and could lack a chunk or hold it twice. */
             @Override
@@ -114,11 +104,5 @@ final class Enumerators {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
-        Field field = owner.getDeclaredField(name);
-        field.setAccessible(true);
-        return field;
     }
 }

@@ -1,10 +1,9 @@
 package dev.skep.mysqlcdc.compat;
 
-import dev.skep.mysqlcdc.flink.Shards;
-
 import static dev.skep.mysqlcdc.SourceException.Code.INVALID_OPTION;
 
 import dev.skep.mysqlcdc.capture.UnloggedChange;
+import dev.skep.mysqlcdc.flink.Shards;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,8 @@
 package dev.skep.mysqlcdc.compat;
 
+import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.flink.Declaration;
 import dev.skep.mysqlcdc.flink.Lineage;
-
-import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.server.Server;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;

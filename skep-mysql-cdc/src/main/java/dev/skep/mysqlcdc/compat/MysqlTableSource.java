@@ -1,12 +1,8 @@
 package dev.skep.mysqlcdc.compat;
 
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.catalog.UniqueConstraint;
-
 import dev.skep.mysqlcdc.flink.Declaration;
 import dev.skep.mysqlcdc.flink.Lineage;
 import dev.skep.mysqlcdc.flink.Shards;
-
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,12 +11,14 @@ import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
 import org.apache.flink.cdc.connectors.mysql.table.MySqlTableSource;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 
 /** Has the same abilities as Flink CDC's table source, so that plans and their operator ids are the same. */
@@ -60,19 +58,22 @@ final class MysqlTableSource implements ScanTableSource, SupportsReadingMetadata
     }
 
     private Declaration declaration() {
- Configuration given = Configuration.fromMap(options);
- RowType columns = (RowType) schema.toPhysicalRowDataType().getLogicalType();
- return new Declaration(columns,
- schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()).stream().filter(columns.getFieldNames()::contains).toList(),
- List.copyOf(metadata),
- given.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_KEY_COLUMN),
- given.get(MySqlSourceOptions.SCAN_READ_CHANGELOG_AS_APPEND_ONLY_ENABLED),
- List.of(options.getOrDefault("debezium.skipped.operations", "").split("\\s*,\\s*", -1)),
- List.copyOf(given.get(MysqlCdcFactory.IGNORED_CHANGES)));
-}
+        Configuration given = Configuration.fromMap(options);
+        RowType columns = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        return new Declaration(
+                columns,
+                schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of()).stream()
+                        .filter(columns.getFieldNames()::contains)
+                        .toList(),
+                List.copyOf(metadata),
+                given.get(MySqlSourceOptions.SCAN_INCREMENTAL_SNAPSHOT_CHUNK_KEY_COLUMN),
+                given.get(MySqlSourceOptions.SCAN_READ_CHANGELOG_AS_APPEND_ONLY_ENABLED),
+                List.of(options.getOrDefault("debezium.skipped.operations", "").split("\\s*,\\s*", -1)),
+                List.copyOf(given.get(MysqlCdcFactory.IGNORED_CHANGES)));
+    }
 
-@Override
-public Map<String, DataType> listReadableMetadata() {
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
         return original.listReadableMetadata();
     }
 

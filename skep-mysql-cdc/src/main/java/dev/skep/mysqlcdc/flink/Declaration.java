@@ -1,14 +1,8 @@
 package dev.skep.mysqlcdc.flink;
 
-
 import dev.skep.mysqlcdc.capture.UnloggedChange;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Map;
-import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceOptions;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 

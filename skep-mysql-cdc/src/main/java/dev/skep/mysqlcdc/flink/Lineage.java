@@ -6,8 +6,8 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.streaming.api.lineage.DatasetConfigFacet;
-import org.apache.flink.streaming.api.lineage.DefaultLineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
+import org.apache.flink.streaming.api.lineage.LineageDatasetFacet;
 import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
 
 /**
@@ -24,6 +24,9 @@ public record Lineage(
         List<Integer> originFields)
         implements SourceLineageVertex, Serializable {
 
+    private record Dataset(String name, String namespace, Map<String, LineageDatasetFacet> facets)
+            implements LineageDataset {}
+
     private record Facet(String name, Map<String, String> config) implements DatasetConfigFacet {}
 
     @Override
@@ -39,6 +42,6 @@ public record Lineage(
                         String.valueOf(beginsWithSnapshot),
                         "origin-fields",
                         originFields.stream().map(String::valueOf).collect(Collectors.joining(","))));
-        return List.of(new DefaultLineageDataset(tables, server, Map.of(facet.name(), facet)));
+        return List.of(new Dataset(tables, server, Map.of(facet.name(), facet)));
     }
 }

@@ -12,8 +12,9 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.util.function.Function;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** From MySQL's text of a date or time to Flink's types. Both have the Gregorian calendar for all years. */
@@ -57,7 +58,9 @@ final class TimeConversions {
     }
 
     private static Conversion timestamp(ZoneId zone, LogicalType to) {
-        int precision = LogicalTypeChecks.getPrecision(to);
+        int precision = to instanceof TimestampType wallClock
+                ? wallClock.getPrecision()
+                : ((LocalZonedTimestampType) to).getPrecision();
         return unlessZero(zone, time -> {
             requireDigits(time.get(ChronoField.NANO_OF_SECOND), precision);
             return TimestampData.fromLocalDateTime(time);

@@ -1,10 +1,10 @@
 package dev.skep.flink.compat.overflow;
 
+import dev.skep.flink.compat.FlinkFields;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,6 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.AbstractMultipleInputTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
@@ -50,6 +51,11 @@ public enum OverflowChecks {
             Map.of("+", "add", "-", "subtract", "*", "multiply", "/", "divide");
     private static final Map<String, Integer> BITS =
             Map.of("byte", Byte.SIZE, "short", Short.SIZE, "int", Integer.SIZE, "long", Long.SIZE);
+
+    /** Changes all the steps that lead to these rows. */
+    public void addTo(DataStream<?> rows, ReadableConfig job) {
+        addTo(List.of(rows.getTransformation()), job);
+    }
 
     /** Changes these steps, and all that lead to them, in place. Doing so twice does no harm. */
     public void addTo(List<Transformation<?>> ends, ReadableConfig job) {
@@ -92,10 +98,9 @@ public enum OverflowChecks {
     private void rewrite(GeneratedClass<?> generated, ReadableConfig job) {
         String code = rewritten(generated.getCode());
         if (!code.equals(generated.getCode())) {
-            set(generated, "code", code);
-            set(
+            FlinkFields.GENERATED_CODE.set(generated, code);
+            FlinkFields.SPLIT_CODE.set(
                     generated,
-                    "splitCode",
                     JavaCodeSplitter.split(
                             code,
                             job.get(TableConfigOptions.MAX_LENGTH_GENERATED_CODE),
@@ -118,15 +123,5 @@ public enum OverflowChecks {
         String type = statement.group(2);
         return Matcher.quoteReplacement("%s(%s) %s.%s(0L + %s, 0L + %s, %s);"
                 .formatted(statement.group(1), type, EXACT, METHODS.get(operator), left, right, BITS.get(type)));
-    }
-
-    private static void set(GeneratedClass<?> generated, String name, String code) {
-        try {
-            Field field = GeneratedClass.class.getDeclaredField(name);
-            field.setAccessible(true);
-            field.set(generated, code);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("This Flink keeps its generated code where Skep cannot check it for overflow", e);
-        }
     }
 }

@@ -1,33 +1,87 @@
 package dev.skep.flink.compat.plan;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
 import org.apache.flink.streaming.api.transformations.KeyedMultipleInputTransformation;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.streaming.runtime.partitioner.ForwardPartitioner;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
-/** A step of a job as the planner describes it, such as {@code Calc(select=[id, a AS b])}. A sink sees no more of the plan. */
-public record PlanStep(Transformation<?> step) {
-    private static final Pattern KIND = Pattern.compile("(?:\\[\\d+]:)?([A-Z]\\w+)[(\\[]");
-    private static final Pattern INNERMOST = Pattern.compile("[(\\[][^()\\[\\]]*+[)\\]]");
+/** One step of a job that has been planned and not yet submitted: an operator, a shuffle or a union. */
+public final class PlanStep {
+    private final Transformation<?> step;
 
-    /** Empty for a step that the planner has not made. */
-    public String kind() {
-        Matcher kind = KIND.matcher(description());
-        return kind.lookingAt() ? kind.group(1) : "";
+    PlanStep(Transformation<?> step) {
+        this.step = step;
     }
 
-    private String description() {
-        return String.valueOf(step.getDescription());
+    /** The step that gives these records. */
+    public static PlanStep of(DataStream<?> records) {
+        return new PlanStep(records.getTransformation());
+    }
+
+    /** The rows of this step, to which further steps can be added. */
+    public DataStream<RowData> rowsIn(StreamExecutionEnvironment environment) {
+        return new DataStream<>(environment, ofRows());
+    }
+
+    @SuppressWarnings("unchecked") // The planner's steps all give rows.
+    Transformation<RowData> ofRows() {
+        return (Transformation<RowData>) step;
+    }
+
+    public StepFacts facts() {
+        return new StepFacts(this, String.valueOf(step.getDescription()));
+    }
+
+    public StepKind kind() {
+        return facts().kind();
+    }
+
+    public boolean is(StepKind... kinds) {
+        return List.of(kinds).contains(kind());
+    }
+
+    public List<PlanStep> inputs() {
+        return step.getInputs().stream().map(PlanStep::new).toList();
+    }
+
+    /** The inputs whose rows it passes on. The second input of a temporal join only lends its columns. */
+    public List<PlanStep> rowInputs() {
+        return is(StepKind.TEMPORAL_JOIN) ? inputs().subList(0, 1) : inputs();
+    }
+
+    /** This step and all that lead to it. A source that the planner has folded into another step is among them. */
+    public List<PlanStep> withPredecessors() {
+        return step.getTransitivePredecessors().stream().map(PlanStep::new).toList();
+    }
+
+    public int parallelism() {
+        return step.getParallelism();
+    }
+
+    /** False if Flink may choose another parallelism when it runs a batch job. */
+    public boolean hasFixedParallelism() {
+        return step.isParallelismConfigured();
     }
 
     public boolean isKeyed() {
@@ -36,88 +90,68 @@ public record PlanStep(Transformation<?> step) {
                 || (step instanceof TwoInputTransformation<?, ?, ?> two && two.getStateKeySelector1() != null);
     }
 
-    /** The inputs whose rows it passes on. The second input of a temporal join only lends its columns. */
-    public List<Transformation<?>> rowInputs() {
-        return kind().equals("TemporalJoin") ? step.getInputs().subList(0, 1) : step.getInputs();
+    public boolean isOneInputOperator() {
+        return step instanceof OneInputTransformation;
     }
 
-    /** The items of a term such as {@code key=[a, b]}. Empty if there is no such term, or it cannot be told apart. */
-    public Optional<List<String>> term(String name) {
-        String text = description();
-        Matcher opening = Pattern.compile("(?:\\(|, )" + name + "=\\[").matcher(text);
-        if (!opening.find()) {
-            return Optional.empty();
-        }
-        List<String> items = new ArrayList<>();
-        int depth = 0;
-        boolean quoted = false;
-        for (int start = opening.end(), i = start; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c == '\'') {
-                quoted = !quoted;
-            } else if (!quoted && depth == 0 && (c == ',' || c == ']')) {
-                items.add(text.substring(start, i).strip());
-                start = i + 1;
-                if (c == ']') {
-                    return Optional.of(items);
-                }
-            } else if (!quoted) {
-                // A range of values may open with one kind of bracket, and close with the other.
-                depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
-            }
-        }
-        return Optional.empty();
+    public boolean isUnion() {
+        return step instanceof UnionTransformation;
+    }
+
+    /** Whether it only says which task gets each row of its input. */
+    public boolean isExchange() {
+        return step instanceof PartitionTransformation;
+    }
+
+    /** Whether it is an exchange that can send a row to a task other than the one with the same index. */
+    public boolean isShuffle() {
+        return step instanceof PartitionTransformation<?> exchange
+                && !(exchange.getPartitioner() instanceof ForwardPartitioner);
+    }
+
+    /** Empty for any step but a source, and for a source of Flink's older interfaces. */
+    public Optional<Source<?, ?, ?>> source() {
+        return step instanceof SourceTransformation<?, ?, ?> scan ? Optional.of(scan.getSource()) : Optional.empty();
+    }
+
+    /** In streaming mode, Flink calls every input format unbounded. VALUES are read through one, and end. */
+    public boolean isEndlessSource() {
+        boolean inputFormat = step instanceof LegacySourceTransformation<?> legacy
+                && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;
+        return !inputFormat && step instanceof WithBoundedness source && source.getBoundedness() != Boundedness.BOUNDED;
+    }
+
+    /** Without fields if the step does not give the planner's rows. */
+    public RowType rowType() {
+        return step.getOutputType() instanceof InternalTypeInfo<?> rows ? rows.toRowType() : new RowType(List.of());
     }
 
     public List<String> fieldNames() {
+        return rowType().getFieldNames();
+    }
+
+    /** The type of the field that has the rows' event time, if there is one. */
+    public Optional<LogicalType> eventTimeType() {
         return step.getOutputType() instanceof InternalTypeInfo<?> rows
-                ? rows.toRowType().getFieldNames()
-                : List.of();
+                ? rows.toLogicalType().getChildren().stream()
+                        .filter(type ->
+                                type.is(LogicalTypeFamily.TIMESTAMP) && LogicalTypeChecks.isRowtimeAttribute(type))
+                        .findFirst()
+                : Optional.empty();
     }
 
-    /** The fields of a Calc's input that these of its own may be computed from. None if that cannot be told. */
-    public Set<Integer> fieldsBehind(Set<Integer> fields) {
-        List<String> outputs = fieldNames();
-        List<String> select = term("select").orElse(List.of());
-        if (select.size() != outputs.size()) {
-            return Set.of();
-        }
-        return fieldsIn(fields.stream()
-                .filter(field -> field < outputs.size())
-                .map(field -> select.get(field).replaceFirst(Pattern.quote(" AS " + outputs.get(field)) + "$", ""))
-                .toList());
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PlanStep that && step.equals(that.step);
     }
 
-    /** The fields of a Calc's input that its filter, or a term of its outermost AND, makes equal to a text. */
-    public Set<Integer> pinnedFields() {
-        if (!kind().equals("Calc")) {
-            return Set.of();
-        }
-        String where = String.join(" ", term("where").orElse(List.of()))
-                .replaceAll("(?:'[^']*+')++", "'")
-                .replaceAll("\\(([\\w$]++) = '\\)", "=$1")
-                .replaceFirst("^\\((.*)\\)$", "$1");
-        while (INNERMOST.matcher(where).find()) {
-            where = INNERMOST.matcher(where).replaceAll("?");
-        }
-        return fieldsIn(Stream.of(where.split(" AND ", -1))
-                .filter(conjunct -> conjunct.matches("=[\\w$]++"))
-                .toList());
+    @Override
+    public int hashCode() {
+        return step.hashCode();
     }
 
-    /** The fields of its input that these expressions name. */
-    public Set<Integer> fieldsIn(List<String> expressions) {
-        List<String> inputs = new PlanStep(step.getInputs().get(0)).fieldNames();
-        String text = String.join(" ", expressions);
-        return IntStream.range(0, inputs.size())
-                .filter(i -> Pattern.compile("(?<![\\w$])" + Pattern.quote(inputs.get(i)) + "(?![\\w$])")
-                        .matcher(text)
-                        .find())
-                .boxed()
-                .collect(Collectors.toSet());
-    }
-
-    public boolean has(String name, String... items) {
-        return term(name).equals(Optional.of(List.of(items)));
+    @Override
+    public String toString() {
+        return Objects.requireNonNullElse(step.getDescription(), step.getName());
     }
 }

@@ -38,7 +38,8 @@ record ConstantFolding(PlannerClasses planner, Object flinksOwn) implements Invo
             call(
                     optimizer,
                     "setExecutor",
-                    PlannerClasses.proxy(planner.type("calcite.rex.RexExecutor"), new ConstantFolding(planner, executor)));
+                    PlannerClasses.proxy(
+                            planner.type("calcite.rex.RexExecutor"), new ConstantFolding(planner, executor)));
         }
     }
 

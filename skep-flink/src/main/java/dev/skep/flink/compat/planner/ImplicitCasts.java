@@ -1,7 +1,5 @@
 package dev.skep.flink.compat.planner;
 
-import dev.skep.flink.narrowing.FitsColumn;
-
 import static dev.skep.flink.compat.planner.PlannerClasses.call;
 import static dev.skep.flink.compat.planner.PlannerClasses.callStatic;
 import static dev.skep.flink.compat.planner.PlannerClasses.is;
@@ -10,8 +8,9 @@ import static dev.skep.flink.compat.planner.PlannerClasses.list;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.narrowing.CheckedSink;
+import dev.skep.flink.narrowing.FitsColumn;
 import dev.skep.flink.runtime.ClientChecks;
-import dev.skep.flink.sink.HiveTableSink;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -28,7 +27,7 @@ import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;
 
-/** Puts {@link FitsColumn} inside the casts that the planner has added above a query that writes to a Hive table. */
+/** Puts {@link FitsColumn} inside the casts that the planner has added above a query that writes to a {@link CheckedSink}. */
 record ImplicitCasts(PlannerClasses planner, ReadableConfig session) {
     private static final String OPERATORS = "calcite.sql.fun.SqlStdOperatorTable";
 
@@ -36,7 +35,7 @@ record ImplicitCasts(PlannerClasses planner, ReadableConfig session) {
     Object checked(Object root) {
         if (ClientChecks.areMade(session)
                 || !is(root, "LogicalSink")
-                || !(call(root, "tableSink") instanceof HiveTableSink)) {
+                || !(call(root, "tableSink") instanceof CheckedSink)) {
             return root;
         }
         ContextResolvedTable table = (ContextResolvedTable) call(root, "contextResolvedTable");

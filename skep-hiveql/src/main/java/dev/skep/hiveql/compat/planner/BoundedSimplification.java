@@ -37,7 +37,7 @@ final class BoundedSimplification extends SimplifyFilterConditionRule {
                 programs.setAccessible(true);
                 ((List<?>) programs.get(group)).forEach(named -> install(((Tuple2<?, ?>) named)._1()));
             } catch (ReflectiveOperationException e) {
-                throw new LinkageError("This Flink keeps its optimizer's phases where Skep cannot reach them", e);
+                throw new LinkageError("Skep needs the private field FlinkGroupProgram.programs of Flink's planner", e);
             }
         }
     }
