@@ -9,6 +9,7 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.flink.connector.HiveConnector;
 import dev.skep.flink.procedure.Procedures;
+import dev.skep.flink.runtime.FlinkRelease;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -60,6 +61,7 @@ public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperat
 
     public MetastoreCatalog(String name, @Nullable String defaultDatabase, HiveSettings settings) {
         super(name, Objects.requireNonNullElse(defaultDatabase, "default"));
+        FlinkRelease.requireSupported();
         this.metastore = new MetastoreConnection(settings);
         this.databases = new DatabaseOperations(name, metastore);
         this.tables = new TableOperations(name, metastore, databases);
