@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
-import org.apache.flink.table.utils.EncodingUtils;
 
 /**
  * A partition for Flink's own ANALYZE TABLE, which pastes a spec's keys and values into a query without quotes. So this
@@ -43,14 +42,13 @@ public final class AnalyzedPartition extends CatalogPartitionSpec {
     }
 
     private static String condition(Column key, String text) {
-        String name = EncodingUtils.escapeIdentifier(key.name());
+        String name = "`" + key.name().replace("`", "``") + "`";
         Object value = PartitionValues.parse(key, text);
         if (value == null) {
             return name + " IS NULL";
         }
-        String quoted = "'%s'"
-                .formatted(EncodingUtils.escapeSingleQuotes(
-                        value instanceof String bare ? bare : PartitionValues.format(key, value)));
+        String quoted = "'"
+                + (value instanceof String bare ? bare : PartitionValues.format(key, value)).replace("'", "''") + "'";
         String type = key.type().toString().replace("timestamp", "timestamp(9)");
         return name + " = " + (value instanceof String ? quoted : "CAST(%s AS %s)".formatted(quoted, type));
     }

@@ -8,12 +8,12 @@ import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.Functions;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
+import dev.skep.flink.compat.CatalogObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.flink.table.catalog.CatalogDatabase;
-import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.exceptions.DatabaseAlreadyExistException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotEmptyException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -49,7 +49,7 @@ final class DatabaseOperations {
         DatabaseDefinition database = require(name);
         Map<String, String> properties = new HashMap<>(database.parameters());
         properties.put(LOCATION, database.location());
-        return new CatalogDatabaseImpl(properties, database.comment());
+        return CatalogObjects.database(properties, database.comment());
     }
 
     void create(String name, CatalogDatabase definition, boolean ignoreIfExists) throws DatabaseAlreadyExistException {

@@ -3,16 +3,15 @@ package dev.skep.flink.catalog;
 import dev.skep.core.table.StorageDefinition;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.flink.compat.CatalogObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.catalog.CatalogBaseTable;
-import org.apache.flink.table.catalog.CatalogPropertiesUtil;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.CatalogView;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedCatalogView;
-import org.apache.flink.table.expressions.DefaultSqlFactory;
 
 /**
  * Tables and views that only Flink can use. Each is a metastore table without columns, whose
@@ -54,7 +53,7 @@ final class FlinkTables {
         if (table.parameters().containsKey(HiveParameters.COMMENT)) {
             properties.putIfAbsent(HiveParameters.COMMENT, table.parameters().get(HiveParameters.COMMENT));
         }
-        CatalogTable stored = CatalogPropertiesUtil.deserializeCatalogTable(properties, OLD_SCHEMA_PREFIX);
+        CatalogTable stored = CatalogObjects.tableOf(properties, OLD_SCHEMA_PREFIX);
         if (!table.isView()) {
             Map<String, String> options = new HashMap<>(stored.getOptions());
             options.keySet().removeIf(key -> key.startsWith(OLD_SCHEMA_PREFIX));
@@ -90,10 +89,9 @@ final class FlinkTables {
         if (definition instanceof ResolvedCatalogView view) {
             PasswordFiles.requireNoneIn(view.getOriginalQuery());
             table.setQuery(view.getOriginalQuery(), view.getExpandedQuery());
-            properties = CatalogPropertiesUtil.serializeCatalogView(view, DefaultSqlFactory.INSTANCE);
+            properties = CatalogObjects.propertiesOf(view);
         } else {
-            properties = CatalogPropertiesUtil.serializeCatalogTable(
-                    (ResolvedCatalogTable) definition, DefaultSqlFactory.INSTANCE);
+            properties = CatalogObjects.propertiesOf((ResolvedCatalogTable) definition);
         }
         properties.forEach((key, value) -> parameters.put(PREFIX + key, value));
         if (!namesConnector(parameters)) {

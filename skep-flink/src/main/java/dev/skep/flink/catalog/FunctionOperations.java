@@ -5,11 +5,11 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.Functions;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.PermanentFunction;
+import dev.skep.flink.compat.CatalogObjects;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogFunction;
-import org.apache.flink.table.catalog.CatalogFunctionImpl;
 import org.apache.flink.table.catalog.FunctionLanguage;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
@@ -49,13 +49,13 @@ final class FunctionOperations {
                 .toList();
         String stored = function.className();
         if (stored.startsWith(SCALA)) {
-            return new CatalogFunctionImpl(stored.substring(SCALA.length()), FunctionLanguage.SCALA, resources);
+            return CatalogObjects.function(stored.substring(SCALA.length()), FunctionLanguage.SCALA, resources);
         }
         if (stored.startsWith(PYTHON)) {
-            return new CatalogFunctionImpl(stored.substring(PYTHON.length()), FunctionLanguage.PYTHON, resources);
+            return CatalogObjects.function(stored.substring(PYTHON.length()), FunctionLanguage.PYTHON, resources);
         }
         String className = stored.startsWith(OLD_JAVA) ? stored.substring(OLD_JAVA.length()) : stored;
-        return new CatalogFunctionImpl(className, FunctionLanguage.JAVA, resources);
+        return CatalogObjects.function(className, FunctionLanguage.JAVA, resources);
     }
 
     void create(ObjectPath path, CatalogFunction definition, boolean ignoreIfExists)

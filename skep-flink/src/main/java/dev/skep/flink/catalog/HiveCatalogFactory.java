@@ -2,6 +2,7 @@ package dev.skep.flink.catalog;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.compact.Worker;
+import dev.skep.flink.runtime.FlinkRelease;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +58,8 @@ public class HiveCatalogFactory implements CatalogFactory {
 
     @Override
     public Catalog createCatalog(Context context) {
+        // First of all, since the catalog's classes may not even load in another Flink.
+        FlinkRelease.requireSupported();
         FactoryUtil.CatalogFactoryHelper helper = FactoryUtil.createCatalogFactoryHelper(this, context);
         helper.validateExcept(SITE);
         return new MetastoreCatalog(

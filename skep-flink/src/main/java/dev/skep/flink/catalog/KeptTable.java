@@ -2,9 +2,9 @@ package dev.skep.flink.catalog;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.Submission;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.configuration.HighAvailabilityOptions;
-import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -21,10 +21,7 @@ final class KeptTable {
     /** Called before a table is created. */
     static void note(ObjectPath table, BooleanSupplier kept) {
         KEPT.remove();
-        boolean fromQuery = StackWalker.getInstance()
-                .walk(callers -> callers.limit(24)
-                        .anyMatch(caller -> caller.getMethodName().equals("getModifyOperation")));
-        if (fromQuery && kept.getAsBoolean()) {
+        if (Submission.createsTableFromQuery() && kept.getAsBoolean()) {
             KEPT.set(table);
         }
     }
@@ -34,8 +31,7 @@ final class KeptTable {
         boolean kept = table.equals(KEPT.get());
         KEPT.remove();
         boolean resumes = job.getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isPresent()
-                || (job.getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
-                                .isPresent()
+                || (Submission.hasFixedJobId(job)
                         && !job.get(HighAvailabilityOptions.HA_MODE).equalsIgnoreCase("NONE"));
         if (kept && !resumes) {
             throw new SkepException(

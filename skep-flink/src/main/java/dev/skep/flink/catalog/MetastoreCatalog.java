@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.flink.table.catalog.AbstractCatalog;
+import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogFunction;
@@ -50,7 +50,9 @@ import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's catalog interface, handed on to one class for each kind of object. Nothing is cached. */
-public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperationListener {
+public class MetastoreCatalog implements Catalog, TemporaryOperationListener {
+    private final String catalogName;
+    private final String defaultDatabase;
     private final MetastoreConnection metastore;
     private final DatabaseOperations databases;
     private final TableOperations tables;
@@ -60,14 +62,27 @@ public class MetastoreCatalog extends AbstractCatalog implements TemporaryOperat
     private final String aliasKey = UUID.randomUUID().toString();
 
     public MetastoreCatalog(String name, @Nullable String defaultDatabase, HiveSettings settings) {
-        super(name, Objects.requireNonNullElse(defaultDatabase, "default"));
         FlinkRelease.requireSupported();
+        this.catalogName = name;
+        this.defaultDatabase = Objects.requireNonNullElse(defaultDatabase, "default");
+        if (name.isBlank() || this.defaultDatabase.isBlank()) {
+            throw new IllegalArgumentException("A catalog's name and its default database cannot be empty");
+        }
         this.metastore = new MetastoreConnection(settings);
         this.databases = new DatabaseOperations(name, metastore);
         this.tables = new TableOperations(name, metastore, databases);
         this.partitions = new PartitionOperations(name, metastore, tables);
         this.functions = new FunctionOperations(name, metastore, databases);
-        this.procedures = new Procedures(metastore, getDefaultDatabase());
+        this.procedures = new Procedures(metastore, this.defaultDatabase);
+    }
+
+    public String getName() {
+        return catalogName;
+    }
+
+    @Override
+    public String getDefaultDatabase() {
+        return defaultDatabase;
     }
 
     @Override

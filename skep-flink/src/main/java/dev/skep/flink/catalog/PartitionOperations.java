@@ -10,6 +10,7 @@ import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.StaticPartitions;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.flink.compat.CatalogObjects;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -24,7 +25,6 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.catalog.CatalogPartition;
-import org.apache.flink.table.catalog.CatalogPartitionImpl;
 import org.apache.flink.table.catalog.CatalogPartitionSpec;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectPath;
@@ -132,7 +132,7 @@ final class PartitionOperations {
         Map<String, String> properties = HiveParameters.stored(partition.parameters());
         properties.put(HiveParameters.LOCATION, partition.storage().location());
         String comment = properties.remove(HiveParameters.COMMENT);
-        return new CatalogPartitionImpl(properties, comment);
+        return CatalogObjects.partition(properties, comment);
     }
 
     void create(ObjectPath path, CatalogPartitionSpec spec, CatalogPartition definition, boolean ignoreIfExists)

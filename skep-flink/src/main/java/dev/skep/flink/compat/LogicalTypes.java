@@ -1,8 +1,10 @@
 package dev.skep.flink.compat;
 
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.utils.TypeConversions;
 
 /** Questions about a type, whichever of its family it is. Each throws if the type has no such property. */
 public final class LogicalTypes {
@@ -18,6 +20,10 @@ public final class LogicalTypes {
 
     public static int scale(LogicalType type) {
         return LogicalTypeChecks.getScale(type);
+    }
+
+    public static DataType toDataType(LogicalType type) {
+        return TypeConversions.fromLogicalToDataType(type);
     }
 
     /** Whether its values are rows. */

@@ -13,7 +13,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@link Fits} in a form that SQL text can call and that a compiled plan can hold, since it has no settings but its
+ * {@link NarrowingCheck} in a form that SQL text can call and that a compiled plan can hold, since it has no settings but its
  * arguments. These are the value and three constants: the column's name, its type, and whether text is checked. Any
  * further arguments are ignored.
  *
@@ -28,7 +28,7 @@ public final class FitsColumn extends ScalarFunction implements SpecializedFunct
         DataType given = call.getArgumentDataTypes().get(0).toInternal();
         return new Bound(
                 call.getArgumentDataTypes().stream().map(DataType::toInternal).toList(),
-                Fits.ifNarrowing(
+                NarrowingCheck.ifNarrowing(
                                 call.getArgumentValue(1, String.class).orElseThrow(),
                                 given.getLogicalType(),
                                 LogicalTypeParser.parse(
@@ -56,15 +56,15 @@ public final class FitsColumn extends ScalarFunction implements SpecializedFunct
         private final DataType[] arguments;
 
         /** Null if the optimizer has put a constant that fits in the place of the value. */
-        private final @Nullable Fits check;
+        private final @Nullable NarrowingCheck check;
 
-        public Bound(List<DataType> arguments, @Nullable Fits check) {
+        public Bound(List<DataType> arguments, @Nullable NarrowingCheck check) {
             this.arguments = arguments.toArray(DataType[]::new);
             this.check = check;
         }
 
         public @Nullable Object eval(@Nullable Object value, @Nullable Object... others) {
-            return check == null ? value : check.eval(value);
+            return check == null ? value : check.pass(value);
         }
 
         @Override

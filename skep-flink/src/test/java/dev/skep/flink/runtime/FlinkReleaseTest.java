@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.flink.HiveCatalog;
+import dev.skep.flink.catalog.HiveCatalogFactory;
 import java.io.File;
-import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.tools.ToolProvider;
 import org.apache.flink.FlinkVersion;
+import org.apache.flink.table.factories.CatalogFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,12 +64,14 @@ class FlinkReleaseTest {
 
         try (URLClassLoader otherFlink =
                 new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
-            Constructor<?> catalog = otherFlink
-                    .loadClass(HiveCatalog.class.getName())
-                    .getConstructor(String.class, String.class, String.class);
-            Files.writeString(classes.resolve("hive-site.xml"), "<configuration/>");
+            Object factory = otherFlink
+                    .loadClass(HiveCatalogFactory.class.getName())
+                    .getConstructor()
+                    .newInstance();
+            Method create = factory.getClass()
+                    .getMethod("createCatalog", otherFlink.loadClass(CatalogFactory.Context.class.getName()));
 
-            assertThatThrownBy(() -> catalog.newInstance("hive", null, classes.toString()))
+            assertThatThrownBy(() -> create.invoke(factory, (Object) null))
                     .cause()
                     .hasMessageContaining("this installation is Flink 2.1, and Skep is built for Flink 2.2");
         }

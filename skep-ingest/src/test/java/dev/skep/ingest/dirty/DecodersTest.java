@@ -3,7 +3,7 @@ package dev.skep.ingest.dirty;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.skep.flink.narrowing.Fits;
+import dev.skep.flink.narrowing.NarrowingCheck;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -269,10 +269,11 @@ class DecodersTest {
         RowData.FieldGetter field = RowData.createFieldGetter(type(from), 0);
         Object good = field.getFieldOrNull(json.rows("{\"v\":" + fitting + "}").get(0));
         Object bad = field.getFieldOrNull(json.rows("{\"v\":" + unfitting + "}").get(0));
-        Fits fits = Fits.ifNarrowing("t.v", type(from), type(to), true).orElseThrow();
+        NarrowingCheck fits =
+                NarrowingCheck.ifNarrowing("t.v", type(from), type(to), true).orElseThrow();
 
-        assertThat(fits.eval(good)).isSameAs(good);
-        assertThatThrownBy(() -> fits.eval(bad)).hasStackTraceContaining("does not fit t.v");
-        assertThat(Fits.ifNarrowing("t.v", type(to), type(to), true)).isEmpty();
+        assertThat(fits.pass(good)).isSameAs(good);
+        assertThatThrownBy(() -> fits.pass(bad)).hasStackTraceContaining("does not fit t.v");
+        assertThat(NarrowingCheck.ifNarrowing("t.v", type(to), type(to), true)).isEmpty();
     }
 }

@@ -3,7 +3,8 @@ package dev.skep.sql.engine;
 import static org.apache.flink.table.api.Expressions.$;
 import static org.apache.flink.table.api.Expressions.call;
 
-import dev.skep.flink.narrowing.Fits;
+import dev.skep.flink.dirty.Fits;
+import dev.skep.flink.narrowing.NarrowingCheck;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +35,7 @@ final class NarrowingChecks {
         if (given.size() != target.getFieldCount()) {
             return write;
         }
-        boolean checkText = Fits.checksText(planner.getConfig());
+        boolean checkText = NarrowingCheck.checksText(planner.getConfig());
         Expression[] values = new Expression[given.size()];
         List<String> key = table.getResolvedSchema()
                 .getPrimaryKey()
@@ -45,12 +46,13 @@ final class NarrowingChecks {
         boolean narrows = false;
         for (int i = 0; i < values.length; i++) {
             String name = given.get(i).getName();
-            Optional<Fits> check = Fits.ifNarrowing(
-                    table.getIdentifier().getObjectName() + "."
-                            + target.getFieldNames().get(i),
-                    given.get(i).getDataType().getLogicalType(),
-                    target.getTypeAt(i),
-                    checkText);
+            Optional<Fits> check = NarrowingCheck.ifNarrowing(
+                            table.getIdentifier().getObjectName() + "."
+                                    + target.getFieldNames().get(i),
+                            given.get(i).getDataType().getLogicalType(),
+                            target.getTypeAt(i),
+                            checkText)
+                    .map(Fits::new);
             narrows |= check.isPresent();
             if (streaming && key.contains(target.getFieldNames().get(i))) {
                 // Always true. The planner would not know a key that has been through a function for the same key.

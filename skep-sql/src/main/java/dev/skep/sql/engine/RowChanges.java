@@ -7,8 +7,8 @@ import dev.skep.core.table.TableName;
 import dev.skep.flink.catalog.MetastoreCatalog;
 import dev.skep.flink.data.RowFields;
 import dev.skep.flink.data.RowIdColumn;
-import dev.skep.flink.narrowing.Fits;
 import dev.skep.flink.narrowing.FitsColumn;
+import dev.skep.flink.narrowing.NarrowingCheck;
 import dev.skep.flink.sink.SinkKeys;
 import dev.skep.hiveql.RowChange;
 import java.util.ArrayList;
@@ -264,8 +264,8 @@ final class RowChanges implements AutoCloseable {
                     "Cast the value.");
         }
         String label = table.getIdentifier().getObjectName() + "." + column.getName();
-        boolean checkText = Fits.checksText(planner.getConfig());
-        String checked = Fits.ifNarrowing(label, from, to, checkText).isEmpty()
+        boolean checkText = NarrowingCheck.checksText(planner.getConfig());
+        String checked = NarrowingCheck.ifNarrowing(label, from, to, checkText).isEmpty()
                 ? value
                 : "%s(%s, '%s', '%s', %s)"
                         .formatted(

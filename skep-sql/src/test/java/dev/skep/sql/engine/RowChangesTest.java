@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.flink.data.RowIdColumn;
-import dev.skep.hiveql.flink.PlannerCorrections;
+import dev.skep.hiveql.compat.PlannerCorrections;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

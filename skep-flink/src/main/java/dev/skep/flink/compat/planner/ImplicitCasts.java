@@ -10,6 +10,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.narrowing.CheckedSink;
 import dev.skep.flink.narrowing.FitsColumn;
+import dev.skep.flink.narrowing.NarrowingCheck;
 import dev.skep.flink.runtime.ClientChecks;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -156,8 +157,11 @@ record ImplicitCasts(PlannerClasses planner, ReadableConfig session) {
 
     private boolean narrows(Object cast, String column) {
         return isCast(cast)
-                && Fits.ifNarrowing(
-                                column, planner.typeOf(operandOf(cast)), planner.typeOf(cast), Fits.checksText(session))
+                && NarrowingCheck.ifNarrowing(
+                                column,
+                                planner.typeOf(operandOf(cast)),
+                                planner.typeOf(cast),
+                                NarrowingCheck.checksText(session))
                         .isPresent();
     }
 
@@ -173,7 +177,7 @@ record ImplicitCasts(PlannerClasses planner, ReadableConfig session) {
                 operandOf(cast),
                 call(builder, "makeLiteral", column),
                 call(builder, "makeLiteral", planner.typeOf(cast).asSerializableString()),
-                call(builder, "makeLiteral", Fits.checksText(session))));
+                call(builder, "makeLiteral", NarrowingCheck.checksText(session))));
         arguments.addAll(ignored);
         return call(builder, "makeCall", call(operandOf(cast), "getType"), function, arguments);
     }

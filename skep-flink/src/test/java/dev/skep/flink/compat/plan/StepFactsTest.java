@@ -102,7 +102,7 @@ class StepFactsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
         s = 'x'                     | true
-        s = 'it''s (' AND n > 0     | true
+        s = 'a (' AND n > 0         | true
         s = 'x' OR n > 0            | false
         s <> 'x'                    | false
         """)

@@ -2,9 +2,11 @@ package dev.skep.flink.narrowing;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.LogicalTypes;
 import dev.skep.flink.data.Decimals;
 import dev.skep.flink.data.Excerpts;
 import dev.skep.flink.runtime.Failures;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,26 +15,18 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
-import org.apache.flink.table.catalog.DataTypeFactory;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.functions.ScalarFunction;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.inference.InputTypeStrategies;
-import org.apache.flink.table.types.inference.TypeInference;
-import org.apache.flink.table.types.inference.TypeStrategies;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.utils.TypeConversions;
 import org.jspecify.annotations.Nullable;
 
-/** Passes a value on to the planner's cast into a narrower column, unless the cast would make it NULL or cut it. */
-public final class Fits extends ScalarFunction {
+/** Stops the job at a value that the planner's cast into a narrower column would make NULL, or cut. */
+public final class NarrowingCheck implements Serializable {
     private static final long serialVersionUID = 1L;
 
     private final String column;
@@ -41,7 +35,7 @@ public final class Fits extends ScalarFunction {
     private final boolean checkText;
     private transient @Nullable List<Consumer<Object>> checks;
 
-    private Fits(String column, LogicalType from, LogicalType to, boolean checkText) {
+    public NarrowingCheck(String column, LogicalType from, LogicalType to, boolean checkText) {
         this.column = column;
         this.from = from;
         this.to = to;
@@ -55,12 +49,30 @@ public final class Fits extends ScalarFunction {
     }
 
     /** Empty if every value of the one type fits the other. */
-    public static Optional<Fits> ifNarrowing(String column, LogicalType from, LogicalType to, boolean checkText) {
-        return Optional.of(new Fits(column, from, to, checkText))
-                .filter(fits -> !fits.checks(column, from, to).isEmpty());
+    public static Optional<NarrowingCheck> ifNarrowing(
+            String column, LogicalType from, LogicalType to, boolean checkText) {
+        return Optional.of(new NarrowingCheck(column, from, to, checkText))
+                .filter(check -> !check.checks(column, from, to).isEmpty());
     }
 
-    public @Nullable Object eval(@Nullable Object value) {
+    public String column() {
+        return column;
+    }
+
+    public LogicalType from() {
+        return from;
+    }
+
+    public LogicalType to() {
+        return to;
+    }
+
+    public boolean includesText() {
+        return checkText;
+    }
+
+    /** Returns the value if it fits. */
+    public @Nullable Object pass(@Nullable Object value) {
         if (checks == null) {
             checks = checks(column, from, to);
         }
@@ -79,7 +91,7 @@ public final class Fits extends ScalarFunction {
             return mayOverflow(given, decimal) ? List.of(value -> checkNumber(name, value, decimal)) : List.of();
         }
         if (given.is(LogicalTypeFamily.CHARACTER_STRING) && target.is(LogicalTypeFamily.CHARACTER_STRING)) {
-            return checkText && LogicalTypeChecks.getLength(given) > LogicalTypeChecks.getLength(target)
+            return checkText && LogicalTypes.length(given) > LogicalTypes.length(target)
                     ? List.of(value -> checkText(name, value.toString(), target))
                     : List.of();
         }
@@ -103,7 +115,7 @@ public final class Fits extends ScalarFunction {
 
     private static Consumer<Object> within(LogicalType whole, int index, List<Consumer<Object>> checks) {
         LogicalType part = whole.getChildren().get(index).copy(true);
-        if (LogicalTypeChecks.isCompositeType(whole)) {
+        if (LogicalTypes.isComposite(whole)) {
             RowData.FieldGetter field = RowData.createFieldGetter(part, index);
             return row -> apply(checks, field.getFieldOrNull((RowData) row));
         }
@@ -121,9 +133,9 @@ public final class Fits extends ScalarFunction {
         if (given.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
             return true;
         }
-        int scale = LogicalTypeChecks.getScale(given);
+        int scale = LogicalTypes.scale(given);
         int carry = scale > target.getScale() ? 1 : 0;
-        return LogicalTypeChecks.getPrecision(given) - scale + carry > target.getPrecision() - target.getScale();
+        return LogicalTypes.precision(given) - scale + carry > target.getPrecision() - target.getScale();
     }
 
     private static void checkNumber(String name, Object value, DecimalType target) {
@@ -147,7 +159,7 @@ public final class Fits extends ScalarFunction {
     }
 
     private static void checkText(String name, String text, LogicalType target) {
-        int length = LogicalTypeChecks.getLength(target);
+        int length = LogicalTypes.length(target);
         if (text.length() > length && text.codePoints().skip(length).anyMatch(c -> c != ' ')) {
             throw refusal(name, text, target);
         }
@@ -161,14 +173,5 @@ public final class Fits extends ScalarFunction {
                                 .formatted(Excerpts.quoted(value), name, target.asSummaryString()),
                         "Widen the column, or change the value in the query.",
                         "To set such records aside, give the source's column this type, and the source a 'dead-letter.table'."));
-    }
-
-    @Override
-    public TypeInference getTypeInference(DataTypeFactory types) {
-        DataType internal = TypeConversions.fromLogicalToDataType(from).toInternal();
-        return TypeInference.newBuilder()
-                .inputTypeStrategy(InputTypeStrategies.explicitSequence(internal))
-                .outputTypeStrategy(TypeStrategies.explicit(internal))
-                .build();
     }
 }
