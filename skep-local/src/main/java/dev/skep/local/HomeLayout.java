@@ -71,6 +71,11 @@ record HomeLayout(Path root) {
         return directory(service).resolve("failure");
     }
 
+    /** The ids of the service's processes that have run out of memory, one to a line. */
+    Path outOfMemoryExits(Service service) {
+        return directory(service).resolve("out-of-memory");
+    }
+
     /** Emptied at each start. */
     Path temporary(Service service) {
         return directory(service).resolve("tmp");

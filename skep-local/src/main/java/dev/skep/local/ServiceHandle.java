@@ -24,7 +24,7 @@ final class ServiceHandle implements AutoCloseable {
     private boolean leased;
     private boolean closed;
     private @Nullable Process launched;
-    private @Nullable ServiceLog log;
+    private @Nullable OutOfMemoryWatch memory;
 
     ServiceHandle(HomeLayout home, Service service, Consumer<String> progress) throws IOException {
         this.home = home;
@@ -45,23 +45,24 @@ final class ServiceHandle implements AutoCloseable {
         if (!isAlive()) {
             progress.accept("Starting " + service.title());
             launched = ServiceLauncher.launch(home, service);
-            log = null;
+            memory = null;
         }
-        if (log == null) {
-            log = new ServiceLog(home.log(service));
+        if (memory == null) {
+            memory = new OutOfMemoryWatch(home, service);
         }
     }
 
     /** The error to report, once, if the service has run out of memory while this command used it. */
     synchronized Optional<SkepException> outOfMemory(Throwable effect) throws IOException {
-        Optional<String> lacking = log == null ? Optional.empty() : log.exhaustedMemory();
-        if (lacking.isPresent()) {
-            log = null;
+        if (memory == null || !memory.hasHappened()) {
+            return Optional.empty();
         }
-        return lacking.map(what -> new SkepException(
+        String detail = memory.detail().map(what -> " (" + what + ")").orElse("");
+        memory = null;
+        return Optional.of(new SkepException(
                 ErrorCode.OUT_OF_MEMORY,
                 effect,
-                "%s ran out of memory (%s), and has ended".formatted(service.title(), what),
+                "%s ran out of memory%s, and has ended".formatted(service.title(), detail),
                 service == Service.FLINK
                         ? "Its jobs have ended too, and keep their checkpoints. Run fewer at once, or lower their"
                                 + " parallelism. To give it more heap: skep down; JAVA_TOOL_OPTIONS=-Xmx8g skep up"

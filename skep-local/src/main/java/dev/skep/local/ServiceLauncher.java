@@ -32,6 +32,7 @@ public final class ServiceLauncher {
     static Process launch(HomeLayout home, Service service) throws IOException {
         List<String> arguments = new ArrayList<>(tuning(service));
         arguments.addAll(List.of(
+                OutOfMemoryWatch.JVM_OPTION,
                 "-Djava.io.tmpdir=" + home.temporary(service),
                 "-Dlog4j.configurationFile=classpath:dev/skep/local/service-log4j2.properties",
                 ServiceMain.class.getName(),
@@ -46,6 +47,10 @@ public final class ServiceLauncher {
                             name -> Stream.of("HIVE_", "HADOOP_", "METASTORE_").anyMatch(name::startsWith));
         }
         builder.environment().put("CLASSPATH", classPath(service));
+        builder.environment()
+                .put(
+                        OutOfMemoryWatch.FILE_VARIABLE,
+                        home.outOfMemoryExits(service).toString());
         return builder.start();
     }
 
