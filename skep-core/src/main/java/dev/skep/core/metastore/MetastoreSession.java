@@ -57,7 +57,8 @@ record MetastoreSession(
             throw e;
         } catch (TException e) {
             socket.close();
-            throw new SkepException(
+            throw new HandshakeException(
+                    HandshakeException.Stage.GREETING,
                     ErrorCode.METASTORE_UNREACHABLE,
                     e,
                     "the server at " + address + " does not answer as a metastore",

@@ -47,7 +47,8 @@ final class SecureTransport {
             if (isOfTheNetwork(e)) {
                 throw new TTransportException(e);
             }
-            throw new SkepException(
+            throw new HandshakeException(
+                    HandshakeException.Stage.TLS,
                     ErrorCode.INVALID_CONFIGURATION,
                     e,
                     "cannot set up TLS with the metastore at " + address,

@@ -7,6 +7,7 @@ import dev.skep.core.Login;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.CompactionQueue;
 import dev.skep.core.metastore.Databases;
+import dev.skep.core.metastore.HandshakeException;
 import dev.skep.core.metastore.MetastoreActivity;
 import dev.skep.core.metastore.MetastoreActivity.TransactionEntry;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -81,11 +82,12 @@ public final class MetastoreProbes {
                                             Humanize.time(millis),
                                             one.isMetastoreOn("use.SSL") ? " over TLS" : ""));
         } catch (SkepException e) {
+            HandshakeException.Stage stage = e instanceof HandshakeException handshake ? handshake.stage() : null;
             String check = e.code() == ErrorCode.LOGIN_FAILED
                     ? "kerberos"
-                    : e.summary().contains("TLS") ? "tls" : CHECK;
+                    : stage == HandshakeException.Stage.TLS ? "tls" : CHECK;
             return Optional.of(uri)
-                    .filter(any -> e.summary().contains("does not answer as a metastore"))
+                    .filter(any -> stage == HandshakeException.Stage.GREETING)
                     .flatMap(MetastoreProbes::otherServer)
                     .orElseGet(() -> Finding.of(
                             check, e, "Check that this is the metastore's address, which usually has the port 9083."));
