@@ -9,8 +9,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /**
- * How a record is kept in a checkpoint: as JSON, beside a format version. The record's component
- * names are the format, so a change to them needs a new version and a migration.
+ * How a record is kept in a checkpoint: as JSON, beside a format version. Each key and each enum
+ * constant is written out in a {@link com.fasterxml.jackson.annotation.JsonProperty}, so Java's names are free to change. A
+ * change to the keys needs a new version and a migration.
  *
  * @param migrations the first takes version 1 to version 2, the second takes that to version 3, and so on
  */

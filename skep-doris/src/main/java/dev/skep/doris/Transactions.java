@@ -1,5 +1,6 @@
 package dev.skep.doris;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,9 +11,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** A writer's transactions of one checkpoint, in the order in which they must appear. Savepoints hold this as JSON. */
-record Transactions(List<Waiting> waiting) {
+record Transactions(@JsonProperty("waiting") List<Waiting> waiting) {
     /** @param copy of its rows, among the {@link KeptLoads}. Null if the job has no directory for checkpoints. */
-    record Waiting(long id, @Nullable String copy, Map<String, String> headers) {}
+    record Waiting(
+            @JsonProperty("id") long id,
+            @JsonProperty("copy") @Nullable String copy,
+            @JsonProperty("headers") Map<String, String> headers) {}
 
     /** Version 1 has only the ids, each in eight bytes, the highest first. */
     static final class Serializer implements SimpleVersionedSerializer<Transactions> {

@@ -1,5 +1,6 @@
 package dev.skep.ingest;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import java.io.IOException;
 import java.util.Optional;
@@ -34,7 +35,9 @@ final class KafkaSplit extends KafkaPartitionSplit {
      * @param lastEnd where the position last went without a record just before it, or -1
      * @param compactedBefore what the {@link KafkaSurvey} has found, or -1 while nothing has been read
      */
-    record Gaps(long lastEnd, long compactedBefore) {}
+    record Gaps(
+            @JsonProperty("lastEnd") long lastEnd,
+            @JsonProperty("compactedBefore") long compactedBefore) {}
 
     private KafkaSplit(
             TopicPartition partition,
@@ -174,16 +177,16 @@ final class KafkaSplit extends KafkaPartitionSplit {
                 second -> second.putObject("gaps").put("lastEnd", -1).put("compactedBefore", 0));
 
         record Stored(
-                String topic,
-                int partition,
-                long offset,
-                long stop,
-                @Nullable String topicId,
-                @Nullable Integer leaderEpoch,
-                long skipped,
-                long caughtUpAt,
-                boolean deleted,
-                Gaps gaps) {}
+                @JsonProperty("topic") String topic,
+                @JsonProperty("partition") int partition,
+                @JsonProperty("offset") long offset,
+                @JsonProperty("stop") long stop,
+                @JsonProperty("topicId") @Nullable String topicId,
+                @JsonProperty("leaderEpoch") @Nullable Integer leaderEpoch,
+                @JsonProperty("skipped") long skipped,
+                @JsonProperty("caughtUpAt") long caughtUpAt,
+                @JsonProperty("deleted") boolean deleted,
+                @JsonProperty("gaps") Gaps gaps) {}
 
         @Override
         public int getVersion() {

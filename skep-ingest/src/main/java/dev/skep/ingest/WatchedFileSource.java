@@ -1,5 +1,6 @@
 package dev.skep.ingest;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.flink.runtime.Failures;
 import java.io.IOException;
@@ -141,7 +142,10 @@ record WatchedFileSource(
         private static final StoredForm<Stored> FORM = new StoredForm<>("The state of a watched path", Stored.class, 1);
 
         @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-        record Stored(int splitsVersion, byte[] splits, Map<String, WatchedFiles.Version> taken) {}
+        record Stored(
+                @JsonProperty("splitsVersion") int splitsVersion,
+                @JsonProperty("splits") byte[] splits,
+                @JsonProperty("taken") Map<String, WatchedFiles.Version> taken) {}
 
         @Override
         public int getVersion() {

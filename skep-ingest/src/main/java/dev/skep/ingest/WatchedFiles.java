@@ -1,5 +1,6 @@
 package dev.skep.ingest;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.time.Duration;
@@ -17,7 +18,9 @@ final class WatchedFiles {
     /** A file that has changed so recently may still be being written. */
     private static final Duration SETTLING = Duration.ofSeconds(2);
 
-    record Version(long size, long modified) {}
+    record Version(
+            @JsonProperty("size") long size,
+            @JsonProperty("modified") long modified) {}
 
     private final String table;
     private final String root;

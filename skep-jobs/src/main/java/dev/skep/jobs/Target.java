@@ -1,5 +1,7 @@
 package dev.skep.jobs;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.flink.deploy.PlannedJob;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -19,7 +21,8 @@ import org.apache.commons.lang3.StringUtils;
  * its cluster is known, that is {@code yarn-session ID}, or {@code yarn-application JOB DIRECTORY}. Their first word ends
  * with the options that chose the YARN or the Kubernetes, as in a URL's query.
  */
-public record Target(String name) {
+@JsonAutoDetect(isGetterVisibility = JsonAutoDetect.Visibility.NONE)
+public record Target(@JsonProperty("name") String name) {
     public static final Target LOCAL = new Target("local");
 
     private static final Set<String> MANAGED =

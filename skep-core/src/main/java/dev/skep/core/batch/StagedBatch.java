@@ -1,5 +1,6 @@
 package dev.skep.core.batch;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.table.TableShape;
@@ -13,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param key if given, what each row does to those that have its key
  */
 public record StagedBatch(
-        CommitPosition previous,
-        CommitPosition position,
-        long checkpoint,
-        TableShape shape,
-        List<StagedFile> files,
-        @Nullable TableKey key) {
+        @JsonProperty("previous") CommitPosition previous,
+        @JsonProperty("position") CommitPosition position,
+        @JsonProperty("checkpoint") long checkpoint,
+        @JsonProperty("shape") TableShape shape,
+        @JsonProperty("files") List<StagedFile> files,
+        @JsonProperty("key") @Nullable TableKey key) {
     public StagedBatch {
         files = List.copyOf(files);
         if (files.isEmpty() || position.sequence() != previous.sequence() + 1) {

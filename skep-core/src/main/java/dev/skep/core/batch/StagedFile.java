@@ -1,5 +1,6 @@
 package dev.skep.core.batch;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.layout.DataFile;
@@ -13,15 +14,24 @@ import java.util.Objects;
 import org.apache.hadoop.fs.Path;
 
 /** A finished file outside the table, for one bucket of one partition. Rows are in the table's format, without ids. */
-public record StagedFile(String partition, int bucket, String path, long rows, Content content) {
+public record StagedFile(
+        @JsonProperty("partition") String partition,
+        @JsonProperty("bucket") int bucket,
+        @JsonProperty("path") String path,
+        @JsonProperty("rows") long rows,
+        @JsonProperty("content") Content content) {
     /** What the file's rows stand for. */
     public enum Content {
+        @JsonProperty("ROWS")
         ROWS,
         /** Rows of which only the key and the version count. */
+        @JsonProperty("DELETED_KEYS")
         DELETED_KEYS,
         /** In the form of {@link NamedRows}. */
+        @JsonProperty("DELETED_IDS")
         DELETED_IDS,
         /** The keys of the rows that a MERGE inserts. The rows themselves are staged too. */
+        @JsonProperty("NEW_KEYS")
         NEW_KEYS
     }
 

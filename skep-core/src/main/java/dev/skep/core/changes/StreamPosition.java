@@ -1,5 +1,6 @@
 package dev.skep.core.changes;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.orc.RowId;
 import java.util.Comparator;
 import java.util.Set;
@@ -14,17 +15,23 @@ import org.jspecify.annotations.Nullable;
  * @param last the last change given in this round
  */
 public record StreamPosition(
-        TableMoment from,
-        @Nullable TableMoment to,
-        Set<String> renumbered,
-        @Nullable Change last) {
+        @JsonProperty("from") TableMoment from,
+        @JsonProperty("to") @Nullable TableMoment to,
+        @JsonProperty("renumbered") Set<String> renumbered,
+        @JsonProperty("last") @Nullable Change last) {
     public static final StreamPosition START = between(TableMoment.EMPTY);
 
     /** A row that comes or goes. */
-    public record Change(Step step, RowId id) {}
+    public record Change(
+            @JsonProperty("step") Step step,
+            @JsonProperty("id") RowId id) {}
 
     /** What comes or goes in one bucket. All that goes is given first, so that no key is ever there twice. */
-    public record Step(boolean inserts, String partition, int bucket) implements Comparable<Step> {
+    public record Step(
+            @JsonProperty("inserts") boolean inserts,
+            @JsonProperty("partition") String partition,
+            @JsonProperty("bucket") int bucket)
+            implements Comparable<Step> {
         private static final Comparator<Step> ORDER = Comparator.comparing(Step::inserts)
                 .thenComparing(Step::partition)
                 .thenComparingInt(Step::bucket);

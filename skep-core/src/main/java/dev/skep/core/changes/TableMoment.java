@@ -1,5 +1,6 @@
 package dev.skep.core.changes;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFootprint;
 import java.util.Map;
@@ -9,7 +10,10 @@ import java.util.Map;
  *
  * @param transaction every lower one had ended
  */
-public record TableMoment(IdSnapshot writeIds, long transaction, Map<String, PartitionFootprint> partitions) {
+public record TableMoment(
+        @JsonProperty("writeIds") IdSnapshot writeIds,
+        @JsonProperty("transaction") long transaction,
+        @JsonProperty("partitions") Map<String, PartitionFootprint> partitions) {
     /** Before the first row. */
     static final TableMoment EMPTY = new TableMoment(IdSnapshot.upTo(0), 0, Map.of());
 }

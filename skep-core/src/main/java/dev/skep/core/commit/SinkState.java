@@ -1,5 +1,6 @@
 package dev.skep.core.commit;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.StoredForm;
@@ -16,11 +17,11 @@ import java.util.List;
  * @param stagingDirectories where this job and its forerunners put their files
  */
 public record SinkState(
-        String sinkId,
-        TableShape table,
-        CommitPosition committed,
-        List<StagedBatch> pending,
-        List<String> stagingDirectories) {
+        @JsonProperty("sinkId") String sinkId,
+        @JsonProperty("table") TableShape table,
+        @JsonProperty("committed") CommitPosition committed,
+        @JsonProperty("pending") List<StagedBatch> pending,
+        @JsonProperty("stagingDirectories") List<String> stagingDirectories) {
     public static final StoredForm<SinkState> FORM =
             new StoredForm<>("the sink's saved state", SinkState.class, 2, SinkState::addKeyRules);
 

@@ -1,5 +1,6 @@
 package dev.skep.core.compact;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.layout.BucketFiles;
 import dev.skep.core.layout.DataFile;
@@ -26,7 +27,11 @@ import org.apache.hadoop.fs.Path;
  * @param deletes the deletes that are to be kept as events instead
  */
 public record BucketMerge(
-        int bucket, ReadSplit rows, String rowsDirectory, List<DataFile> deletes, String deletesDirectory) {
+        @JsonProperty("bucket") int bucket,
+        @JsonProperty("rows") ReadSplit rows,
+        @JsonProperty("rowsDirectory") String rowsDirectory,
+        @JsonProperty("deletes") List<DataFile> deletes,
+        @JsonProperty("deletesDirectory") String deletesDirectory) {
     public static final StoredForm<BucketMerge> FORM = new StoredForm<>("a compaction task", BucketMerge.class, 1);
 
     @FunctionalInterface

@@ -1,5 +1,6 @@
 package dev.skep.core.key;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param written the columns that the statement lists; null if it writes all that the table had when it began
  * @param deleteRetentionMillis how long a deleted key keeps its version
  */
-public record KeyRules(Kind kind, @Nullable List<String> written, long deleteRetentionMillis) implements Serializable {
+public record KeyRules(
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("written") @Nullable List<String> written,
+        @JsonProperty("deleteRetentionMillis") long deleteRetentionMillis)
+        implements Serializable {
     /** Whole rows replace and delete, and a deleted key leaves no version. */
     public static final KeyRules WHOLE_ROWS = new KeyRules(Kind.CHANGES, null, 0);
 
@@ -19,10 +24,13 @@ public record KeyRules(Kind kind, @Nullable List<String> written, long deleteRet
     /** What the rows stand for. */
     public enum Kind {
         /** Changes to the rows themselves. A delete ends a row, with all its columns. */
+        @JsonProperty("CHANGES")
         CHANGES,
         /** Changes to a query's result. A delete takes back only what the query has written. */
+        @JsonProperty("RESULT")
         RESULT,
         /** New rows, which replace none. The commit fails if it would leave one of their keys there twice. */
+        @JsonProperty("UNIQUE")
         UNIQUE
     }
 

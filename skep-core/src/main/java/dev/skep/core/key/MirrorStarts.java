@@ -1,5 +1,6 @@
 package dev.skep.core.key;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.HiveTable;
@@ -25,7 +26,10 @@ public final class MirrorStarts {
      * @param columns those that it writes, other than the key, unless the table has no others
      * @param afterWriteId its rows have higher write ids
      */
-    public record Start(List<String> sources, List<String> columns, long afterWriteId) {
+    public record Start(
+            @JsonProperty("sources") List<String> sources,
+            @JsonProperty("columns") List<String> columns,
+            @JsonProperty("afterWriteId") long afterWriteId) {
         public boolean overlaps(List<String> otherSources, List<String> otherColumns) {
             return !Collections.disjoint(sources, otherSources) && !Collections.disjoint(columns, otherColumns);
         }

@@ -1,5 +1,6 @@
 package dev.skep.core.key;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.table.Column;
@@ -15,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version the column whose highest value wins; without one the last change does
  */
-public record TableKey(List<String> columns, @Nullable String version, KeyRules rules) implements Serializable {
+public record TableKey(
+        @JsonProperty("columns") List<String> columns,
+        @JsonProperty("version") @Nullable String version,
+        @JsonProperty("rules") KeyRules rules)
+        implements Serializable {
     private static final Set<TypeDescription.Category> ORDERED = Set.of(
             TypeDescription.Category.BYTE,
             TypeDescription.Category.SHORT,

@@ -1,5 +1,6 @@
 package dev.skep.core.layout;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 
@@ -11,7 +12,12 @@ import dev.skep.core.SkepException;
  * @param writeId for a file whose rows carry no ids: the write id that Hive makes up for them
  * @param statement likewise, the statement id
  */
-public record DataFile(String path, long length, int bucket, long writeId, int statement) {
+public record DataFile(
+        @JsonProperty("path") String path,
+        @JsonProperty("length") long length,
+        @JsonProperty("bucket") int bucket,
+        @JsonProperty("writeId") long writeId,
+        @JsonProperty("statement") int statement) {
     public String name() {
         return path.substring(path.lastIndexOf('/') + 1);
     }

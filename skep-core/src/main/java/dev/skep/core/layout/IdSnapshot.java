@@ -1,5 +1,6 @@
 package dev.skep.core.layout;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
@@ -10,7 +11,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Which transaction ids, or which write ids of one table, had committed at one moment. */
-public record IdSnapshot(long highWatermark, List<Long> open, List<Long> aborted) implements Serializable {
+public record IdSnapshot(
+        @JsonProperty("highWatermark") long highWatermark,
+        @JsonProperty("open") List<Long> open,
+        @JsonProperty("aborted") List<Long> aborted)
+        implements Serializable {
     /** What stands in for the write ids of a plain table. */
     public static final IdSnapshot EVERYTHING = upTo(Long.MAX_VALUE);
 

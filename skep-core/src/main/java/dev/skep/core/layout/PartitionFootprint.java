@@ -1,6 +1,7 @@
 package dev.skep.core.layout;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -10,7 +11,10 @@ import java.util.stream.Stream;
  *
  * @param incarnation tells the partition from a later one of the same name
  */
-public record PartitionFootprint(String incarnation, boolean originals, List<String> directories) {
+public record PartitionFootprint(
+        @JsonProperty("incarnation") String incarnation,
+        @JsonProperty("originals") boolean originals,
+        @JsonProperty("directories") List<String> directories) {
     public static PartitionFootprint of(String incarnation, PartitionListing listing) {
         return new PartitionFootprint(
                 incarnation,

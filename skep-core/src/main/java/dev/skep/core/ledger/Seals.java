@@ -1,5 +1,6 @@
 package dev.skep.core.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,7 +14,9 @@ import java.util.function.BiFunction;
  *
  * @param definition tells the table from an earlier one of its name, whose ledger it has taken over
  */
-public record Seals(String definition, Map<String, Seal> partitions) {
+public record Seals(
+        @JsonProperty("definition") String definition,
+        @JsonProperty("partitions") Map<String, Seal> partitions) {
     static final StoredForm<Seals> FORM = new StoredForm<>("the record of sealed partitions", Seals.class, 1);
 
     /**
@@ -25,7 +28,12 @@ public record Seals(String definition, Map<String, Seal> partitions) {
      * @param sources for each source, the write id up to which the last refresh has read everything
      * @param epochMillis when it last began or ended
      */
-    public record Seal(long heldBack, long covered, boolean unfinished, Map<String, Long> sources, long epochMillis) {
+    public record Seal(
+            @JsonProperty("heldBack") long heldBack,
+            @JsonProperty("covered") long covered,
+            @JsonProperty("unfinished") boolean unfinished,
+            @JsonProperty("sources") Map<String, Long> sources,
+            @JsonProperty("epochMillis") long epochMillis) {
         public long uncovered() {
             return heldBack - covered;
         }

@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Map;
 
 /**
@@ -8,7 +9,7 @@ import java.util.Map;
  *
  * @param partitions by the table's partition, and then by the source's name
  */
-public record Baselines(Map<String, Map<String, Baseline>> partitions) {
+public record Baselines(@JsonProperty("partitions") Map<String, Map<String, Baseline>> partitions) {
     /**
      * The part of one source from which one partition is computed.
      *
@@ -17,5 +18,10 @@ public record Baselines(Map<String, Map<String, Baseline>> partitions) {
      * @param partitions how many partitions the part had
      * @param newestCreated when the last of them was created, by the metastore's clock, in milliseconds
      */
-    public record Baseline(boolean aligned, long writeId, long rows, int partitions, long newestCreated) {}
+    public record Baseline(
+            @JsonProperty("aligned") boolean aligned,
+            @JsonProperty("writeId") long writeId,
+            @JsonProperty("rows") long rows,
+            @JsonProperty("partitions") int partitions,
+            @JsonProperty("newestCreated") long newestCreated) {}
 }

@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.layout.IdSnapshot;
 import java.io.Serializable;
@@ -13,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param refreshes the job's commit fails if its partitions were written to meanwhile
  * @param asOf the tables that are read as they were at these write ids
  */
-public record JobRole(@Nullable Streaming stream, boolean refreshes, Map<String, IdSnapshot> asOf)
+public record JobRole(
+        @JsonProperty("stream") @Nullable Streaming stream,
+        @JsonProperty("refreshes") boolean refreshes,
+        @JsonProperty("asOf") Map<String, IdSnapshot> asOf)
         implements Serializable {
     public static final String OPTION = "skep.internal.role";
     public static final JobRole NONE = new JobRole(null, false, Map.of());
@@ -21,7 +25,11 @@ public record JobRole(@Nullable Streaming stream, boolean refreshes, Map<String,
     private static final StoredForm<JobRole> FORM = new StoredForm<>("the job's role", JobRole.class, 1);
 
     /** A stream that does not retract has no key to find its rows by, so its sources may only gain rows. */
-    public record Streaming(String definition, String progressDirectory, boolean retracts, long pollMillis)
+    public record Streaming(
+            @JsonProperty("definition") String definition,
+            @JsonProperty("progressDirectory") String progressDirectory,
+            @JsonProperty("retracts") boolean retracts,
+            @JsonProperty("pollMillis") long pollMillis)
             implements Serializable {}
 
     public static JobRole parse(String text) {

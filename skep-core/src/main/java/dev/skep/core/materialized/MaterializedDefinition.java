@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
@@ -20,15 +21,15 @@ import java.util.Optional;
  * @param timeFormats for the partition keys that a schedule fills in, the pattern of their values
  */
 public record MaterializedDefinition(
-        String id,
-        TableName table,
-        String query,
-        long freshnessSeconds,
-        boolean continuous,
-        boolean suspended,
-        Sources sources,
-        Surroundings session,
-        Map<String, String> timeFormats) {
+        @JsonProperty("id") String id,
+        @JsonProperty("table") TableName table,
+        @JsonProperty("query") String query,
+        @JsonProperty("freshnessSeconds") long freshnessSeconds,
+        @JsonProperty("continuous") boolean continuous,
+        @JsonProperty("suspended") boolean suspended,
+        @JsonProperty("sources") Sources sources,
+        @JsonProperty("session") Surroundings session,
+        @JsonProperty("timeFormats") Map<String, String> timeFormats) {
     public static final String PARAMETER = "skep.materialized";
 
     private static final StoredForm<MaterializedDefinition> FORM =
@@ -42,10 +43,16 @@ public record MaterializedDefinition(
      * @param streams those that it cannot
      * @param windowed whether results wait for time to pass, and late rows may be dropped
      */
-    public record Sources(List<TableName> hive, List<String> others, List<String> streams, boolean windowed) {}
+    public record Sources(
+            @JsonProperty("hive") List<TableName> hive,
+            @JsonProperty("others") List<String> others,
+            @JsonProperty("streams") List<String> streams,
+            @JsonProperty("windowed") boolean windowed) {}
 
     /** The modules are in the order of their use. */
-    public record Surroundings(Map<String, String> options, List<String> modules) {}
+    public record Surroundings(
+            @JsonProperty("options") Map<String, String> options,
+            @JsonProperty("modules") List<String> modules) {}
 
     public static Optional<MaterializedDefinition> of(TableDefinition stored) {
         return of(stored.name(), stored.parameters());

@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.layout.IdSnapshot;
 import java.util.Map;
@@ -12,4 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param sources the write ids whose rows have all reached the table; null where the table is between two such states
  */
 public record Progress(
-        String sinkId, CommitPosition commit, @Nullable Map<String, IdSnapshot> sources, long epochMillis) {}
+        @JsonProperty("sinkId") String sinkId,
+        @JsonProperty("commit") CommitPosition commit,
+        @JsonProperty("sources") @Nullable Map<String, IdSnapshot> sources,
+        @JsonProperty("epochMillis") long epochMillis) {}

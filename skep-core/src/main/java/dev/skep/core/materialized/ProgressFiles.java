@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.storage.Storage;
@@ -36,7 +37,9 @@ public final class ProgressFiles {
     private static final String BASELINES_FILE = "baselines-";
     private static final String FAILURE_FILE = "failure-";
 
-    record SourcePosition(String table, IdSnapshot writeIds) {}
+    record SourcePosition(
+            @JsonProperty("table") String table,
+            @JsonProperty("writeIds") IdSnapshot writeIds) {}
 
     private final Storage storage;
     private final Path directory;

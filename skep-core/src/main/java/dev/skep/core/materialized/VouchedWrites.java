@@ -1,5 +1,6 @@
 package dev.skep.core.materialized;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -7,11 +8,13 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The writes of refreshes whose deletions the tables above may follow, by the partition that they changed. */
-public record VouchedWrites(Map<String, List<Span>> partitions) {
+public record VouchedWrites(@JsonProperty("partitions") Map<String, List<Span>> partitions) {
     public static final VouchedWrites NONE = new VouchedWrites(Map.of());
 
     /** The write ids after the first, up to the second. */
-    public record Span(long after, long upTo) {}
+    public record Span(
+            @JsonProperty("after") long after,
+            @JsonProperty("upTo") long upTo) {}
 
     public static VouchedWrites of(Collection<String> partitions, Span span) {
         Map<String, List<Span>> spans = new TreeMap<>();

@@ -1,12 +1,17 @@
 package dev.skep.core.orc;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.layout.BucketFiles;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 
 /** Hive's ROW__ID. It stays with a row through every compaction but a rebalance. */
-public record RowId(long writeId, int bucketProperty, long number) implements Comparable<RowId> {
+public record RowId(
+        @JsonProperty("writeId") long writeId,
+        @JsonProperty("bucketProperty") int bucketProperty,
+        @JsonProperty("number") long number)
+        implements Comparable<RowId> {
     public static final int BYTES = 2 * Long.BYTES + Integer.BYTES;
 
     private static final Comparator<RowId> ORDER = Comparator.comparingLong(RowId::writeId)

@@ -1,5 +1,6 @@
 package dev.skep.core.plain;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
@@ -47,7 +48,11 @@ public record PlainCommits(Storage storage, HiveTable table, Path root, Runnable
      * @param targets for each directory beside the manifest, where its files go
      * @param replaced what an overwrite deletes first, with its time: a later file may have the same name
      */
-    record Manifest(int createTime, String history, Map<String, String> targets, Map<String, Long> replaced) {
+    record Manifest(
+            @JsonProperty("createTime") int createTime,
+            @JsonProperty("history") String history,
+            @JsonProperty("targets") Map<String, String> targets,
+            @JsonProperty("replaced") Map<String, Long> replaced) {
         static final StoredForm<Manifest> FORM = new StoredForm<>("the record of a commit", Manifest.class, 1);
 
         static Manifest of(Storage storage, Path commit) throws IOException {

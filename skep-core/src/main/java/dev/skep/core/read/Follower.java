@@ -1,5 +1,6 @@
 package dev.skep.core.read;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.layout.IdSnapshot;
@@ -79,12 +80,18 @@ public interface Follower {
      * @param horizon every file or commit from before this time has been dealt with
      * @param partitions all of a plain table, and the newest of a transactional one
      */
-    record Cursor(boolean started, @Nullable IdSnapshot writeIds, long horizon, Map<String, Seen> partitions) {
+    record Cursor(
+            @JsonProperty("started") boolean started,
+            @JsonProperty("writeIds") @Nullable IdSnapshot writeIds,
+            @JsonProperty("horizon") long horizon,
+            @JsonProperty("partitions") Map<String, Seen> partitions) {
         public static final Cursor START = new Cursor(false, null, Long.MIN_VALUE, Map.of());
     }
 
     /** The files since the horizon with their times, and how many there were before it: -1 for some. */
-    record Seen(Map<String, Long> recent, int older) {}
+    record Seen(
+            @JsonProperty("recent") Map<String, Long> recent,
+            @JsonProperty("older") int older) {}
 
     /** The splits to read, and the cursor that lies behind them. */
     record Round(List<ReadSplit> splits, Cursor cursor) {}

@@ -1,5 +1,6 @@
 package dev.skep.core.table;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.io.Serializable;
@@ -20,7 +21,10 @@ import org.apache.orc.TypeDescription;
  * @param rowType a struct of the columns, in ORC's notation
  * @param properties those of the table, the partition and their SerDes that bear on the format
  */
-public record FileEncoding(StorageFormat format, String rowType, Map<String, String> properties)
+public record FileEncoding(
+        @JsonProperty("format") StorageFormat format,
+        @JsonProperty("rowType") String rowType,
+        @JsonProperty("properties") Map<String, String> properties)
         implements Serializable {
     public static final String HEADER_LINES = "skip.header.line.count";
     public static final String FOOTER_LINES = "skip.footer.line.count";

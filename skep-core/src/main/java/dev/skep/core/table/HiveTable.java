@@ -1,5 +1,6 @@
 package dev.skep.core.table;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
@@ -32,10 +33,13 @@ public record HiveTable(
     /** What decides which of a table's files count. */
     public enum Kind {
         /** Write ids, down to each row. */
+        @JsonProperty("FULL_ACID")
         FULL_ACID,
         /** Write ids, by directory. */
+        @JsonProperty("INSERT_ONLY")
         INSERT_ONLY,
         /** Nothing: every file counts. External tables are plain too. */
+        @JsonProperty("PLAIN")
         PLAIN
     }
 

@@ -1,17 +1,24 @@
 package dev.skep.core.table;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
 /** The file formats that Skep reads and writes, each known by its SerDe and its input format. */
 public enum StorageFormat {
+    @JsonProperty("ORC")
     ORC("hive.ql.io.orc.OrcSerde", "hive.ql.io.orc.OrcInputFormat"),
+    @JsonProperty("PARQUET")
     PARQUET("hive.ql.io.parquet.serde.ParquetHiveSerDe", "hive.ql.io.parquet.MapredParquetInputFormat"),
+    @JsonProperty("TEXT")
     TEXT("hive.serde2.lazy.LazySimpleSerDe", "mapred.TextInputFormat"),
+    @JsonProperty("CSV")
     CSV("hive.serde2.OpenCSVSerde", "mapred.TextInputFormat"),
+    @JsonProperty("JSON")
     JSON("JsonSerDe", "mapred.TextInputFormat"),
     /** Any other, which {@link ForeignFormats} reads. */
+    @JsonProperty("OTHER")
     OTHER("", "");
 
     private static final String HADOOP = String.join(".", "org", "apache", "hadoop", "");

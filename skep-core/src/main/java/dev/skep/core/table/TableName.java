@@ -1,5 +1,6 @@
 package dev.skep.core.table;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.io.Serializable;
@@ -7,7 +8,9 @@ import java.util.Arrays;
 import java.util.Locale;
 
 /** A table's name. Hive's names are lower case. */
-public record TableName(String database, String table) implements Serializable {
+public record TableName(
+        @JsonProperty("database") String database,
+        @JsonProperty("table") String table) implements Serializable {
     public TableName {
         database = database.toLowerCase(Locale.ROOT);
         table = table.toLowerCase(Locale.ROOT);

@@ -1,5 +1,6 @@
 package dev.skep.core.table;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.util.List;
@@ -13,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param storage the kind of table and its format; null for a full ACID table
  */
 public record TableShape(
-        String table,
-        int createTime,
-        List<String> columns,
-        List<String> partitionKeys,
-        String bucketing,
-        @Nullable String storage) {
+        @JsonProperty("table") String table,
+        @JsonProperty("createTime") int createTime,
+        @JsonProperty("columns") List<String> columns,
+        @JsonProperty("partitionKeys") List<String> partitionKeys,
+        @JsonProperty("bucketing") String bucketing,
+        @JsonProperty("storage") @Nullable String storage) {
     public static TableShape of(HiveTable table) {
         return new TableShape(
                 table.name().qualified(),

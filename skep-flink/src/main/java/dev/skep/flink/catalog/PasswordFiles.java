@@ -2,6 +2,7 @@ package dev.skep.flink.catalog;
 
 import static org.apache.hadoop.fs.CommonConfigurationKeysPublic.IO_FILE_BUFFER_SIZE_DEFAULT;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
@@ -50,7 +51,7 @@ public final class PasswordFiles {
     private static final Pattern HINT = Pattern.compile("(?s)/\\*\\+.*?\\*/");
     private static final Pattern HINTED_OPTION = Pattern.compile("'([^']*+)'\\s*+=\\s*+'((?:[^']|'')*+)'");
 
-    record Password(String value) {}
+    record Password(@JsonProperty("value") String value) {}
 
     private final Storage storage;
 

@@ -1,5 +1,6 @@
 package dev.skep.flink.deploy;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
@@ -29,7 +30,9 @@ public record PlannedJob(String directory, String jobId) {
     private static final Duration AFTERMATH = Duration.ofSeconds(20);
 
     /** The failure is a trace, or empty. */
-    public record Outcome(JobStatus status, String failure) {}
+    public record Outcome(
+            @JsonProperty("status") JobStatus status,
+            @JsonProperty("failure") String failure) {}
 
     private Path file(String kind) {
         return new Path(directory, jobId + "." + kind);

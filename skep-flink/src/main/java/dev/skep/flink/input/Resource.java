@@ -1,5 +1,6 @@
 package dev.skep.flink.input;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 
@@ -9,19 +10,27 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
  *
  * @param name its parts depend on the kind
  */
-public record Resource(Kind kind, List<String> name) {
+public record Resource(
+        @JsonProperty("kind") Kind kind,
+        @JsonProperty("name") List<String> name) {
     public enum Kind {
         /** The 'path' of a table, as it was written. */
+        @JsonProperty("FILES")
         FILES,
         /** The catalog of a LOAD DATA, its path or pattern, and whether that is LOCAL. */
+        @JsonProperty("LOADED_FILES")
         LOADED_FILES,
         /** A catalog, a database and a table. */
+        @JsonProperty("HIVE_TABLE")
         HIVE_TABLE,
         /** The catalog, database and name of a Kafka table, and its topics. */
+        @JsonProperty("TOPIC")
         TOPIC,
         /** Today's date. */
+        @JsonProperty("DATE")
         DATE,
         /** What cannot be compared with an earlier state, in words. */
+        @JsonProperty("OTHER")
         OTHER
     }
 

@@ -1,5 +1,6 @@
 package dev.skep.flink.partition;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -29,7 +30,10 @@ public final class Readiness {
      * @param watermark the last by which partitions were marked
      * @param markedWhenIdle partitions that were marked ahead of the watermark
      */
-    public record State(Map<String, Long> waiting, long watermark, List<String> markedWhenIdle) {
+    public record State(
+            @JsonProperty("waiting") Map<String, Long> waiting,
+            @JsonProperty("watermark") long watermark,
+            @JsonProperty("markedWhenIdle") List<String> markedWhenIdle) {
         public static final State START = new State(Map.of(), Long.MIN_VALUE, List.of());
     }
 

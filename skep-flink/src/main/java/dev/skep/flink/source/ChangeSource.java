@@ -1,5 +1,6 @@
 package dev.skep.flink.source;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.changes.StreamPosition;
 import dev.skep.core.table.TableName;
@@ -37,12 +38,16 @@ public final class ChangeSource implements Source<RowData, ChangeSource.Progress
     private static final long serialVersionUID = 1L;
 
     /** The one split. Its id names the stream's claim on the table's history. */
-    record Progress(String splitId, TableShape table, StreamPosition place) implements SourceSplit {
+    record Progress(
+            @JsonProperty("splitId") String splitId,
+            @JsonProperty("table") TableShape table,
+            @JsonProperty("place") StreamPosition place)
+            implements SourceSplit {
         static final StoredForm<Progress> FORM = new StoredForm<>("the change stream's position", Progress.class, 1);
     }
 
     /** The split, while no reader has it. */
-    record Waiting(List<Progress> changeSplits) {
+    record Waiting(@JsonProperty("changeSplits") List<Progress> changeSplits) {
         static final StoredForm<Waiting> FORM = new StoredForm<>("the change stream's saved state", Waiting.class, 1);
     }
 

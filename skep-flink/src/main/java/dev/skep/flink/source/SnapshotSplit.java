@@ -1,5 +1,6 @@
 package dev.skep.flink.source;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.StoredForm;
 import dev.skep.core.read.Follower;
@@ -15,7 +16,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param believesAllStatistics the count began in format version 1, which skipped more
  */
-record SnapshotSplit(String splitId, ReadSplit files, long emitted, boolean believesAllStatistics)
+record SnapshotSplit(
+        @JsonProperty("splitId") String splitId,
+        @JsonProperty("files") ReadSplit files,
+        @JsonProperty("emitted") long emitted,
+        @JsonProperty("believesAllStatistics") boolean believesAllStatistics)
         implements SourceSplit {
     static final StoredForm<SnapshotSplit> FORM =
             new StoredForm<>("a split of the source", SnapshotSplit.class, 2, SnapshotSplit::migrateFirst);
@@ -30,9 +35,9 @@ record SnapshotSplit(String splitId, ReadSplit files, long emitted, boolean beli
 
     /** The splits that no reader has been given. None are known until the snapshot has been planned. */
     record Unassigned(
-            boolean planned,
-            List<SnapshotSplit> splits,
-            @Nullable Position position) {
+            @JsonProperty("planned") boolean planned,
+            @JsonProperty("splits") List<SnapshotSplit> splits,
+            @JsonProperty("position") @Nullable Position position) {
         static final StoredForm<Unassigned> FORM =
                 new StoredForm<>("the source's saved state", Unassigned.class, 2, first -> {
                     first.required("splits").forEach(split -> migrateFirst((ObjectNode) split));
@@ -48,7 +53,7 @@ record SnapshotSplit(String splitId, ReadSplit files, long emitted, boolean beli
      * @param reader names its claim on the table's history. Null in a state of version 1.
      */
     record Position(
-            TableShape table,
-            Follower.Cursor cursor,
-            @Nullable UUID reader) {}
+            @JsonProperty("table") TableShape table,
+            @JsonProperty("cursor") Follower.Cursor cursor,
+            @JsonProperty("reader") @Nullable UUID reader) {}
 }

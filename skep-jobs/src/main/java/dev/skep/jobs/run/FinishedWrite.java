@@ -1,5 +1,6 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import java.util.Collections;
@@ -14,7 +15,10 @@ import java.util.TreeSet;
  * @param inserts its {@link ScriptStep#insertKeys}; none if it was recorded in format 1
  * @param targets the tables that it wrote, as far as they are known
  */
-record FinishedWrite(String key, Set<String> inserts, Set<String> targets) {
+record FinishedWrite(
+        @JsonProperty("key") String key,
+        @JsonProperty("inserts") Set<String> inserts,
+        @JsonProperty("targets") Set<String> targets) {
     boolean isRepeatedBy(ScriptStep step) {
         return !step.insertKeys().isEmpty()
                 && (key.equals(step.key()) || !Collections.disjoint(inserts, step.insertKeys()));

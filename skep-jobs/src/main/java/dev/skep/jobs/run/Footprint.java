@@ -1,5 +1,6 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.flink.input.Resource;
 import java.time.Instant;
 import java.util.List;
@@ -14,14 +15,16 @@ import org.jspecify.annotations.Nullable;
  * @param recordedAt only for a record of format 1, which has no versions: when it was last written, in epoch milliseconds
  */
 public record Footprint(
-        String statement,
-        List<Seen> inputs,
-        List<Seen> targets,
-        @Nullable Long recordedAt) {
+        @JsonProperty("statement") String statement,
+        @JsonProperty("inputs") List<Seen> inputs,
+        @JsonProperty("targets") List<Seen> targets,
+        @JsonProperty("recordedAt") @Nullable Long recordedAt) {
     public static final Footprint NONE = new Footprint("", List.of(), List.of(), null);
 
     /** @param version null if it could not be told */
-    public record Seen(Resource resource, @Nullable String version) {}
+    public record Seen(
+            @JsonProperty("resource") Resource resource,
+            @JsonProperty("version") @Nullable String version) {}
 
     public Optional<Instant> withoutVersionsSince() {
         return Optional.ofNullable(recordedAt).map(Instant::ofEpochMilli);

@@ -1,5 +1,6 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.StoredForm;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Target;
@@ -22,11 +23,11 @@ public final class KeptRun implements AutoCloseable {
      * @param target empty if the environment says
      */
     public record Charge(
-            TableName table,
-            String definition,
-            Map<String, String> hive,
-            String target,
-            @Nullable EnvironmentOrigin environment) {
+            @JsonProperty("table") TableName table,
+            @JsonProperty("definition") String definition,
+            @JsonProperty("hive") Map<String, String> hive,
+            @JsonProperty("target") String target,
+            @JsonProperty("environment") @Nullable EnvironmentOrigin environment) {
         public Optional<Target> namedTarget() {
             return target.isEmpty() ? Optional.empty() : Optional.of(new Target(target));
         }

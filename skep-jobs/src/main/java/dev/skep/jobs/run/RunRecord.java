@@ -1,5 +1,7 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -21,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * @param script null if it is not known, or the run is a materialized table's
  */
 public record RunRecord(
-        int format,
-        String id,
-        boolean finished,
-        List<Entry> entries,
-        List<FinishedWrite> streamed,
-        @Nullable ScriptIdentity script) {
+        @JsonProperty("format") int format,
+        @JsonProperty("id") String id,
+        @JsonProperty("finished") boolean finished,
+        @JsonProperty("entries") List<Entry> entries,
+        @JsonProperty("streamed") List<FinishedWrite> streamed,
+        @JsonProperty("script") @Nullable ScriptIdentity script) {
     static final int FORMAT = 2;
 
     /** @param written when the file was last written, which is all that format 1 tells of the time of its inputs */
@@ -85,15 +87,16 @@ public record RunRecord(
      *
      * @param inserts its {@link ScriptStep#insertKeys}
      */
+    @JsonAutoDetect(isGetterVisibility = JsonAutoDetect.Visibility.NONE)
     public record Entry(
-            String key,
-            ScriptStep.Kind kind,
-            String summary,
-            Set<String> targets,
-            Outcome.State state,
-            @Nullable Execution execution,
-            Set<String> inserts,
-            Footprint footprint) {
+            @JsonProperty("key") String key,
+            @JsonProperty("kind") ScriptStep.Kind kind,
+            @JsonProperty("summary") String summary,
+            @JsonProperty("targets") Set<String> targets,
+            @JsonProperty("state") Outcome.State state,
+            @JsonProperty("execution") @Nullable Execution execution,
+            @JsonProperty("inserts") Set<String> inserts,
+            @JsonProperty("footprint") Footprint footprint) {
 
         static Entry of(ScriptStep step, Outcome.State state, @Nullable Execution execution, Footprint footprint) {
             return new Entry(
@@ -157,12 +160,12 @@ public record RunRecord(
      * @param snapshot the checkpoint or savepoint to go on from, unless the last attempt took a newer one
      */
     record Execution(
-            String token,
-            long firstTry,
-            boolean streamingMode,
-            Map<String, Map<String, Long>> startOffsets,
-            @Nullable String snapshot,
-            Attempt attempt) {
+            @JsonProperty("token") String token,
+            @JsonProperty("firstTry") long firstTry,
+            @JsonProperty("streamingMode") boolean streamingMode,
+            @JsonProperty("startOffsets") Map<String, Map<String, Long>> startOffsets,
+            @JsonProperty("snapshot") @Nullable String snapshot,
+            @JsonProperty("attempt") Attempt attempt) {
 
         Execution withSnapshot(String newer) {
             return new Execution(token, firstTry, streamingMode, startOffsets, newer, attempt);

@@ -1,5 +1,6 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.jobs.run.RunRecord.Entry;
@@ -19,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param directory where the command was given, from which relative paths start
  * @param digest of the statements that have a lasting effect
  */
-record ScriptIdentity(String file, String directory, String digest) {
+record ScriptIdentity(
+        @JsonProperty("file") String file,
+        @JsonProperty("directory") String directory,
+        @JsonProperty("digest") String digest) {
     static ScriptIdentity of(RunJournal.Request request, List<ScriptStep> steps) {
         String keys = steps.stream()
                 .filter(step -> step.kind().hasLastingEffect())

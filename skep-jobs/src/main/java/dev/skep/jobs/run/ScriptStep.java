@@ -1,5 +1,6 @@
 package dev.skep.jobs.run;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Set;
 
 /** A statement of a script, as far as the record of a run needs to know it. */
@@ -7,13 +8,18 @@ public interface ScriptStep {
     /** What a step does, which decides what a later run of the script does with it. */
     enum Kind {
         /** Changes the session only, so it is repeated in every session. */
+        @JsonProperty("SESSION")
         SESSION,
         /** Shows something, without a job. */
+        @JsonProperty("DESCRIPTION")
         DESCRIPTION,
+        @JsonProperty("QUERY")
         QUERY,
         /** Changes a catalog or a table, without a job to follow. */
+        @JsonProperty("CHANGE")
         CHANGE,
         /** Writes rows, as a job. */
+        @JsonProperty("WRITE")
         WRITE;
 
         public boolean hasLastingEffect() {

@@ -1,5 +1,6 @@
 package dev.skep.ops.alert;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.ops.check.Check;
 import dev.skep.ops.check.CheckResult;
 import dev.skep.ops.check.CheckRound;
@@ -24,7 +25,11 @@ public final class Alerts {
      * @param failingSince 0 while it passes
      * @param told the status that has been announced, or PASS
      */
-    record State(String lane, CheckResult last, long failingSince, CheckResult.Status told) {
+    record State(
+            @JsonProperty("lane") String lane,
+            @JsonProperty("last") CheckResult last,
+            @JsonProperty("failingSince") long failingSince,
+            @JsonProperty("told") CheckResult.Status told) {
         boolean fired() {
             return told != CheckResult.Status.PASS;
         }

@@ -1,5 +1,6 @@
 package dev.skep.ops.alert;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 
@@ -8,6 +9,13 @@ import java.time.Duration;
  *
  * @param id the same each time that this notice is sent
  */
-public record Notice(String id, boolean firing, String check, String kind, String subject, String message, long time) {
+public record Notice(
+        @JsonProperty("id") String id,
+        @JsonProperty("firing") boolean firing,
+        @JsonProperty("check") String check,
+        @JsonProperty("kind") String kind,
+        @JsonProperty("subject") String subject,
+        @JsonProperty("message") String message,
+        @JsonProperty("time") long time) {
     public static final RecordType<Notice> KEPT = new RecordType<>("notices", Notice.class, Duration.ofDays(30));
 }

@@ -1,5 +1,6 @@
 package dev.skep.ops.check;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.history.RecordType;
 import java.time.Duration;
@@ -10,7 +11,13 @@ import java.util.Locale;
  *
  * @param subject a table, a job, or empty
  */
-public record CheckResult(String check, String kind, String subject, Status status, String message, long time) {
+public record CheckResult(
+        @JsonProperty("check") String check,
+        @JsonProperty("kind") String kind,
+        @JsonProperty("subject") String subject,
+        @JsonProperty("status") Status status,
+        @JsonProperty("message") String message,
+        @JsonProperty("time") long time) {
     public static final RecordType<CheckResult> KEPT =
             new RecordType<>("results", CheckResult.class, Duration.ofDays(30));
 
@@ -20,11 +27,15 @@ public record CheckResult(String check, String kind, String subject, Status stat
 
     /** Only FAIL and ERROR are faults. */
     public enum Status {
+        @JsonProperty("PASS")
         PASS,
+        @JsonProperty("FAIL")
         FAIL,
         /** The check could not run. */
+        @JsonProperty("ERROR")
         ERROR,
         /** It needs more history. */
+        @JsonProperty("WAITING")
         WAITING;
 
         @Override

@@ -1,5 +1,6 @@
 package dev.skep.ops.check;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.history.RecordType;
@@ -8,15 +9,15 @@ import java.util.List;
 
 /** The last verdict on a partition, without its rows. */
 public record VerdictSummary(
-        String table,
-        String partition,
-        String state,
-        long rows,
-        long missing,
-        long extra,
-        long different,
-        String note,
-        long time) {
+        @JsonProperty("table") String table,
+        @JsonProperty("partition") String partition,
+        @JsonProperty("state") String state,
+        @JsonProperty("rows") long rows,
+        @JsonProperty("missing") long missing,
+        @JsonProperty("extra") long extra,
+        @JsonProperty("different") long different,
+        @JsonProperty("note") String note,
+        @JsonProperty("time") long time) {
     public static final RecordType<VerdictSummary> KEPT =
             new RecordType<>("reconciliations", VerdictSummary.class, Duration.ofDays(30));
 

@@ -1,5 +1,6 @@
 package dev.skep.ops.survey;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.metastore.CompactionEntry;
 import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.CompactionQueue;
@@ -19,7 +20,9 @@ import java.util.TreeMap;
  *
  * @param workerSeen when one of Hive's workers last showed that it is alive
  */
-public record CompactionBacklog(List<Request> requests, long workerSeen) {
+public record CompactionBacklog(
+        @JsonProperty("requests") List<Request> requests,
+        @JsonProperty("workerSeen") long workerSeen) {
     public static final RecordType<CompactionBacklog> LATEST = new RecordType<>("backlog", CompactionBacklog.class);
     public static final Duration USUAL_LIMIT = Duration.ofHours(2);
 
@@ -31,7 +34,13 @@ public record CompactionBacklog(List<Request> requests, long workerSeen) {
 
     /** The last request of a partition. */
     public record Request(
-            long id, TableName table, String partition, boolean major, String state, long since, String error) {
+            @JsonProperty("id") long id,
+            @JsonProperty("table") TableName table,
+            @JsonProperty("partition") String partition,
+            @JsonProperty("major") boolean major,
+            @JsonProperty("state") String state,
+            @JsonProperty("since") long since,
+            @JsonProperty("error") String error) {
         /** Whether only the cleaner has something left to do. */
         public boolean merged() {
             return state.equals(UNCLEANED);

@@ -1,5 +1,6 @@
 package dev.skep.ops.survey;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.history.RecordType;
 import java.time.Duration;
@@ -79,7 +80,12 @@ public record JobReading(
             long millisSinceCommit) {}
 
     /** A point of the job's series. */
-    public record Sample(long time, long since, long read, long committed, long checkpointMillis) {}
+    public record Sample(
+            @JsonProperty("time") long time,
+            @JsonProperty("since") long since,
+            @JsonProperty("read") long read,
+            @JsonProperty("committed") long committed,
+            @JsonProperty("checkpointMillis") long checkpointMillis) {}
 
     public JobReading withoutPage() {
         return new JobReading(name, run, id, statement, state, "", time, activity);

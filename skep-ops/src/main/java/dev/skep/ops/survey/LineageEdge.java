@@ -1,11 +1,14 @@
 package dev.skep.ops.survey;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.ops.history.RecordType;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** That a table gets rows from another. */
-public record LineageEdge(String from, String to) {
+public record LineageEdge(
+        @JsonProperty("from") String from,
+        @JsonProperty("to") String to) {
     public static final RecordType<LineageEdge> KEPT = new RecordType<>("flows", LineageEdge.class);
 
     public static List<LineageEdge> of(JobReading job) {

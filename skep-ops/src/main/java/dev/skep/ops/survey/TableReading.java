@@ -1,5 +1,6 @@
 package dev.skep.ops.survey;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.skep.core.table.HiveTable;
@@ -23,17 +24,17 @@ import java.util.stream.Stream;
  * @param sources what it is computed from, if it is materialized
  */
 public record TableReading(
-        TableName name,
-        long time,
-        HiveTable.Kind kind,
-        boolean partitioned,
-        int partitions,
-        List<Part> parts,
-        Older older,
-        Accuracy accuracy,
-        long lastWrite,
-        long written,
-        List<String> sources) {
+        @JsonProperty("name") TableName name,
+        @JsonProperty("time") long time,
+        @JsonProperty("kind") HiveTable.Kind kind,
+        @JsonProperty("partitioned") boolean partitioned,
+        @JsonProperty("partitions") int partitions,
+        @JsonProperty("parts") List<Part> parts,
+        @JsonProperty("older") Older older,
+        @JsonProperty("accuracy") Accuracy accuracy,
+        @JsonProperty("lastWrite") long lastWrite,
+        @JsonProperty("written") long written,
+        @JsonProperty("sources") List<String> sources) {
     public static final RecordType<TableReading> LATEST =
             new RecordType<>("tables", TableReading.class, RecordType.USUAL, List.of(TableReading::fromVersion1));
     public static final RecordType<Sample> SAMPLES = new RecordType<>("tables", Sample.class);
@@ -45,23 +46,29 @@ public record TableReading(
      * @param signature changes with its files
      */
     public record Part(
-            String name,
-            long created,
-            int files,
-            long bytes,
-            int deltas,
-            long rows,
-            Accuracy accuracy,
-            long lastWriteId,
-            long lastWrite,
-            String signature) {}
+            @JsonProperty("name") String name,
+            @JsonProperty("created") long created,
+            @JsonProperty("files") int files,
+            @JsonProperty("bytes") long bytes,
+            @JsonProperty("deltas") int deltas,
+            @JsonProperty("rows") long rows,
+            @JsonProperty("accuracy") Accuracy accuracy,
+            @JsonProperty("lastWriteId") long lastWriteId,
+            @JsonProperty("lastWrite") long lastWrite,
+            @JsonProperty("signature") String signature) {}
 
     /**
      * The partitions that are not among the newest, from a sample if they are many.
      *
      * @param time when they were looked at
      */
-    public record Older(long time, int partitions, long rows, long files, long bytes, Accuracy accuracy) {
+    public record Older(
+            @JsonProperty("time") long time,
+            @JsonProperty("partitions") int partitions,
+            @JsonProperty("rows") long rows,
+            @JsonProperty("files") long files,
+            @JsonProperty("bytes") long bytes,
+            @JsonProperty("accuracy") Accuracy accuracy) {
         public static final Older NONE = new Older(0, 0, 0, 0, 0, Accuracy.EXACT);
     }
 
@@ -89,7 +96,13 @@ public record TableReading(
     }
 
     /** A point of the table's series. */
-    public record Sample(long time, long rows, long files, long bytes, long deltas, long written) {}
+    public record Sample(
+            @JsonProperty("time") long time,
+            @JsonProperty("rows") long rows,
+            @JsonProperty("files") long files,
+            @JsonProperty("bytes") long bytes,
+            @JsonProperty("deltas") long deltas,
+            @JsonProperty("written") long written) {}
 
     public Sample sample() {
         boolean counted = parts.stream().allMatch(part -> part.rows() != UNCOUNTED) && older.rows() != UNCOUNTED;
