@@ -15,6 +15,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchRule;
+import dev.skep.core.concurrent.SharedThreads;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -76,6 +77,18 @@ class ArchitectureTest {
                         .dependOnClassesThat()
                         .resideInAnyPackage("org.apache.thrift..", "org.apache.hadoop.hive.metastore.."),
                 "package dev.skep.flink; class A { Object run(dev.skep.core.table.TableDefinition table) { return table.thrift().getSd(); } }"),
+        CORE_BORROWS_ITS_THREADS(
+                noClasses()
+                        .that()
+                        .resideInAPackage("dev.skep.core..")
+                        .and()
+                        .doNotBelongToAnyOf(SharedThreads.class)
+                        .should()
+                        .accessClassesThat()
+                        .haveNameMatching("java\\.util\\.concurrent\\.(Executors|.*PoolExecutor|ForkJoinPool)")
+                        .orShould()
+                        .callMethod(Thread.class, "start"),
+                "package dev.skep.core; class A { Object pool = java.util.concurrent.Executors.newCachedThreadPool(); }"),
         NOTHING_USES_THE_TEST_KIT(
                 forbid("dev.skep..", "dev.skep.testing.."),
                 "package dev.skep.cli; class A { dev.skep.testing.TestHive hive; }"),

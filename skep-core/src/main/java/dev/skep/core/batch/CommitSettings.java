@@ -38,6 +38,6 @@ public record CommitSettings(
             Staging staging,
             boolean acceptDuplicates,
             Consumer<CommitStep> progress) {
-        this(hive, table, staging, acceptDuplicates, WriteKind.APPEND, progress);
+        this(hive, table, staging, acceptDuplicates, WriteKind.append(), progress);
     }
 }

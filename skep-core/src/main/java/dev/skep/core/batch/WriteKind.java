@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface WriteKind extends Serializable {
     long USUAL_FILE_BYTES = 128L << 20;
 
-    WriteKind APPEND = new Append(USUAL_FILE_BYTES);
+    static WriteKind append() {
+        return new Append(USUAL_FILE_BYTES);
+    }
 
     /** Whether a batch replaces what its partitions hold. */
     default boolean overwrites() {

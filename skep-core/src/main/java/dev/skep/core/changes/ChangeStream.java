@@ -2,6 +2,7 @@ package dev.skep.core.changes;
 
 import dev.skep.core.HiveSettings;
 import dev.skep.core.HiveVersion;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.read.ReadSession;
 import dev.skep.core.read.RowFilter;
 import dev.skep.core.read.TablePart;
@@ -14,9 +15,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -73,13 +72,14 @@ public final class ChangeStream implements AutoCloseable {
     /** The new lock may be queued behind someone, such as an overwrite, who waits for the earlier one. */
     private TableRead lock(ReadSession session) {
         Hold held = earlier;
-        CompletableFuture<Void> givingWay = CompletableFuture.runAsync(
-                () -> Optional.ofNullable(held).ifPresent(hold -> hold.read().close()),
-                CompletableFuture.delayedExecutor(GIVE_WAY_AFTER.toMillis(), TimeUnit.MILLISECONDS));
+        SharedThreads.Timer givingWay = SharedThreads.after(
+                "skep-give-way",
+                GIVE_WAY_AFTER,
+                () -> Optional.ofNullable(held).ifPresent(hold -> hold.read().close()));
         try {
             return session.read(table, filter);
         } finally {
-            givingWay.cancel(false);
+            givingWay.cancel();
         }
     }
 

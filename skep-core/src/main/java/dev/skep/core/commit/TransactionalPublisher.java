@@ -11,6 +11,7 @@ import dev.skep.core.batch.StagedBatch;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.batch.TargetTable;
 import dev.skep.core.batch.WriteKind;
+import dev.skep.core.concurrent.Retry;
 import dev.skep.core.key.TableKey;
 import dev.skep.core.layout.AcidDirectory;
 import dev.skep.core.layout.IdSnapshot;
@@ -120,19 +121,16 @@ final class TransactionalPublisher implements Publisher {
 
     @Override
     public List<String> publish(StagedBatch batch) throws IOException {
-        for (int number = 1; ; number++) {
-            try {
-                return tryToPublish(batch, number > 1);
-            } catch (SkepException e) {
-                boolean passing = e.code() == ErrorCode.TRANSACTION_LOST
-                        || e.code() == ErrorCode.METASTORE_UNREACHABLE
-                        || MetastoreConnection.mayBeDeadlock(e.getCause());
-                if (!passing || number == MAX_ATTEMPTS) {
-                    throw e;
-                }
-                LOG.warn("Trying batch {} of {} again: {}", batch.position().sequence(), table.name(), e.getMessage());
-            }
-        }
+        return Retry.upTo(MAX_ATTEMPTS, TransactionalPublisher::isPassing)
+                .reporting(e -> LOG.warn(
+                        "Trying batch {} of {} again: {}", batch.position().sequence(), table.name(), e.getMessage()))
+                .run(number -> tryToPublish(batch, number > 1));
+    }
+
+    private static boolean isPassing(Exception failure) {
+        return is(failure, ErrorCode.TRANSACTION_LOST)
+                || is(failure, ErrorCode.METASTORE_UNREACHABLE)
+                || (failure instanceof SkepException && MetastoreConnection.mayBeDeadlock(failure.getCause()));
     }
 
     private List<String> tryToPublish(StagedBatch batch, boolean again) throws IOException {

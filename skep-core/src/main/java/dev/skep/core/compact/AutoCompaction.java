@@ -1,6 +1,7 @@
 package dev.skep.core.compact;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.metastore.CompactionKind;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -17,7 +18,6 @@ import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -61,11 +61,7 @@ public final class AutoCompaction implements AutoCloseable {
         this.thresholds = Thresholds.of(settings, table);
         this.interval = settings.duration(Duration.ofMinutes(5), "hive.compactor.check.interval");
         this.table = table.name().toString();
-        this.thread = Executors.newSingleThreadExecutor(task -> {
-            Thread created = new Thread(task, "skep-compaction-" + this.table);
-            created.setDaemon(true);
-            return created;
-        });
+        this.thread = SharedThreads.group("skep-compaction-" + this.table, 1);
     }
 
     /** Notes one more delta for each mention of a partition. */

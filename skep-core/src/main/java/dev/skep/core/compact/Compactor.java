@@ -1,6 +1,7 @@
 package dev.skep.core.compact;
 
 import dev.skep.core.HiveSettings;
+import dev.skep.core.concurrent.Retry;
 import dev.skep.core.layout.DataFile;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionFiles;
@@ -143,16 +144,11 @@ public final class Compactor implements AutoCloseable {
     /** Only counts depend on this, so it takes no lock, and tries again if the cleaner gets in the way. */
     private <T> T look(Listing<T> listing) throws IOException {
         Snapshots snapshots = new Snapshots(metastore);
-        for (int tries = 1; ; tries++) {
-            IdSnapshot transactions = snapshots.transactions();
-            try {
-                return listing.of(new TableSnapshot(transactions, snapshots.writeIds(table.name(), transactions)));
-            } catch (FileNotFoundException e) {
-                if (tries == LISTING_TRIES) {
-                    throw e;
-                }
-            }
-        }
+        return Retry.upTo(LISTING_TRIES, FileNotFoundException.class::isInstance)
+                .run(number -> {
+                    IdSnapshot transactions = snapshots.transactions();
+                    return listing.of(new TableSnapshot(transactions, snapshots.writeIds(table.name(), transactions)));
+                });
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.skep.core.compact;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.core.concurrent.Retry;
 import dev.skep.core.metastore.CompactionEntry;
 import dev.skep.core.metastore.CompactionGuard;
 import dev.skep.core.metastore.CompactionKind;
@@ -65,17 +66,14 @@ final class Dispatcher {
         guarded = CompactionGuard.isOn(
                 new Tables(metastore).get(target.table().name()).parameters());
         requested = NONE;
-        for (int attempt = 1; ; attempt++) {
-            try {
-                Optional<Worker> by = resume(target, deadline);
-                return by.isPresent() ? by.get() : request(target, type, deadline);
-            } catch (SkepException e) {
-                if (attempt == MAX_ATTEMPTS || !MetastoreConnection.mayBeDeadlock(e.getCause())) {
-                    throw e;
-                }
-                LOG.warn("Trying the compaction of {} again: {}", target, e.getMessage());
-            }
-        }
+        return Retry.upTo(
+                        MAX_ATTEMPTS,
+                        e -> e instanceof SkepException && MetastoreConnection.mayBeDeadlock(e.getCause()))
+                .reporting(e -> LOG.warn("Trying the compaction of {} again: {}", target, e.getMessage()))
+                .run(number -> {
+                    Optional<Worker> by = resume(target, deadline);
+                    return by.isPresent() ? by.get() : request(target, type, deadline);
+                });
     }
 
     /** Returns who did it, if the request of an earlier attempt succeeds after all. */

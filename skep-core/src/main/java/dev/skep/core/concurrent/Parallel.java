@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +33,7 @@ public final class Parallel {
             task.run(item);
             return null;
         }));
-        ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+        ExecutorService threads = SharedThreads.group("skep-commit", THREADS);
         try {
             for (Future<@Nullable Void> result : threads.invokeAll(tasks)) {
                 result.get();

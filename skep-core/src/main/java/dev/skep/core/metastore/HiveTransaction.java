@@ -3,6 +3,7 @@ package dev.skep.core.metastore;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.table.TableName;
@@ -10,9 +11,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hive.metastore.api.AbortTxnRequest;
 import org.apache.hadoop.hive.metastore.api.AddDynamicPartitions;
 import org.apache.hadoop.hive.metastore.api.AllocateTableWriteIdsRequest;
@@ -44,19 +42,15 @@ public final class HiveTransaction implements AutoCloseable {
     private final MetastoreConnection metastore;
     private final long id;
     private final String purpose;
-    private final ScheduledExecutorService heartbeats;
+    private final SharedThreads.Timer heartbeats;
     private boolean writes;
     private boolean ended;
 
-    private HiveTransaction(MetastoreConnection metastore, long id, String purpose) {
+    private HiveTransaction(MetastoreConnection metastore, long id, String purpose, Duration heartbeatInterval) {
         this.metastore = metastore;
         this.id = id;
         this.purpose = purpose;
-        this.heartbeats = Executors.newSingleThreadScheduledExecutor(task -> {
-            Thread thread = new Thread(task, "skep-heartbeat-" + id);
-            thread.setDaemon(true);
-            return thread;
-        });
+        this.heartbeats = SharedThreads.every("skep-heartbeat-" + id, heartbeatInterval, this::heartbeatQuietly);
     }
 
     /** The purpose is shown to whoever lists the metastore's locks and transactions. */
@@ -75,12 +69,10 @@ public final class HiveTransaction implements AutoCloseable {
         return transaction;
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The task handles its own failures.
     private static HiveTransaction open(MetastoreConnection metastore, TxnType type, String purpose) {
         Duration timeout =
                 metastore.settings().duration(Duration.ofMinutes(5), "hive.txn.timeout", "metastore.txn.timeout");
-        long interval = Collections.min(List.of(timeout.dividedBy(3), LONGEST_HEARTBEAT_INTERVAL))
-                .toMillis();
+        Duration interval = Collections.min(List.of(timeout.dividedBy(3), LONGEST_HEARTBEAT_INTERVAL));
         OpenTxnRequest request = new OpenTxnRequest(1, MetastoreSession.currentUser(), host());
         request.setTxn_type(type);
         request.setAgentInfo(agent(purpose));
@@ -90,10 +82,7 @@ public final class HiveTransaction implements AutoCloseable {
                     .repeatable(client -> client.open_txns(request))
                     .getTxn_ids()
                     .get(0);
-            HiveTransaction transaction = new HiveTransaction(metastore, id, purpose);
-            transaction.heartbeats.scheduleWithFixedDelay(
-                    transaction::heartbeatQuietly, interval, interval, TimeUnit.MILLISECONDS);
-            return transaction;
+            return new HiveTransaction(metastore, id, purpose, interval);
         } catch (TException e) {
             throw MetastoreConnection.refused("open a transaction", e);
         }
@@ -185,7 +174,7 @@ public final class HiveTransaction implements AutoCloseable {
             heartbeat();
         } catch (RuntimeException e) {
             // The owner learns of a loss from its own next call, which is the one that counts.
-            if (!heartbeats.isShutdown()) {
+            if (!heartbeats.isCancelled()) {
                 LOG.warn("A heartbeat of transaction {} failed: {}", id, e.getMessage());
             }
         }
@@ -193,7 +182,7 @@ public final class HiveTransaction implements AutoCloseable {
 
     /** After any failure but {@link ErrorCode#TRANSACTION_LOST}, the outcome is unknown. */
     public void commit() {
-        heartbeats.shutdown();
+        heartbeats.cancel();
         CommitTxnRequest request = new CommitTxnRequest(id);
         // Otherwise Hive 4 trusts the locks and looks for no write conflict. Trino updates without a write lock.
         request.setExclWriteEnabled(false);
@@ -233,7 +222,7 @@ public final class HiveTransaction implements AutoCloseable {
     /** Aborts what was written and not committed. If that fails, Hive's timeout does it. */
     @Override
     public void close() {
-        heartbeats.shutdown();
+        heartbeats.cancel();
         if (ended) {
             return;
         }

@@ -5,7 +5,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.Login;
 import dev.skep.core.SkepException;
-import dev.skep.core.concurrent.Pause;
+import dev.skep.core.concurrent.Retry;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -57,6 +57,18 @@ public final class MetastoreConnection implements AutoCloseable {
         void run() throws TException;
     }
 
+    /** Tells a connection that broke during a call from one that could not be made, which has had its own retries. */
+    private static final class LostConnection extends TException {
+        private static final long serialVersionUID = 1;
+
+        private final SkepException failure;
+
+        LostConnection(SkepException failure) {
+            super(failure);
+            this.failure = failure;
+        }
+    }
+
     private final Set<String> unknownCalls = ConcurrentHashMap.newKeySet();
     private final Map<String, String> serverSettings = new HashMap<>();
     private final HiveSettings settings;
@@ -93,22 +105,23 @@ public final class MetastoreConnection implements AutoCloseable {
 
     /** Makes a call that is safe to repeat, and repeats it if the connection breaks or it loses a deadlock. */
     public synchronized <T> T repeatable(Call<T> call) throws TException {
-        for (int attempt = 1; ; attempt++) {
-            MetastoreSession current = session();
-            try {
-                return send(current, call);
-            } catch (TTransportException e) {
-                SkepException failure = broken(current, e);
-                if (attempt >= Math.max(2, attempts)) {
-                    throw failure;
-                }
-                LOG.warn("Repeating a call after losing the metastore at {}", current.address(), e);
-            } catch (TException e) {
-                if (attempt >= Math.max(2, attempts) || !mayBeDeadlock(e)) {
-                    throw e;
-                }
-                LOG.warn("Repeating a call that the metastore's database rolled back", e);
-            }
+        try {
+            return Retry.upTo(Math.max(2, attempts), e -> e instanceof LostConnection || mayBeDeadlock(e))
+                    .reporting(e -> LOG.warn(
+                            e instanceof LostConnection
+                                    ? "Repeating a call after losing the metastore"
+                                    : "Repeating a call that the metastore's database rolled back",
+                            e))
+                    .run(number -> {
+                        MetastoreSession current = session();
+                        try {
+                            return send(current, call);
+                        } catch (TTransportException e) {
+                            throw new LostConnection(broken(current, e));
+                        }
+                    });
+        } catch (LostConnection e) {
+            throw e.failure;
         }
     }
 
@@ -229,21 +242,25 @@ public final class MetastoreConnection implements AutoCloseable {
     }
 
     private MetastoreSession connect() {
-        for (int attempt = 1; ; attempt++) {
-            for (int tried = 1; tried <= addresses.size(); tried++) {
-                try {
-                    return MetastoreSession.open(addresses.get(preferred), settings);
-                } catch (SkepException e) {
-                    preferred = (preferred + 1) % addresses.size();
-                    boolean last = attempt >= attempts && tried == addresses.size();
-                    if (last || e.code() != ErrorCode.METASTORE_UNREACHABLE) {
+        return Retry.upTo(
+                        (long) attempts * addresses.size(),
+                        e -> e instanceof SkepException failure && failure.code() == ErrorCode.METASTORE_UNREACHABLE)
+                .reporting(e -> LOG.warn("{}", e.getMessage()))
+                .pausing(this::pauseAfter)
+                .run(number -> {
+                    try {
+                        return MetastoreSession.open(addresses.get(preferred), settings);
+                    } catch (SkepException e) {
+                        preferred = (preferred + 1) % addresses.size();
                         throw e;
                     }
-                    LOG.warn("{}", e.getMessage());
-                }
-            }
-            Pause.of(retryDelay.multipliedBy(Math.min(1L << Math.min(attempt - 1, 3), 8)));
-        }
+                });
+    }
+
+    /** There is a pause only once every address has been tried. It doubles with each round, up to eight times the first. */
+    private Duration pauseAfter(long tries) {
+        long rounds = tries / addresses.size();
+        return tries % addresses.size() == 0 ? retryDelay.multipliedBy(1L << Math.min(rounds - 1, 3)) : Duration.ZERO;
     }
 
     private SkepException broken(MetastoreSession current, TTransportException cause) {

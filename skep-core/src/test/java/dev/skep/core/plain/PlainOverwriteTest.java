@@ -79,7 +79,7 @@ class PlainOverwriteTest {
 
     private void abandonAnOverwrite() {
         register("p=a");
-        write(WriteKind.APPEND, "p=a", 1, step -> {});
+        write(WriteKind.append(), "p=a", 1, step -> {});
         assertThatThrownBy(() -> write(OVERWRITE, "p=a", 2, once(CommitStep.MARKED, () -> {
                     throw new IllegalStateException("killed");
                 })))
@@ -91,7 +91,7 @@ class PlainOverwriteTest {
     @DisabledIfSystemProperty(named = "skep.test.s3", matches = "true", disabledReason = "There they take turns")
     void ofTwoOverwritesAtOnceOneStandsAndThoseOfOtherPartitionsDoNotMeet(CommitStep step) {
         register("p=a", "p=b");
-        write(WriteKind.APPEND, "p=a", 1, reached -> {});
+        write(WriteKind.append(), "p=a", 1, reached -> {});
         write(OVERWRITE, "p=a", 2, once(step, () -> write(OVERWRITE, "p=b", 10, reached -> {})));
         assertThat(table.inSkep()).containsExactly(2, 10);
 
@@ -155,7 +155,7 @@ class PlainOverwriteTest {
     @Test
     void overwritesThatRaceLeaveTheRowsOfOne() {
         register("p=a");
-        write(WriteKind.APPEND, "p=a", 100, step -> {});
+        write(WriteKind.append(), "p=a", 100, step -> {});
         for (int round = 0; round < 6; round++) {
             CyclicBarrier start = new CyclicBarrier(3);
             List<CompletableFuture<Integer>> rivals = IntStream.range(10 * round, 10 * round + 3)
@@ -191,7 +191,8 @@ class PlainOverwriteTest {
         abandonAnOverwrite();
         table.hive.execute("INSERT OVERWRITE TABLE " + table.table.name() + " PARTITION (p = 'a') VALUES (2)");
 
-        assertThatThrownBy(() -> write(WriteKind.APPEND, "p=b", 3, step -> {})).hasMessageContaining("stopped halfway");
+        assertThatThrownBy(() -> write(WriteKind.append(), "p=b", 3, step -> {}))
+                .hasMessageContaining("stopped halfway");
         assertThat(table.inHive()).containsExactly(2);
     }
 
@@ -200,7 +201,7 @@ class PlainOverwriteTest {
         abandonAnOverwrite();
 
         Truncation.of(table.settings, table.table, table.staging, partition -> true);
-        write(WriteKind.APPEND, "p=a", 3, step -> {});
+        write(WriteKind.append(), "p=a", 3, step -> {});
 
         assertThat(table.inHive()).containsExactly(3);
     }
@@ -211,7 +212,7 @@ class PlainOverwriteTest {
 
     @Test
     void rowsThatAStreamHasNotYetShownAreNotReplacedUnread() {
-        write(WriteKind.APPEND, "p=a", 1, step -> {});
+        write(WriteKind.append(), "p=a", 1, step -> {});
         WriteKind kind = readingItsOwnTable();
         register("p=a");
 

@@ -7,6 +7,8 @@ import dev.skep.core.changes.ChangeStream;
 import dev.skep.core.changes.StreamPosition;
 import dev.skep.core.compact.HistoryClaims;
 import dev.skep.core.concurrent.Parallel;
+import dev.skep.core.concurrent.Pause;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.ProgressFiles;
 import dev.skep.core.read.AscendingIds;
@@ -24,9 +26,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -45,7 +45,7 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     private final Scan scan;
     private final VectorReader[] readers;
     private final ChangeStream stream;
-    private final ScheduledExecutorService planning = Executors.newSingleThreadScheduledExecutor();
+    private final ExecutorService planning = SharedThreads.group("skep-change-planning", 1);
     private final NavigableMap<Long, StreamPosition> checkpoints = new TreeMap<>();
     private final boolean checkpointed;
     private final Duration checkpointTimeout;
@@ -101,7 +101,11 @@ final class ChangeReader implements SourceReader<RowData, ChangeSource.Progress>
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the next round's own future.
     private void planAfter(Duration pause, StreamPosition place) {
         next.completeAsync(
-                () -> stream.begin(place), task -> planning.schedule(task, pause.toMillis(), TimeUnit.MILLISECONDS));
+                () -> {
+                    Pause.of(pause);
+                    return stream.begin(place);
+                },
+                planning);
     }
 
     @Override

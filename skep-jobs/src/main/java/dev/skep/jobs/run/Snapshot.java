@@ -2,6 +2,7 @@ package dev.skep.jobs.run;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Retry;
 import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -74,14 +75,11 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
 
     /** Flink deletes a checkpoint when it has a newer one, which fails a look that has already seen its name. */
     private static <T> T settled(String directory, SupplierWithException<T, IOException> look) {
-        for (int tries = 1; ; tries++) {
-            try {
-                return look.get();
-            } catch (IOException e) {
-                if (!(e instanceof FileNotFoundException) || tries == MAX_LOOKS) {
-                    throw unreadable(directory, e);
-                }
-            }
+        try {
+            return Retry.upTo(MAX_LOOKS, FileNotFoundException.class::isInstance)
+                    .run(number -> look.get());
+        } catch (IOException e) {
+            throw unreadable(directory, e);
         }
     }
 

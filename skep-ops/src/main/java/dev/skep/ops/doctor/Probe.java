@@ -2,6 +2,7 @@ package dev.skep.ops.doctor;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.ops.survey.Humanize;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,11 +25,7 @@ public record Probe(String check, String subject, Callable<List<Finding>> work) 
         long deadline = System.nanoTime() + limit.toNanos();
         List<FutureTask<List<Finding>>> tasks =
                 probes.stream().map(probe -> new FutureTask<>(probe.work)).toList();
-        for (FutureTask<List<Finding>> task : tasks) {
-            Thread thread = new Thread(task, "skep-doctor");
-            thread.setDaemon(true);
-            thread.start();
-        }
+        tasks.forEach(task -> SharedThreads.start("skep-doctor", task));
         List<Finding> findings = new ArrayList<>();
         for (int i = 0; i < probes.size(); i++) {
             Probe probe = probes.get(i);

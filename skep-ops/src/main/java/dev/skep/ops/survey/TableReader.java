@@ -3,6 +3,7 @@ package dev.skep.ops.survey;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Retry;
 import dev.skep.core.format.LineCount;
 import dev.skep.core.format.RowFiles;
 import dev.skep.core.layout.AcidDirectory;
@@ -206,23 +207,21 @@ public final class TableReader {
                 .describe(names).stream()
                         .sorted(Comparator.comparing(part -> names.indexOf(part.name())))
                         .toList();
-        for (int tries = 1; ; tries++) {
-            opened = 0;
-            try {
-                TableSnapshot snapshot = table.isTransactional() ? new Snapshots(metastore).of(table.name()) : null;
-                List<Look> looks = new ArrayList<>();
-                for (TablePart part : parts) {
-                    looks.add(look(table, part, snapshot, before.get(part.name())));
-                }
-                return looks;
-            } catch (IOException | SkepException e) {
-                // The cleaner or an overwrite may have removed a file meanwhile.
-                if (tries == TRIES) {
-                    throw e instanceof IOException failure
-                            ? Storage.failed("look at the files of " + table.name(), failure)
-                            : (SkepException) e;
-                }
-            }
+        try {
+            // The cleaner or an overwrite may remove a file meanwhile.
+            return Retry.upTo(TRIES, e -> e instanceof IOException || e instanceof SkepException)
+                    .run(number -> {
+                        opened = 0;
+                        TableSnapshot snapshot =
+                                table.isTransactional() ? new Snapshots(metastore).of(table.name()) : null;
+                        List<Look> looks = new ArrayList<>();
+                        for (TablePart part : parts) {
+                            looks.add(look(table, part, snapshot, before.get(part.name())));
+                        }
+                        return looks;
+                    });
+        } catch (IOException e) {
+            throw Storage.failed("look at the files of " + table.name(), e);
         }
     }
 
