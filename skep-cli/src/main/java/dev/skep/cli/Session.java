@@ -6,7 +6,7 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.ingest.Connectors;
-import dev.skep.ingest.EmbeddedBroker;
+import dev.skep.ingest.kafka.EmbeddedBroker;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Target;

@@ -2,10 +2,17 @@ package dev.skep.ingest;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.ingest.compat.FileInternals;
+import dev.skep.ingest.compat.KafkaInternals;
 import dev.skep.ingest.dirty.CheckedSource;
 import dev.skep.ingest.dirty.CheckedSource.Scan;
+import dev.skep.ingest.dirty.CheckedTable;
 import dev.skep.ingest.dirty.DeadLetterTable;
-import java.lang.reflect.Field;
+import dev.skep.ingest.files.FileTables;
+import dev.skep.ingest.files.LineFormat;
+import dev.skep.ingest.format.StrictFormat;
+import dev.skep.ingest.kafka.KafkaRecords;
+import dev.skep.ingest.kafka.compat.KafkaProvider;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +22,6 @@ import java.util.UUID;
 import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
-import org.apache.flink.connector.file.table.EnrichedRowData;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.format.DecodingFormat;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
@@ -23,15 +29,12 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.RowKind;
 
 /** Makes the source of a Kafka or file table report each record that it cannot read exactly. */
 final class CheckedReading {
-    private static final Field ENRICHED = Internals.field(EnrichedRowData.class, "mutableRow");
-    private static final Field PROJECTED = Internals.field(ProjectedRowData.class, "row");
 
     private final DynamicTableFactory.Context table;
     private final Map<String, String> options;
@@ -104,19 +107,14 @@ final class CheckedReading {
         return connector.equals("filesystem") ? files(source, scan) : kafka(source, scan);
     }
 
-    @SuppressWarnings("unchecked") // The fields' own type.
-    private static DecodingFormat<DeserializationSchema<RowData>> formatIn(ScanTableSource source, String field) {
-        return Internals.get(source, field, DecodingFormat.class);
-    }
-
     private DynamicTableSource files(ScanTableSource source, Scan scan) {
-        Optional<StrictFormat> strict = StrictFormat.of(table, "", () -> formatIn(source, "deserializationFormat"));
+        Optional<StrictFormat> strict = StrictFormat.of(table, "", () -> FileInternals.lineFormatOf(source));
         if (strict.isEmpty() && !"json".equals(options.get("format"))) {
             return source;
         }
         DecodingFormat<DeserializationSchema<RowData>> line =
-                strict.isPresent() ? strict.get() : formatIn(source, "deserializationFormat");
-        Internals.set(source, "bulkReaderFormat", new DecodingFormat<BulkFormat<RowData, FileSourceSplit>>() {
+                strict.isPresent() ? strict.get() : FileInternals.lineFormatOf(source);
+        FileInternals.readWith(source, new DecodingFormat<BulkFormat<RowData, FileSourceSplit>>() {
             @Override
             public BulkFormat<RowData, FileSourceSplit> createRuntimeDecoder(
                     DynamicTableSource.Context context, DataType type) {
@@ -137,14 +135,8 @@ final class CheckedReading {
                 scan,
                 (provider, planned) -> provider instanceof SourceProvider files
                         ? SourceProvider.of(
-                                new CheckedSource<>(files.createSource(), planned, CheckedReading::unwrap, ""))
+                                new CheckedSource<>(files.createSource(), planned, FileInternals::unwrap, ""))
                         : provider);
-    }
-
-    /** The file connector projects the format's row, and may add partition values and metadata. */
-    private static RowData unwrap(RowData row) {
-        Object inner = row instanceof EnrichedRowData ? Internals.get(row, ENRICHED) : row;
-        return (RowData) (inner instanceof ProjectedRowData ? Internals.get(inner, PROJECTED) : inner);
     }
 
     private DynamicTableSource kafka(ScanTableSource source, Scan scan) {
@@ -152,10 +144,10 @@ final class CheckedReading {
         StrictFormat.of(
                         table,
                         options.containsKey("format") ? "" : "value.",
-                        () -> formatIn(source, "valueDecodingFormat"))
-                .ifPresent(format -> Internals.set(source, "valueDecodingFormat", format));
-        StrictFormat.of(table, "key.", () -> formatIn(source, "keyDecodingFormat"))
-                .ifPresent(format -> Internals.set(source, "keyDecodingFormat", format));
+                        () -> KafkaInternals.valueFormatOf(source))
+                .ifPresent(format -> KafkaInternals.setValueFormat(source, format));
+        StrictFormat.of(table, "key.", () -> KafkaInternals.keyFormatOf(source))
+                .ifPresent(format -> KafkaInternals.setKeyFormat(source, format));
         boolean changelog = connector.equals("kafka") && !changes.containsOnly(RowKind.INSERT);
         KafkaRecords.Empty empty = lenience().isPresent()
                 ? KafkaRecords.Empty.DROPPED

@@ -5,6 +5,13 @@ import dev.skep.flink.catalog.PasswordFiles;
 import dev.skep.flink.input.Resource;
 import dev.skep.flink.input.StartOffsets;
 import dev.skep.flink.source.SourceOptions;
+import dev.skep.ingest.dirty.DataLossOption;
+import dev.skep.ingest.files.FileTables;
+import dev.skep.ingest.files.MovedFileSource;
+import dev.skep.ingest.files.WatchedFileSource;
+import dev.skep.ingest.kafka.EmbeddedBroker;
+import dev.skep.ingest.kafka.KafkaCluster;
+import dev.skep.ingest.kafka.KafkaTables;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -178,7 +185,7 @@ public final class Connectors {
                 .ifPresent(key -> warn(key + " makes " + name + " drop rows and blank fields without a trace."));
         Optional<FileTables.Move> move =
                 "filesystem".equals(options.get("connector")) ? files.moveOf(options, savedOrigins) : Optional.empty();
-        boolean failsOnDataLoss = KafkaProvider.failsOnDataLoss(
+        boolean failsOnDataLoss = DataLossOption.stopsJob(
                 table.getObjectIdentifier(), table.getCatalogTable().getOptions());
         prepareToRead(table.getObjectIdentifier(), options, startOffsets, move, failsOnDataLoss);
         DynamicTableSource source = connector.apply(options);
@@ -198,7 +205,7 @@ public final class Connectors {
     private Map<String, String> forConnector(Map<String, String> given) {
         PasswordFiles.requireFilledIn(given);
         Map<String, String> options = new HashMap<>(withSecrets(given));
-        options.keySet().removeIf(key -> CheckedReading.isOwnOption(key) || KafkaProvider.isOwnOption(key));
+        options.keySet().removeIf(key -> CheckedReading.isOwnOption(key) || key.equals(DataLossOption.KEY));
         return options;
     }
 

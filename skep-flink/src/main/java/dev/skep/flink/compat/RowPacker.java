@@ -1,5 +1,6 @@
 package dev.skep.flink.compat;
 
+import java.io.Serializable;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
@@ -7,7 +8,9 @@ import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Packs rows of one type in Flink's binary form, in which rows are compared and hashed by their bytes. For one thread. */
-public final class RowPacker {
+public final class RowPacker implements Serializable {
+    private static final long serialVersionUID = 1L;
+
     private final RowDataSerializer serializer;
 
     public RowPacker(RowType type) {

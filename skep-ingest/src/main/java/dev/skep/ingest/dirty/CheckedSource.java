@@ -5,6 +5,7 @@ import dev.skep.flink.source.LogSource;
 import java.io.Serializable;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.watermark.WatermarkDeclaration;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A source whose format gives a {@link DirtyRecord} for each record that it rejects. The first one stops the job,
- * unless {@link DeadLetters} has given them somewhere to go. The state is the connector's own either way.
+ * unless they are drained into a {@link DeadLetterTable}. The state is the connector's own either way.
  */
 public final class CheckedSource<S extends SourceSplit, C>
         implements Source<RowData, S, C>, DynamicParallelismInference, LogSource {
@@ -38,7 +39,7 @@ public final class CheckedSource<S extends SourceSplit, C>
     public record Scan(ObjectIdentifier table, @Nullable String deadLetterTable, String extent, boolean updates)
             implements Serializable {}
 
-    final Scan scan;
+    private final Scan scan;
     private final Source<RowData, S, C> source;
     private final SerializableFunction<RowData, RowData> unwrap;
     private final String compactedLog;
@@ -79,8 +80,17 @@ public final class CheckedSource<S extends SourceSplit, C>
         return compactedLog;
     }
 
+    public Scan scan() {
+        return scan;
+    }
+
+    /** The same checks around another source, which is made of this one's. */
+    Source<RowData, ?, ?> around(UnaryOperator<Source<RowData, ?, ?>> wrapper) {
+        return new CheckedSource<>(wrapper.apply(source), scan, unwrap, compactedLog);
+    }
+
     /** For use in one task. */
-    CheckedSource<S, C> drainingTo(Consumer<DirtyRecord> taskOutlet) {
+    public CheckedSource<S, C> drainingTo(Consumer<DirtyRecord> taskOutlet) {
         return new CheckedSource<>(source, scan, unwrap, compactedLog, taskOutlet);
     }
 

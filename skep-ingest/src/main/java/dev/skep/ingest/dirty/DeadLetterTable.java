@@ -5,10 +5,13 @@ import static org.apache.flink.table.api.DataTypes.FIELD;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RowTypes;
 import dev.skep.flink.sink.HiveTableSink;
+import dev.skep.ingest.compat.CatalogAccess;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -17,7 +20,6 @@ import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.catalog.Catalog;
-import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
@@ -25,7 +27,6 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -54,7 +55,9 @@ public final class DeadLetterTable {
             FIELD("reason", DataTypes.STRING()),
             FIELD("rejected_at", DataTypes.TIMESTAMP(9)));
 
-    static final InternalTypeInfo<RowData> ROWS = InternalTypeInfo.of((RowType) COLUMNS.getLogicalType());
+    static final RowType ROW_TYPE = (RowType) COLUMNS.getLogicalType();
+
+    public static final TypeInformation<RowData> ROWS = RowTypes.information(ROW_TYPE);
 
     private final HiveTableSink sink;
     private final Optional<Long> firstTry;
@@ -67,8 +70,8 @@ public final class DeadLetterTable {
     }
 
     /** Creates the table if there is none, and refuses one that could not take the records. */
-    public static DeadLetterTable open(CatalogManager catalogs, ObjectIdentifier name, ReadableConfig job) {
-        Catalog catalog = catalogs.getCatalog(name.getCatalogName()).orElse(null);
+    public static DeadLetterTable open(CatalogAccess catalogs, ObjectIdentifier name, ReadableConfig job) {
+        Catalog catalog = catalogs.catalog(name.getCatalogName()).orElse(null);
         if (catalog == null || !(catalog.getFactory().orElse(null) instanceof DynamicTableSinkFactory factory)) {
             throw unusable(name, name.getCatalogName() + " is not a Hive catalog.");
         }
@@ -79,10 +82,9 @@ public final class DeadLetterTable {
                 .schema(Schema.newBuilder().fromRowDataType(COLUMNS).build())
                 .comment("Records that did not fit their source table")
                 .build();
-        catalogs.createTable(wanted, name, true);
+        catalogs.createIfAbsent(name, wanted);
         try {
-            if (catalogs.resolveCatalogBaseTable(catalog.getTable(name.toObjectPath()))
-                            instanceof ResolvedCatalogTable table
+            if (catalogs.resolve(catalog.getTable(name.toObjectPath())) instanceof ResolvedCatalogTable table
                     && columnsOf(table.getResolvedSchema().toSourceRowDataType())
                             .equals(columnsOf(COLUMNS))
                     && FactoryUtil.createDynamicTableSink(
@@ -112,11 +114,11 @@ public final class DeadLetterTable {
                 ErrorCode.INVALID_TABLE, name.toObjectPath().getFullName() + " cannot be a dead-letter table", details);
     }
 
-    String name() {
+    public String name() {
         return sink.table().name().toString();
     }
 
-    DataStreamSink<?> append(DataStream<RowData> records) {
+    public DataStreamSink<?> append(DataStream<RowData> records) {
         if (firstTry.isEmpty()) {
             return sink.appendDeadLetters(records);
         }

@@ -4,12 +4,13 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.data.Excerpts;
 import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.util.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,16 +52,15 @@ public final class DirtyRecord extends JoinedRowData {
 
     /** Other formats wrap their reason in an exception that only repeats the record. */
     public static String reasonOf(Exception failure) {
-        if (failure instanceof Misfit) {
+        if (failure instanceof BadRecordException) {
             return String.valueOf(failure.getMessage());
         }
-        Throwable root = ExceptionUtils.findThrowable(failure, link -> link.getCause() == null)
-                .orElse(failure);
+        Throwable root = Objects.requireNonNullElse(ExceptionUtils.getRootCause(failure), failure);
         return root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + root.getMessage());
     }
 
     /** In the columns of {@link DeadLetterTable}. */
-    RowData asDeadLetter(String sourceTable) {
+    public RowData asDeadLetter(String sourceTable) {
         InTopic topic = place instanceof InTopic known ? known : null;
         InFile file = place instanceof InFile known ? known : null;
         return GenericRowData.of(

@@ -4,6 +4,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.read.LiveRows;
 import dev.skep.core.read.TableBatches;
 import dev.skep.core.table.HiveTable;
+import dev.skep.flink.compat.RowPacker;
 import dev.skep.flink.data.VectorReader;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -16,10 +17,7 @@ import org.apache.flink.api.common.functions.RichFilterFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.utils.ProjectedRowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -30,7 +28,7 @@ import org.apache.flink.table.types.logical.RowType;
 final class NewDeadLetters extends RichFilterFunction<RowData> {
     private static final long serialVersionUID = 1L;
 
-    private static final RowType COLUMNS = DeadLetterTable.ROWS.toRowType();
+    private static final RowType COLUMNS = DeadLetterTable.ROW_TYPE;
     private static final int TIME = COLUMNS.getFieldIndex("rejected_at");
     private static final int[] RECORD = Stream.of(
                     "source_table",
@@ -46,8 +44,8 @@ final class NewDeadLetters extends RichFilterFunction<RowData> {
     private final HiveSettings hive;
     private final HiveTable table;
     private final long firstTry;
-    private final RowDataSerializer records = new RowDataSerializer(
-            Arrays.stream(RECORD).mapToObj(COLUMNS::getTypeAt).toArray(LogicalType[]::new));
+    private final RowPacker records = new RowPacker(
+            RowType.of(Arrays.stream(RECORD).mapToObj(COLUMNS::getTypeAt).toArray(LogicalType[]::new)));
 
     /** How often the table has each record, by its digest. */
     private final Map<UUID, Integer> kept = new HashMap<>();
@@ -100,8 +98,7 @@ final class NewDeadLetters extends RichFilterFunction<RowData> {
     }
 
     private UUID digestOf(RowData letter) {
-        BinaryRowData record = records.toBinaryRow(ProjectedRowData.from(RECORD).replaceRow(letter));
         return UUID.nameUUIDFromBytes(
-                BinarySegmentUtils.copyToBytes(record.getSegments(), record.getOffset(), record.getSizeInBytes()));
+                records.bytesOf(ProjectedRowData.from(RECORD).replaceRow(letter)));
     }
 }

@@ -1,4 +1,4 @@
-/** Strict readers of JSON and CSV, and what becomes of the records that they reject. */
+/** What a job does about records that it cannot read, or that its source has lost. */
 @NullMarked
 @API(status = API.Status.INTERNAL)
 package dev.skep.ingest.dirty;

@@ -1,7 +1,7 @@
 package dev.skep.server.doctor;
 
-import dev.skep.ingest.KafkaCluster;
-import dev.skep.ingest.KafkaTables;
+import dev.skep.ingest.kafka.KafkaCluster;
+import dev.skep.ingest.kafka.KafkaTables;
 import dev.skep.ops.doctor.Finding;
 import java.util.List;
 import java.util.Map;

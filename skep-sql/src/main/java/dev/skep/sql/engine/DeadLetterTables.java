@@ -1,5 +1,6 @@
 package dev.skep.sql.engine;
 
+import dev.skep.ingest.compat.CatalogAccess;
 import dev.skep.ingest.dirty.CheckedSource.Scan;
 import dev.skep.ingest.dirty.DeadLetterTable;
 import java.util.HashMap;
@@ -37,6 +38,6 @@ final class DeadLetterTables {
                 catalog,
                 database.toLowerCase(Locale.ROOT),
                 parts.get(parts.size() - 1).toLowerCase(Locale.ROOT));
-        return opened.computeIfAbsent(name, absent -> DeadLetterTable.open(catalogs, name, job));
+        return opened.computeIfAbsent(name, absent -> DeadLetterTable.open(new CatalogAccess(catalogs), name, job));
     }
 }

@@ -3,7 +3,7 @@ package dev.skep.sql.engine;
 import dev.skep.flink.compat.overflow.OverflowChecks;
 import dev.skep.ingest.dirty.CheckedSource.Scan;
 import dev.skep.ingest.dirty.DeadLetterTable;
-import dev.skep.ingest.dirty.DeadLetters;
+import dev.skep.ingest.dirty.compat.DeadLetters;
 import dev.skep.jobs.cluster.Destination;
 import java.util.ArrayList;
 import java.util.HashSet;

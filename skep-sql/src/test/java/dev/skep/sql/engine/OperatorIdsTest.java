@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.skep.flink.input.StartOffsets;
 import dev.skep.hiveql.Dialect;
 import dev.skep.ingest.Connectors;
-import dev.skep.ingest.EmbeddedBroker;
+import dev.skep.ingest.kafka.EmbeddedBroker;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
