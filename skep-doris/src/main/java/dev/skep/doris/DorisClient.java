@@ -99,11 +99,11 @@ final class DorisClient implements Closeable {
     /** Longer than Doris's own limit for a load, which is ten minutes. */
     private static final int REPLY_MINUTES = 11;
 
-    private final Destination destination;
+    private final DorisDestination destination;
     private final CloseableHttpClient http;
     private int turn = ThreadLocalRandom.current().nextInt(1024);
 
-    DorisClient(Destination destination) {
+    DorisClient(DorisDestination destination) {
         this.destination = destination;
         this.http = HttpClients.custom()
                 .setConnectionManager(PoolingHttpClientConnectionManagerBuilder.create()

@@ -14,12 +14,12 @@ import org.slf4j.LoggerFactory;
 
 /** Commits a checkpoint's transactions. A restored job asks for that again, however long ago it was done. */
 final class DorisCommitter implements Committer<Transactions> {
-    private final Destination destination;
+    private final DorisDestination destination;
     private final boolean uniqueKey;
     private final DorisClient doris;
 
     /** @param uniqueKey whether the table has one, so that a second load of the same rows does no harm */
-    DorisCommitter(Destination destination, boolean uniqueKey) {
+    DorisCommitter(DorisDestination destination, boolean uniqueKey) {
         this.destination = destination;
         this.uniqueKey = uniqueKey;
         this.doris = new DorisClient(destination);

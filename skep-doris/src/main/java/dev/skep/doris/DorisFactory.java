@@ -30,7 +30,7 @@ public final class DorisFactory implements DynamicTableSinkFactory {
         });
         FactoryUtil.createTableFactoryHelper(this, context).validateExcept(DorisOptions.HEADERS);
         return new DorisTableSink(
-                Destination.of(Configuration.fromMap(given)),
+                DorisDestination.of(Configuration.fromMap(given)),
                 context.getCatalogTable().getResolvedSchema(),
                 context.getConfiguration());
     }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param checkpoints the job's directory for them, if it has one
  */
 record DorisSink(
-        Destination destination,
+        DorisDestination destination,
         LoadFormat format,
         boolean uniqueKey,
         @Nullable KeyDeletes keyDeletes,

@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks a statement against the table in Doris, before a job starts. */
 final class DorisTableSink implements DynamicTableSink {
-    private final Destination destination;
+    private final DorisDestination destination;
     private final ResolvedSchema schema;
     private final ReadableConfig job;
     private DorisClient.@Nullable Schema known;
 
-    DorisTableSink(Destination destination, ResolvedSchema schema, ReadableConfig job) {
+    DorisTableSink(DorisDestination destination, ResolvedSchema schema, ReadableConfig job) {
         this.destination = destination;
         this.schema = schema;
         this.job = job;

@@ -42,7 +42,7 @@ final class DorisWriter implements CommittingSinkWriter<RowData, Transactions> {
     private static final String WHOLE_DELETES = " To have Flink remember each row, and send it with its delete, set "
             + DorisOptions.IGNORE_UPDATE_BEFORE.key() + " to false and start from the beginning.";
 
-    private final Destination destination;
+    private final DorisDestination destination;
     private final LoadFormat format;
 
     private final @Nullable KeptLoads kept;

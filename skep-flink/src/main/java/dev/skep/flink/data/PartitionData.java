@@ -25,7 +25,7 @@ public final class PartitionData {
         return switch (key.type().getCategory()) {
             case STRING -> value.toString();
             case CHAR, VARCHAR ->
-                new String(Texts.fit(table.name() + "." + key.name(), key.type(), (StringData) value), UTF_8);
+                new String(TextLengths.fit(table.name() + "." + key.name(), key.type(), (StringData) value), UTF_8);
             case DECIMAL -> ((DecimalData) value).toBigDecimal();
             case DATE -> LocalDate.ofEpochDay((Integer) value);
             case TIMESTAMP -> ((TimestampData) value).toLocalDateTime();

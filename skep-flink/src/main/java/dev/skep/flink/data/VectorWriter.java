@@ -55,7 +55,7 @@ public interface VectorWriter {
                 (vector, row, value) -> ((DoubleColumnVector) vector).vector[row] = ((Number) value).doubleValue();
             case STRING -> (vector, row, value) -> TextVectors.set((BytesColumnVector) vector, row, (StringData) value);
             case CHAR, VARCHAR ->
-                (vector, row, value) -> setBytes(vector, row, Texts.fit(column, type, (StringData) value));
+                (vector, row, value) -> setBytes(vector, row, TextLengths.fit(column, type, (StringData) value));
             case BINARY -> (vector, row, value) -> setBytes(vector, row, (byte[]) value);
             case DECIMAL ->
                 type.getPrecision() <= TypeDescription.MAX_DECIMAL64_PRECISION

@@ -8,7 +8,7 @@ import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.StorageFormat;
 import dev.skep.flink.compat.RowBuffer;
 import dev.skep.flink.compat.RowPacker;
-import dev.skep.flink.data.RowValues;
+import dev.skep.flink.data.RowConversions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -37,7 +37,7 @@ interface Draft extends Closeable {
         }
         RowFiles files = RowFiles.of(storage, table, table.encoding());
         Function<RowData, List<@Nullable Object>> values =
-                RowValues.fromFlink(table.name().toString(), table.rowType(), rowType);
+                RowConversions.fromFlink(table.name().toString(), table.rowType(), rowType);
         RowPacker packer = new RowPacker(rowType);
         return () -> new OfRows(new RowBuffer(packer), files, values);
     }

@@ -9,7 +9,7 @@ import dev.skep.core.read.SplitRows;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.FileEncoding;
 import dev.skep.core.table.HiveTable;
-import dev.skep.flink.data.RowValues;
+import dev.skep.flink.data.RowConversions;
 import dev.skep.flink.data.VectorReader;
 import java.io.Closeable;
 import java.io.IOException;
@@ -137,7 +137,7 @@ abstract class SplitCursor implements Closeable {
             readers = new Conversion[scan.table().columns().size()];
             for (int index : scan.columns()) {
                 Column column = scan.table().columns().get(index);
-                readers[index] = RowValues.toFlink(scan.table().name() + "." + column.name(), column.type());
+                readers[index] = RowConversions.toFlink(scan.table().name() + "." + column.name(), column.type());
             }
             rows = scan.decode(split.files(), encoding);
             toSkip = split.emitted();

@@ -33,7 +33,7 @@ public final class HiveSide implements Inside {
                             .map(Class::getName)
                     : Optional.empty();
         } catch (HiveException e) {
-            throw Calls.failed(e);
+            throw FunctionBindings.failed(e);
         }
     }
 
@@ -58,7 +58,7 @@ public final class HiveSide implements Inside {
             Constructor<?> constructor = function.getDeclaredConstructor();
             constructor.setAccessible(true);
             Object instance = constructor.newInstance();
-            Calls calls = new Calls(site);
+            FunctionBindings calls = new FunctionBindings(site);
             if (instance instanceof UDF) {
                 return calls.scalar(new GenericUDFBridge(function.getSimpleName(), false, function.getName()));
             }
@@ -71,7 +71,7 @@ public final class HiveSide implements Inside {
             return calls.aggregate(
                     instance instanceof UDAF simple ? new GenericUDAFBridge(simple) : (GenericUDAFResolver) instance);
         } catch (HiveException | ReflectiveOperationException e) {
-            throw Calls.failed(e);
+            throw FunctionBindings.failed(e);
         }
     }
 

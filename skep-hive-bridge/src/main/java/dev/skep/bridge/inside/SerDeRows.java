@@ -66,7 +66,7 @@ final class SerDeRows implements Inside.Rows {
                     ReflectionUtils.newInstance(job.getClassByName(job.get("file.inputformat")), job);
             format = named;
         } catch (ClassNotFoundException e) {
-            throw Calls.failed(e);
+            throw FunctionBindings.failed(e);
         }
         splits = splitsOf(new Path(file)).iterator();
     }
@@ -140,7 +140,7 @@ final class SerDeRows implements Inside.Rows {
             fields.forEach(field -> values.add(
                     row == null
                             ? null
-                            : Values.fromHive(
+                            : HiveValues.fromHive(
                                     inspector.getStructFieldData(row, field), field.getFieldObjectInspector())));
             return values;
         } catch (SerDeException e) {

@@ -34,7 +34,7 @@ record TableSerDe(JobConf job, AbstractSerDe serde, StructObjectInspector inspec
             initialize(serde, job, properties);
             return new TableSerDe(job, serde, (StructObjectInspector) serde.getObjectInspector());
         } catch (SerDeException | ReflectiveOperationException e) {
-            throw Calls.failed(e);
+            throw FunctionBindings.failed(e);
         }
     }
 

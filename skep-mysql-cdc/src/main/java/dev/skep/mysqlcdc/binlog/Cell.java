@@ -37,15 +37,15 @@ record Cell(Kind kind, int width, boolean varies, int size, int scale, boolean o
             case 19 -> time(Kind.TIME, 3, metadata.get());
             case 16 -> fixed(Kind.BIT, (metadata.get() + 7) / 8 + metadata.get());
             case 246 -> decimal(metadata.get(), metadata.get());
-            case VARCHAR -> string(Kind.VARCHAR, Bytes.unsigned(metadata, 2));
-            case 254 -> fixedString(Bytes.unsigned(metadata, 1), Bytes.unsigned(metadata, 1));
+            case VARCHAR -> string(Kind.VARCHAR, BinlogNumbers.unsigned(metadata, 2));
+            case 254 -> fixedString(BinlogNumbers.unsigned(metadata, 1), BinlogNumbers.unsigned(metadata, 1));
             case 245 -> varying(Kind.JSON, metadata.get());
             case 252 -> varying(Kind.BLOB, metadata.get());
             case 255 -> varying(Kind.GEOMETRY, metadata.get());
             // The hidden column of a multi-valued index.
             case TYPED_ARRAY -> {
-                int element = Bytes.unsigned(metadata, 1);
-                Bytes.skip(
+                int element = BinlogNumbers.unsigned(metadata, 1);
+                BinlogNumbers.skip(
                         metadata, element == VARCHAR ? 3 : element == 246 ? 2 : element >= 17 && element <= 19 ? 1 : 0);
                 yield varying(Kind.JSON, 4);
             }
@@ -101,9 +101,9 @@ record Cell(Kind kind, int width, boolean varies, int size, int scale, boolean o
 
     /** Returns the stored bytes of the next value, and moves past them. */
     ByteBuffer next(ByteBuffer row) {
-        int length = varies ? Bytes.unsigned(row, width) : width;
+        int length = varies ? BinlogNumbers.unsigned(row, width) : width;
         ByteBuffer value = row.slice(row.position(), length);
-        Bytes.skip(row, length);
+        BinlogNumbers.skip(row, length);
         return value;
     }
 
@@ -111,27 +111,34 @@ record Cell(Kind kind, int width, boolean varies, int size, int scale, boolean o
     Object decode(ByteBuffer in, ColumnType type, JsonText json) {
         return switch (kind) {
             case INTEGER -> {
-                long bits = Bytes.littleEndian(in, width);
+                long bits = BinlogNumbers.littleEndian(in, width);
                 int unused = Long.SIZE - 8 * width;
                 yield type.unsigned() ? unsigned(bits) : (Object) (bits << unused >> unused);
             }
-            case ENUM, SET -> unsigned(Bytes.littleEndian(in, width));
-            case BIT -> unsigned(Bytes.bigEndian(in, width));
+            case ENUM, SET -> unsigned(BinlogNumbers.littleEndian(in, width));
+            case BIT -> unsigned(BinlogNumbers.bigEndian(in, width));
             case YEAR -> {
-                long year = Bytes.littleEndian(in, 1);
+                long year = BinlogNumbers.littleEndian(in, 1);
                 yield year == 0 ? 0 : 1900 + year;
             }
-            case FLOAT -> (double) Float.intBitsToFloat((int) Bytes.littleEndian(in, width));
-            case DOUBLE -> Double.longBitsToDouble(Bytes.littleEndian(in, width));
-            case DECIMAL -> decimal(size, scale, Bytes.take(in, width));
-            case DATE -> Times.date(Bytes.littleEndian(in, width));
-            case DATETIME -> old ? Times.oldDatetime(Bytes.littleEndian(in, width)) : Times.datetime(in, scale);
-            case TIMESTAMP -> old ? Times.timestamp(Bytes.littleEndian(in, width), 0, 0) : Times.timestamp(in, scale);
-            case TIME -> old ? Times.oldTime(Bytes.littleEndian(in, width) << 40 >> 40) : Times.time(in, scale);
+            case FLOAT -> (double) Float.intBitsToFloat((int) BinlogNumbers.littleEndian(in, width));
+            case DOUBLE -> Double.longBitsToDouble(BinlogNumbers.littleEndian(in, width));
+            case DECIMAL -> decimal(size, scale, BinlogNumbers.take(in, width));
+            case DATE -> BinlogTimes.date(BinlogNumbers.littleEndian(in, width));
+            case DATETIME ->
+                old ? BinlogTimes.oldDatetime(BinlogNumbers.littleEndian(in, width)) : BinlogTimes.datetime(in, scale);
+            case TIMESTAMP ->
+                old
+                        ? BinlogTimes.timestamp(BinlogNumbers.littleEndian(in, width), 0, 0)
+                        : BinlogTimes.timestamp(in, scale);
+            case TIME ->
+                old
+                        ? BinlogTimes.oldTime(BinlogNumbers.littleEndian(in, width) << 40 >> 40)
+                        : BinlogTimes.time(in, scale);
             case JSON -> json.of(in);
             // The binlog leaves out the zeros at the end of a BINARY.
             default -> {
-                byte[] bytes = Bytes.take(in, in.remaining());
+                byte[] bytes = BinlogNumbers.take(in, in.remaining());
                 yield type.kind() == Kind.BINARY ? Arrays.copyOf(bytes, size) : bytes;
             }
         };

@@ -24,7 +24,7 @@ public final class Commits {
     }
 
     /** Returns when queries see every transaction before a position that the binlog has already reached. */
-    public static void awaitVisible(Server server, Position position) {
+    public static void awaitVisible(Server server, BinlogPosition position) {
         Commits commits = new Commits(server);
         commits.awaitNumbered();
         commits.awaitAnonymous(position);
@@ -51,14 +51,14 @@ public final class Commits {
      * A busy server may never be without an ongoing commit. But commits end in the binlog's order, so one from before
      * the position would be ongoing together with all that were logged after it.
      */
-    private void awaitAnonymous(Position position) {
+    private void awaitAnonymous(BinlogPosition position) {
         boolean ordered = server.variable("binlog_order_commits").equals("ON")
                 && server.variable("gtid_mode").startsWith("OFF");
-        Position counted = position;
+        BinlogPosition counted = position;
         long later = 0;
         while (ongoing() > later) {
             pause();
-            Position end = Position.end(server);
+            BinlogPosition end = BinlogPosition.end(server);
             if (ordered && counted.isBefore(end)) {
                 later += countAnonymous(counted, end);
                 counted = end;
@@ -71,7 +71,7 @@ public final class Commits {
                 .get(0);
     }
 
-    private long countAnonymous(Position from, Position until) {
+    private long countAnonymous(BinlogPosition from, BinlogPosition until) {
         long count = 0;
         try (TransactionReader reader = TransactionReader.statements(server, from, until)) {
             while (!reader.isFinished()) {

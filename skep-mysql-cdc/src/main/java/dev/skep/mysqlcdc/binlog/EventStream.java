@@ -39,7 +39,7 @@ final class EventStream implements AutoCloseable {
     private volatile boolean ended;
 
     /** @param endless whether to wait for more at the end of the binlog */
-    EventStream(Server server, Position from, boolean byGtids, boolean endless) {
+    EventStream(Server server, BinlogPosition from, boolean byGtids, boolean endless) {
         this.server = server;
         Endpoint endpoint = server.endpoint();
         BinaryLogClient client =
@@ -57,7 +57,7 @@ final class EventStream implements AutoCloseable {
         client.setServerId(endpoint.serverId());
         client.setEventDeserializer(new Framer());
         client.setBinlogFilename(from.file());
-        client.setBinlogPosition(Math.max(from.offset(), Position.FIRST_EVENT));
+        client.setBinlogPosition(Math.max(from.offset(), BinlogPosition.FIRST_EVENT));
         if (byGtids) {
             client.setGtidSet(from.gtids().toString());
         }

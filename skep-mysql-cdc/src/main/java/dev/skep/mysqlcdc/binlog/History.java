@@ -19,7 +19,7 @@ public final class History {
      *
      * @return whether it must be asked by GTIDs, and not by file and offset
      */
-    static boolean needsGtids(Server server, Position from) {
+    static boolean needsGtids(Server server, BinlogPosition from) {
         boolean numbered = server.hasGtids() && !from.gtids().isEmpty();
         boolean known = !from.server().isEmpty();
         if (known && !from.server().equals(server.uuid())) {
@@ -47,7 +47,8 @@ public final class History {
                 return false;
             }
         }
-        if (Position.number(from.file()) >= Position.number(files.get(0).name())) {
+        if (BinlogPosition.number(from.file())
+                >= BinlogPosition.number(files.get(0).name())) {
             throw replaced(server, "The job has read up to " + from + ", and the server has no such file.");
         }
         if (!numbered) {
@@ -57,7 +58,7 @@ public final class History {
         return true;
     }
 
-    private static void checkGtids(Server server, Position from) {
+    private static void checkGtids(Server server, BinlogPosition from) {
         String executed = server.executedGtids();
         if (!Gtids.parse(executed).containsAll(from.gtids())) {
             throw replaced(server, "It lacks some of the transactions that the job has read: " + from.gtids() + ".");
@@ -89,30 +90,30 @@ public final class History {
                 "To prevent this, make binlog_expire_logs_seconds longer than any pause of the job.");
     }
 
-    public static Position latest(Server server) {
-        Position first = Position.end(server);
+    public static BinlogPosition latest(Server server) {
+        BinlogPosition first = BinlogPosition.end(server);
         if (!server.hasGtids()) {
             return first;
         }
         Commits.awaitVisible(server, first);
-        Position second = Position.end(server);
+        BinlogPosition second = BinlogPosition.end(server);
         try (TransactionReader reader = TransactionReader.statements(server, first, second)) {
             return reader.skipAll().withGtidsOf(second);
         }
     }
 
-    public static Position earliest(Server server) {
-        return Position.startOf(server, server.binlogFiles().get(0).name());
+    public static BinlogPosition earliest(Server server) {
+        return BinlogPosition.startOf(server, server.binlogFiles().get(0).name());
     }
 
     /** The position before the first transaction that was committed in the given second or later. */
-    public static Position at(Server server, long second) {
+    public static BinlogPosition at(Server server, long second) {
         List<BinlogFile> files = server.binlogFiles();
-        Position end = Position.end(server);
+        BinlogPosition end = BinlogPosition.end(server);
         for (int i = files.size() - 1; i >= 0; i--) {
-            Position start = Position.startOf(server, files.get(i).name());
+            BinlogPosition start = BinlogPosition.startOf(server, files.get(i).name());
             try (TransactionReader reader = TransactionReader.statements(server, start, end)) {
-                if (reader.position().created() >= second && (i > 0 || Position.number(start.file()) > 1)) {
+                if (reader.position().created() >= second && (i > 0 || BinlogPosition.number(start.file()) > 1)) {
                     continue;
                 }
                 while (!reader.isFinished()) {

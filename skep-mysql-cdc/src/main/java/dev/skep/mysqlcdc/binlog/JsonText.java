@@ -48,9 +48,9 @@ public final class JsonText {
         switch (type) {
             case LITERAL -> text.append(in.get(0) == 0 ? "null" : in.get(0) == 1 ? "true" : "false");
             case INT16 -> text.append(in.getShort());
-            case UINT16 -> text.append(Bytes.littleEndian(in, 2));
+            case UINT16 -> text.append(BinlogNumbers.littleEndian(in, 2));
             case INT32 -> text.append(in.getInt());
-            case UINT32 -> text.append(Bytes.littleEndian(in, 4));
+            case UINT32 -> text.append(BinlogNumbers.littleEndian(in, 4));
             case INT64 -> text.append(in.getLong());
             case UINT64 -> text.append(Long.toUnsignedString(in.getLong()));
             case DOUBLE -> {
@@ -61,15 +61,16 @@ public final class JsonText {
                                         ? ".0"
                                         : "");
             }
-            case STRING -> quote(text, Bytes.take(in, length(in)));
-            case OPAQUE -> opaque(text, Bytes.unsigned(in, 1), RawEvent.littleEndian(Bytes.take(in, length(in))));
+            case STRING -> quote(text, BinlogNumbers.take(in, length(in)));
+            case OPAQUE ->
+                opaque(text, BinlogNumbers.unsigned(in, 1), RawEvent.littleEndian(BinlogNumbers.take(in, length(in))));
             default -> throw new IllegalArgumentException("a JSON value has the unknown type " + type);
         }
     }
 
     /** A count and a size, the keys' offsets and lengths, and then each value's type with its offset or itself. */
     private void container(StringBuilder text, ByteBuffer in, boolean object, int width) {
-        int count = Bytes.unsigned(in, width);
+        int count = BinlogNumbers.unsigned(in, width);
         int keys = 2 * width;
         int values = keys + (object ? count * (width + 2) : 0);
         text.append(object ? '{' : '[');
@@ -77,13 +78,16 @@ public final class JsonText {
             text.append(i == 0 ? "" : ", ");
             if (object) {
                 ByteBuffer key = from(in, keys + i * (width + 2));
-                quote(text, Bytes.take(from(in, Bytes.unsigned(key, width)), Bytes.unsigned(key, 2)));
+                quote(
+                        text,
+                        BinlogNumbers.take(
+                                from(in, BinlogNumbers.unsigned(key, width)), BinlogNumbers.unsigned(key, 2)));
                 text.append(": ");
             }
             int type = in.get(values + i * (width + 1));
             ByteBuffer entry = from(in, values + i * (width + 1) + 1);
             boolean inlined = type >= LITERAL && type <= (width == 4 ? UINT32 : UINT16);
-            value(text, type, inlined ? entry : from(in, Bytes.unsigned(entry, width)));
+            value(text, type, inlined ? entry : from(in, BinlogNumbers.unsigned(entry, width)));
         }
         text.append(object ? '}' : ']');
     }
@@ -103,17 +107,19 @@ public final class JsonText {
     private void opaque(StringBuilder text, int type, ByteBuffer in) {
         switch (type) {
             case 246 ->
-                text.append(Cell.decimal(in.get(), in.get(), Bytes.take(in, in.remaining()))
+                text.append(Cell.decimal(in.get(), in.get(), BinlogNumbers.take(in, in.remaining()))
                         .toPlainString());
             case 10 ->
                 text.append('"')
-                        .append(Times.packedDatetime(in.getLong(), 0), 0, 10)
+                        .append(BinlogTimes.packedDatetime(in.getLong(), 0), 0, 10)
                         .append('"');
             case 11 ->
-                text.append('"').append(Times.packedTime(in.getLong(), 6)).append('"');
+                text.append('"').append(BinlogTimes.packedTime(in.getLong(), 6)).append('"');
             case 7, 12 ->
-                text.append('"').append(Times.packedDatetime(in.getLong(), 6)).append('"');
-            default -> binary(text, type, Bytes.take(in, in.remaining()));
+                text.append('"')
+                        .append(BinlogTimes.packedDatetime(in.getLong(), 6))
+                        .append('"');
+            default -> binary(text, type, BinlogNumbers.take(in, in.remaining()));
         }
     }
 

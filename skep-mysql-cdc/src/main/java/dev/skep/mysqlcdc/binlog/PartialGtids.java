@@ -10,12 +10,12 @@ import java.util.Optional;
 public final class PartialGtids {
     private PartialGtids() {}
 
-    public static Position complete(Server server, Position stored) {
+    public static BinlogPosition complete(Server server, BinlogPosition stored) {
         if (!stored.server().isEmpty() || stored.gtids().isEmpty() || !server.hasGtids()) {
             return stored;
         }
         return findInFile(server, stored)
-                .orElseGet(() -> new Position(
+                .orElseGet(() -> new BinlogPosition(
                         stored.server(),
                         stored.file(),
                         stored.created(),
@@ -26,14 +26,14 @@ public final class PartialGtids {
     }
 
     /** Empty unless the server has the file, and the GTIDs at the offset show that it is the same file. */
-    private static Optional<Position> findInFile(Server server, Position stored) {
+    private static Optional<BinlogPosition> findInFile(Server server, BinlogPosition stored) {
         if (server.binlogFiles().stream()
                 .noneMatch(file -> file.name().equals(stored.file()) && file.size() >= stored.offset())) {
             return Optional.empty();
         }
-        Position head = Position.startOf(server, stored.file());
-        Position until = new Position(server.uuid(), stored.file(), 0, stored.offset(), Gtids.NONE, 0, 0);
-        Position found = head;
+        BinlogPosition head = BinlogPosition.startOf(server, stored.file());
+        BinlogPosition until = new BinlogPosition(server.uuid(), stored.file(), 0, stored.offset(), Gtids.NONE, 0, 0);
+        BinlogPosition found = head;
         boolean lastWasRead = false;
         try (TransactionReader reader = TransactionReader.statements(server, head, until)) {
             while (!reader.isFinished()) {

@@ -20,13 +20,13 @@ final class Payload {
     static void unpack(RawEvent payload, Consumer<RawEvent> events) {
         ByteBuffer in = payload.body();
         boolean compressed = true;
-        for (long field = Bytes.packed(in); field != END_OF_FIELDS; field = Bytes.packed(in)) {
-            ByteBuffer value = RawEvent.littleEndian(Bytes.take(in, (int) Bytes.packed(in)));
+        for (long field = BinlogNumbers.packed(in); field != END_OF_FIELDS; field = BinlogNumbers.packed(in)) {
+            ByteBuffer value = RawEvent.littleEndian(BinlogNumbers.take(in, (int) BinlogNumbers.packed(in)));
             if (field == COMPRESSION) {
-                compressed = Bytes.packed(value) == ZSTD;
+                compressed = BinlogNumbers.packed(value) == ZSTD;
             }
         }
-        InputStream bytes = new ByteArrayInputStream(Bytes.take(in, in.remaining()));
+        InputStream bytes = new ByteArrayInputStream(BinlogNumbers.take(in, in.remaining()));
         try (InputStream plain = compressed ? new BufferedInputStream(new ZstdInputStream(bytes)) : bytes) {
             for (byte[] header = plain.readNBytes(RawEvent.HEADER_LENGTH);
                     header.length > 0;

@@ -94,6 +94,6 @@ public final class RawEvent implements EventData {
 
     /** The number by which a table map and its row events refer to a table. */
     public long tableId() {
-        return Bytes.littleEndian(body(), 6);
+        return BinlogNumbers.littleEndian(body(), 6);
     }
 }

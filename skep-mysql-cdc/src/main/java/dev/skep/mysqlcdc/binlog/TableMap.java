@@ -1,7 +1,7 @@
 package dev.skep.mysqlcdc.binlog;
 
 import dev.skep.mysqlcdc.schema.ColumnType;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -10,35 +10,35 @@ import java.util.List;
 
 /** How the row events that follow it store each column of a table. */
 public final class TableMap {
-    private final TableName name;
+    private final MysqlTableName name;
     private final List<Cell> cells = new ArrayList<>();
 
     public TableMap(RawEvent event, boolean anyCase) {
         ByteBuffer in = event.body();
         name = name(in, anyCase);
-        byte[] types = Bytes.take(in, (int) Bytes.packed(in));
-        Bytes.packed(in);
+        byte[] types = BinlogNumbers.take(in, (int) BinlogNumbers.packed(in));
+        BinlogNumbers.packed(in);
         for (byte type : types) {
             cells.add(Cell.of(type & 0xFF, in));
         }
     }
 
-    static TableName nameIn(RawEvent event, boolean anyCase) {
+    static MysqlTableName nameIn(RawEvent event, boolean anyCase) {
         return name(event.body(), anyCase);
     }
 
-    private static TableName name(ByteBuffer in, boolean anyCase) {
-        Bytes.skip(in, 8);
-        return TableName.of(text(in), text(in), anyCase);
+    private static MysqlTableName name(ByteBuffer in, boolean anyCase) {
+        BinlogNumbers.skip(in, 8);
+        return MysqlTableName.of(text(in), text(in), anyCase);
     }
 
     private static String text(ByteBuffer in) {
-        String text = new String(Bytes.take(in, (int) Bytes.packed(in)), StandardCharsets.UTF_8);
-        Bytes.skip(in, 1);
+        String text = new String(BinlogNumbers.take(in, (int) BinlogNumbers.packed(in)), StandardCharsets.UTF_8);
+        BinlogNumbers.skip(in, 1);
         return text;
     }
 
-    public TableName name() {
+    public MysqlTableName name() {
         return name;
     }
 

@@ -7,13 +7,13 @@ public final class Transaction implements AutoCloseable {
     /** A table map, a row event or a statement. Its number counts all the events since BEGIN, which is 0. */
     public record Event(int number, RawEvent raw) {}
 
-    private final Position start;
-    private final Position end;
+    private final BinlogPosition start;
+    private final BinlogPosition end;
     private final @Nullable Gtids gtid;
     private final long second;
     private final EventBuffer events;
 
-    Transaction(Position start, Position end, @Nullable Gtids gtid, long second, EventBuffer events) {
+    Transaction(BinlogPosition start, BinlogPosition end, @Nullable Gtids gtid, long second, EventBuffer events) {
         this.start = start;
         this.end = end;
         this.gtid = gtid;
@@ -21,11 +21,11 @@ public final class Transaction implements AutoCloseable {
         this.events = events;
     }
 
-    public Position start() {
+    public BinlogPosition start() {
         return start;
     }
 
-    public Position end() {
+    public BinlogPosition end() {
         return end;
     }
 

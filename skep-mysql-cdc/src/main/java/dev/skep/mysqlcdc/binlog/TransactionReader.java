@@ -7,7 +7,7 @@ import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skep.mysqlcdc.SourceException;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.server.Server;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -38,16 +38,16 @@ public final class TransactionReader implements AutoCloseable {
     private static final Set<Integer> WITHOUT_EFFECT = Set.of(3, 5, 9, 11, 13, 14, 17, 28, 29, 36, 37);
 
     private final Server server;
-    private final Position from;
-    private final @Nullable Position until;
-    private final Predicate<TableName> wanted;
+    private final BinlogPosition from;
+    private final @Nullable BinlogPosition until;
+    private final Predicate<MysqlTableName> wanted;
     private final boolean findsPrepared;
     private final boolean byGtids;
     private final Map<String, EventBuffer> prepared = new HashMap<>();
 
     private EventStream stream;
     private int pauses;
-    private Position position;
+    private BinlogPosition position;
     private boolean started;
     private boolean noneBefore;
     private String nextFile = "";
@@ -67,20 +67,20 @@ public final class TransactionReader implements AutoCloseable {
 
     /** Follows the binlog up to a position, or without end. Row events are kept only for the wanted tables. */
     public static TransactionReader rows(
-            Server server, Position from, @Nullable Position until, Predicate<TableName> wanted) {
+            Server server, BinlogPosition from, @Nullable BinlogPosition until, Predicate<MysqlTableName> wanted) {
         return new TransactionReader(server, from, until, wanted, true);
     }
 
     /** Reads a part of the binlog for its statements alone. */
-    public static TransactionReader statements(Server server, Position from, Position until) {
+    public static TransactionReader statements(Server server, BinlogPosition from, BinlogPosition until) {
         return new TransactionReader(server, from, until, table -> false, false);
     }
 
     private TransactionReader(
             Server server,
-            Position from,
-            @Nullable Position until,
-            Predicate<TableName> wanted,
+            BinlogPosition from,
+            @Nullable BinlogPosition until,
+            Predicate<MysqlTableName> wanted,
             boolean findsPrepared) {
         this.server = server;
         this.from = from;
@@ -104,7 +104,7 @@ public final class TransactionReader implements AutoCloseable {
     }
 
     /** The position after the last transaction that was returned, or a later one with no transaction between. */
-    public Position position() {
+    public BinlogPosition position() {
         return position;
     }
 
@@ -113,12 +113,12 @@ public final class TransactionReader implements AutoCloseable {
         return until != null && (!position.isBefore(until) || hasAllGtids(until));
     }
 
-    private boolean hasAllGtids(Position end) {
+    private boolean hasAllGtids(BinlogPosition end) {
         return byGtids && !end.gtids().isEmpty() && position.gtids().containsAll(end.gtids());
     }
 
     /** Reads on to the end, and returns the position there. */
-    Position skipAll() {
+    BinlogPosition skipAll() {
         while (!isFinished()) {
             Transaction passed = next();
             if (passed != null) {
@@ -172,7 +172,7 @@ public final class TransactionReader implements AutoCloseable {
             case RawEvent.ROTATE -> {
                 ByteBuffer in = event.body();
                 offset = in.getLong();
-                nextFile = new String(Bytes.take(in, in.remaining()), StandardCharsets.UTF_8);
+                nextFile = new String(BinlogNumbers.take(in, in.remaining()), StandardCharsets.UTF_8);
             }
             case RawEvent.FORMAT_DESCRIPTION -> enterFile(event);
             default -> {
@@ -194,7 +194,7 @@ public final class TransactionReader implements AutoCloseable {
         reset();
         moveTo(description.nextOffset());
         Gtids gtids = server.hasGtids() ? position.gtids() : Gtids.NONE;
-        position = new Position(server.uuid(), nextFile, description.second(), offset, gtids, 0, 0);
+        position = new BinlogPosition(server.uuid(), nextFile, description.second(), offset, gtids, 0, 0);
     }
 
     /** A large transaction can take a file past the 4 GB that an event's header can count. */
@@ -204,12 +204,12 @@ public final class TransactionReader implements AutoCloseable {
         }
     }
 
-    private Position here(Gtids gtids) {
+    private BinlogPosition here(Gtids gtids) {
         return at(offset, gtids);
     }
 
-    private Position at(long place, Gtids gtids) {
-        return new Position(position.server(), position.file(), position.created(), place, gtids, 0, 0);
+    private BinlogPosition at(long place, Gtids gtids) {
+        return new BinlogPosition(position.server(), position.file(), position.created(), place, gtids, 0, 0);
     }
 
     private void handle(RawEvent event) {
@@ -267,7 +267,7 @@ public final class TransactionReader implements AutoCloseable {
     }
 
     private static UUID uuid(ByteBuffer in) {
-        return new UUID(Bytes.bigEndian(in, 8), Bytes.bigEndian(in, 8));
+        return new UUID(BinlogNumbers.bigEndian(in, 8), BinlogNumbers.bigEndian(in, 8));
     }
 
     /** A job that began without GTIDs, or with only some, takes them up from the head of the next file. */
@@ -303,7 +303,7 @@ public final class TransactionReader implements AutoCloseable {
 
     /** The server itself writes the statements that mark transactions, always in the same words. */
     private void statement(RawEvent event) {
-        String sql = Query.of(event, server).sql();
+        String sql = QueryEvent.of(event, server).sql();
         if (sql.equals("BEGIN") || sql.startsWith("XA START ")) {
             xid = sql.replace("XA START ", "");
             open = true;
@@ -348,10 +348,10 @@ public final class TransactionReader implements AutoCloseable {
     /** Looks back for an XA transaction that was prepared before this reader's start. */
     private EventBuffer findPrepared(String id) {
         List<Server.BinlogFile> files = new ArrayList<>(server.binlogFiles());
-        files.removeIf(file -> Position.number(file.name()) > Position.number(position.file()));
-        Position end = position;
+        files.removeIf(file -> BinlogPosition.number(file.name()) > BinlogPosition.number(position.file()));
+        BinlogPosition end = position;
         for (int i = files.size() - 1; i >= 0; i--) {
-            Position start = Position.startOf(server, files.get(i).name());
+            BinlogPosition start = BinlogPosition.startOf(server, files.get(i).name());
             try (TransactionReader earlier = new TransactionReader(server, start, end, wanted, false)) {
                 earlier.skipAll();
                 EventBuffer found = earlier.prepared.remove(id);

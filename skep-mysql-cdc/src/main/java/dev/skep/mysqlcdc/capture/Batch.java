@@ -1,6 +1,6 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.binlog.Position;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.util.List;
 
@@ -9,4 +9,4 @@ import java.util.List;
  *
  * @param schemas the tables' schemas at the position, as far as earlier batches of the same reader have not given them
  */
-public record Batch(List<Change> changes, Position position, List<TableSchema> schemas) {}
+public record Batch(List<Change> changes, BinlogPosition position, List<TableSchema> schemas) {}

@@ -1,13 +1,13 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a table from one bound up to the next, in MySQL's order. A table's chunks are numbered in that order. */
 public record Chunk(
-        TableName table,
+        MysqlTableName table,
         int number,
         @Nullable Bound start,
         @Nullable Bound end) {
@@ -24,5 +24,5 @@ public record Chunk(
      * @param schema the table's schema there. It is needed only for the table's earliest position
      */
     public record Finished(
-            Chunk chunk, Position position, @Nullable TableSchema schema) {}
+            Chunk chunk, BinlogPosition position, @Nullable TableSchema schema) {}
 }

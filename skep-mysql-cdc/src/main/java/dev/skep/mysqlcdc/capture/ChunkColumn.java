@@ -6,10 +6,10 @@ import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
 import com.google.common.base.Strings;
 import dev.skep.mysqlcdc.SourceException;
-import dev.skep.mysqlcdc.schema.Column;
 import dev.skep.mysqlcdc.schema.ColumnType;
 import dev.skep.mysqlcdc.schema.ColumnType.Kind;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.math.BigDecimal;
@@ -26,7 +26,7 @@ final class ChunkColumn {
 
     private final Server server;
     private final TableSchema schema;
-    private final Column column;
+    private final MysqlColumn column;
     private @Nullable String collation;
 
     ChunkColumn(Server server, TableSchema schema, String name) {
@@ -47,20 +47,20 @@ final class ChunkColumn {
         return new ChunkColumn(server, schema, name);
     }
 
-    static SourceException changed(TableName table, String column) {
+    static SourceException changed(MysqlTableName table, String column) {
         return SOURCE_CHANGED.error(
                 "the column " + column + " of MySQL's table " + table + " has changed during its snapshot",
                 "The snapshot is cut into chunks by the order of that column.",
                 START_OVER);
     }
 
-    Column column() {
+    MysqlColumn column() {
         return column;
     }
 
     /** MySQL sorts an ENUM or SET by its number, but compares it as text. */
     String expression() {
-        String name = TableName.quote(column.name());
+        String name = MysqlTableName.quote(column.name());
         return column.type().hasMembers() ? "CAST(" + name + " AS UNSIGNED)" : name;
     }
 

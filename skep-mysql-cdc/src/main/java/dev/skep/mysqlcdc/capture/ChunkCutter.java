@@ -2,9 +2,9 @@ package dev.skep.mysqlcdc.capture;
 
 import static dev.skep.mysqlcdc.SourceException.Code.INVALID_OPTION;
 
-import dev.skep.mysqlcdc.schema.Column;
 import dev.skep.mysqlcdc.schema.ColumnType.Kind;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Cuts one table into chunks of about equal size, by asking the server for each next bound. */
 public final class ChunkCutter {
     private final Server server;
-    private final TableName table;
+    private final MysqlTableName table;
     private final int rows;
     private final ChunkColumn column;
     private Chunk.@Nullable Bound start;
@@ -25,7 +25,7 @@ public final class ChunkCutter {
     public ChunkCutter(
             Server server,
             Subscription subscription,
-            TableName table,
+            MysqlTableName table,
             int rows,
             int number,
             Chunk.@Nullable Bound start) {
@@ -48,7 +48,7 @@ public final class ChunkCutter {
                 .toList();
         Optional<String> asked =
                 subscription.chunkColumn().or(() -> key.stream().findFirst());
-        Column column = asked.flatMap(schema::column).orElse(null);
+        MysqlColumn column = asked.flatMap(schema::column).orElse(null);
         if (column == null
                 || List.of(Kind.JSON, Kind.GEOMETRY).contains(column.type().kind())
                 || (!key.isEmpty() && !key.contains(column.name()))) {
@@ -72,9 +72,9 @@ public final class ChunkCutter {
                 : column.column().nullable() ? " WHERE " + order + " IS NOT NULL" : "";
         Chunk.Bound end = server
                 .query(
-                        "SELECT " + Selection.of(column.column()) + " FROM " + table.sql() + where + " ORDER BY "
+                        "SELECT " + ColumnSelection.of(column.column()) + " FROM " + table.sql() + where + " ORDER BY "
                                 + order + " LIMIT " + (start == null ? rows : rows - 1) + ", 1",
-                        row -> Objects.requireNonNull(Selection.read(row, 1, column.column())))
+                        row -> Objects.requireNonNull(ColumnSelection.read(row, 1, column.column())))
                 .stream()
                 .findFirst()
                 .map(column::bound)

@@ -1,9 +1,9 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.binlog.Position;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.binlog.Transaction;
-import dev.skep.mysqlcdc.schema.Column;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.ArrayList;
@@ -22,20 +22,21 @@ import org.jspecify.annotations.Nullable;
  * table's first and last position it depends on the row's chunk. Changes are collected, and looked up together.
  */
 final class ChunkFilter {
-    private record Table(List<Chunk.Finished> chunks, List<Chunk.Bound> bounds, Chunk.Finished first, Position last) {}
+    private record Table(
+            List<Chunk.Finished> chunks, List<Chunk.Bound> bounds, Chunk.Finished first, BinlogPosition last) {}
 
     /** A change, with the table's chunks if it must be looked up in them. */
     private record Waiting(Change change, @Nullable Table table, Transaction transaction, int event, int row) {}
 
     private final Server server;
     private final Subscription subscription;
-    private final Map<TableName, Table> tables = new LinkedHashMap<>();
+    private final Map<MysqlTableName, Table> tables = new LinkedHashMap<>();
     private final List<Waiting> waiting = new ArrayList<>();
 
     ChunkFilter(Server server, Subscription subscription, List<Chunk.Finished> finished) {
         this.server = server;
         this.subscription = subscription;
-        Map<TableName, List<Chunk.Finished>> byTable = new LinkedHashMap<>();
+        Map<MysqlTableName, List<Chunk.Finished>> byTable = new LinkedHashMap<>();
         finished.forEach(one -> byTable.computeIfAbsent(one.chunk().table(), table -> new ArrayList<>())
                 .add(one));
         byTable.forEach((table, chunks) -> tables.put(table, summarize(chunks)));
@@ -44,7 +45,7 @@ final class ChunkFilter {
     private static Table summarize(List<Chunk.Finished> chunks) {
         chunks.sort(Comparator.comparingInt(one -> one.chunk().number()));
         Chunk.Finished first = chunks.get(0);
-        Position last = first.position();
+        BinlogPosition last = first.position();
         for (Chunk.Finished one : chunks) {
             boolean tied = !first.position().isBefore(one.position());
             if (one.position().isBefore(first.position()) || (tied && first.schema() == null)) {
@@ -59,18 +60,18 @@ final class ChunkFilter {
         return new Table(chunks, bounds, first, last);
     }
 
-    Set<TableName> tables() {
+    Set<MysqlTableName> tables() {
         return tables.keySet();
     }
 
     @Nullable
-    TableSchema earliestSchema(TableName name) {
+    TableSchema earliestSchema(MysqlTableName name) {
         Table table = tables.get(name);
         return table == null ? null : table.first().schema();
     }
 
     /** Whether a whole event comes before all chunks of a table. */
-    boolean precedes(TableName name, Transaction transaction, int event) {
+    boolean precedes(MysqlTableName name, Transaction transaction, int event) {
         Table table = tables.get(name);
         return table != null && table.first().position().covers(transaction, event, Integer.MAX_VALUE);
     }
@@ -85,7 +86,7 @@ final class ChunkFilter {
                 || !table.last().covers(transaction, event, 0)) {
             return;
         }
-        Column before = column(table, old).column();
+        MysqlColumn before = column(table, old).column();
         if (next.schema()
                 .column(before.name())
                 .filter(after -> after.id().equals(before.id()) && before.type().sortsLike(after.type()))
@@ -116,7 +117,7 @@ final class ChunkFilter {
                 .filter(one -> one.table() != null)
                 .forEach(one -> unsure.computeIfAbsent(one.change().layout(), layout -> new ArrayList<>())
                         .add(one));
-        IdentityHashMap<@Nullable Object[], Position> positions = new IdentityHashMap<>();
+        IdentityHashMap<@Nullable Object[], BinlogPosition> positions = new IdentityHashMap<>();
         unsure.forEach((layout, changes) -> locate(layout, changes, positions));
 
         List<Change> changes = new ArrayList<>(waiting.size());
@@ -150,12 +151,15 @@ final class ChunkFilter {
     }
 
     private static boolean isInSnapshot(
-            Waiting one, @Nullable Object @Nullable [] row, IdentityHashMap<@Nullable Object[], Position> positions) {
-        Position position = one.table() == null || row == null ? null : positions.get(row);
+            Waiting one,
+            @Nullable Object @Nullable [] row,
+            IdentityHashMap<@Nullable Object[], BinlogPosition> positions) {
+        BinlogPosition position = one.table() == null || row == null ? null : positions.get(row);
         return position != null && position.covers(one.transaction(), one.event(), one.row());
     }
 
-    private void locate(Layout layout, List<Waiting> changes, IdentityHashMap<@Nullable Object[], Position> positions) {
+    private void locate(
+            Layout layout, List<Waiting> changes, IdentityHashMap<@Nullable Object[], BinlogPosition> positions) {
         Table table = Objects.requireNonNull(changes.get(0).table());
         List<@Nullable Object[]> rows = new ArrayList<>();
         for (Waiting one : changes) {

@@ -4,10 +4,10 @@ import static dev.skep.mysqlcdc.SourceException.Code.UNSUPPORTED_SOURCE;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.skep.mysqlcdc.SourceException;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.binlog.Commits;
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.schema.Column;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.nio.ByteBuffer;
@@ -38,7 +38,7 @@ public final class ChunkReader {
     private final Server server;
     private final Subscription subscription;
     /** Where the binlog ended at recent times. */
-    private final NavigableMap<Long, Position> ends = new TreeMap<>();
+    private final NavigableMap<Long, BinlogPosition> ends = new TreeMap<>();
 
     public ChunkReader(Server server, Subscription subscription) {
         this.server = server;
@@ -61,7 +61,7 @@ public final class ChunkReader {
     }
 
     private Optional<Batch> tryToRead(Chunk chunk, boolean last) {
-        Position low = recentEnd();
+        BinlogPosition low = recentEnd();
         Commits.awaitVisible(server, low);
         server.beginWithoutDdl(chunk.table());
         TableSchema whole = server.exactSchema(chunk.table());
@@ -70,14 +70,15 @@ public final class ChunkReader {
         Chunk.Bound bound = chunk.start() == null ? chunk.end() : chunk.start();
         ChunkColumn column = bound == null ? null : ChunkColumn.of(server, subscription, whole, bound);
         List<@Nullable Object[]> rows = select(chunk, layout, column);
-        Position high = Position.end(server);
+        BinlogPosition high = BinlogPosition.end(server);
         ends.put(System.nanoTime(), high);
         server.execute("COMMIT");
 
         List<Change> changes = new ArrayList<>();
         Start start = new Start(low, Map.of(chunk.table(), schema), Map.of(), List.of());
-        Position reached;
-        try (ChangeReader reader = new ChangeReader(server, new OneTable(subscription, chunk.table()), start, high)) {
+        BinlogPosition reached;
+        try (BinlogChangeReader reader =
+                new BinlogChangeReader(server, new OneTable(subscription, chunk.table()), start, high)) {
             do {
                 Batch batch = reader.poll();
                 changes.addAll(within(chunk, column, batch.changes()));
@@ -100,25 +101,25 @@ public final class ChunkReader {
     }
 
     /** Where the binlog ended a moment ago. Some releases report an XA COMMIT as finished just before the tables show it. */
-    private Position recentEnd() {
+    private BinlogPosition recentEnd() {
         long settled = System.nanoTime() - MARGIN.toNanos();
         ends.headMap(settled - OLDEST_START.toNanos()).clear();
-        Map.Entry<Long, Position> end = ends.floorEntry(settled);
+        Map.Entry<Long, BinlogPosition> end = ends.floorEntry(settled);
         if (end != null) {
             return end.getValue();
         }
-        Position now = Position.end(server);
+        BinlogPosition now = BinlogPosition.end(server);
         ends.put(System.nanoTime(), now);
         Uninterruptibles.sleepUninterruptibly(MARGIN);
         return now;
     }
 
     private List<@Nullable Object[]> select(Chunk chunk, Layout layout, @Nullable ChunkColumn column) {
-        List<Column> columns = layout.schema().columns();
+        List<MysqlColumn> columns = layout.schema().columns();
         int[] places = layout.decoded().stream().toArray();
         StringJoiner query =
                 new StringJoiner(", ", "SELECT ", " FROM " + chunk.table().sql());
-        layout.decoded().stream().forEach(place -> query.add(Selection.of(columns.get(place))));
+        layout.decoded().stream().forEach(place -> query.add(ColumnSelection.of(columns.get(place))));
         StringJoiner where = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
         if (column != null && chunk.start() != null) {
             where.add(column.expression() + " >= " + column.sql(chunk.start()));
@@ -131,7 +132,7 @@ public final class ChunkReader {
         return server.query(query + where.toString(), result -> {
             @Nullable Object[] row = new Object[columns.size()];
             for (int i = 0; i < places.length; i++) {
-                row[places[i]] = Selection.read(result, i + 1, columns.get(places[i]));
+                row[places[i]] = ColumnSelection.read(result, i + 1, columns.get(places[i]));
             }
             return row;
         });
@@ -191,9 +192,9 @@ public final class ChunkReader {
     }
 
     /** A subscription, narrowed to one table. */
-    record OneTable(Subscription whole, TableName only) implements Subscription {
+    record OneTable(Subscription whole, MysqlTableName only) implements Subscription {
         @Override
-        public boolean includes(TableName table) {
+        public boolean includes(MysqlTableName table) {
             return table.equals(only);
         }
 

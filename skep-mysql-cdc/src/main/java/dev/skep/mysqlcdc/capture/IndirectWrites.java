@@ -1,12 +1,12 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.binlog.Rows;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
+import dev.skep.mysqlcdc.binlog.RowImages;
 import dev.skep.mysqlcdc.schema.ForeignKey;
 import dev.skep.mysqlcdc.schema.ForeignKey.Action;
-import dev.skep.mysqlcdc.schema.Session;
-import dev.skep.mysqlcdc.schema.Statement;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.LoggedStatement;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
+import dev.skep.mysqlcdc.schema.StatementSettings;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.BitSet;
@@ -28,21 +28,21 @@ import java.util.stream.Collectors;
 final class IndirectWrites {
     /** Which changes to a table matter, and the followed table that they reach. */
     private static final class Reach {
-        final TableName followed;
+        final MysqlTableName followed;
         final Set<String> columns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         boolean deletes;
 
-        Reach(TableName followed) {
+        Reach(MysqlTableName followed) {
             this.followed = followed;
         }
     }
 
     private final Server server;
     private final Set<String> databases;
-    private final Map<TableName, Reach> parents = new HashMap<>();
-    private final Map<TableName, Optional<Statement.CreateTable>> definitions = new HashMap<>();
-    private final Map<TableName, BitSet> referenced = new HashMap<>();
-    private final Map<TableName, Boolean> forwarding = new HashMap<>();
+    private final Map<MysqlTableName, Reach> parents = new HashMap<>();
+    private final Map<MysqlTableName, Optional<LoggedStatement.CreateTable>> definitions = new HashMap<>();
+    private final Map<MysqlTableName, BitSet> referenced = new HashMap<>();
+    private final Map<MysqlTableName, Boolean> forwarding = new HashMap<>();
 
     IndirectWrites(Server server, Subscription subscription, Collection<Layout> layouts) {
         this.server = server;
@@ -61,9 +61,9 @@ final class IndirectWrites {
         }
     }
 
-    private void findParents(TableName child, Reach reach) {
+    private void findParents(MysqlTableName child, Reach reach) {
         for (ForeignKey key :
-                definition(child).map(Statement.CreateTable::foreignKeys).orElse(List.of())) {
+                definition(child).map(LoggedStatement.CreateTable::foreignKeys).orElse(List.of())) {
             boolean matters = key.columns().stream().anyMatch(reach.columns::contains);
             boolean deletes =
                     key.onDelete() == Action.CASCADE ? reach.deletes : key.onDelete() == Action.SET_NULL && matters;
@@ -79,21 +79,22 @@ final class IndirectWrites {
         }
     }
 
-    private Optional<Statement.CreateTable> definition(TableName table) {
+    private Optional<LoggedStatement.CreateTable> definition(MysqlTableName table) {
         return definitions.computeIfAbsent(
                 table,
                 name -> server.definitionIfVisible(name)
-                        .map(sql -> Statement.parse(sql, Session.plain(name.database(), server.ignoresCase())))
-                        .filter(Statement.CreateTable.class::isInstance)
-                        .map(Statement.CreateTable.class::cast));
+                        .map(sql -> LoggedStatement.parse(
+                                sql, StatementSettings.plain(name.database(), server.ignoresCase())))
+                        .filter(LoggedStatement.CreateTable.class::isInstance)
+                        .map(LoggedStatement.CreateTable.class::cast));
     }
 
-    boolean isParent(TableName table) {
+    boolean isParent(MysqlTableName table) {
         return parents.containsKey(table);
     }
 
     /** Whether DDL on this table can change what is known here. */
-    boolean dependsOn(TableName table) {
+    boolean dependsOn(MysqlTableName table) {
         return definitions.containsKey(table);
     }
 
@@ -103,12 +104,12 @@ final class IndirectWrites {
     }
 
     /** Whether a write to this name can go on to a followed table. */
-    boolean forwardsWrites(TableName table) {
+    boolean forwardsWrites(MysqlTableName table) {
         return isParent(table) || forwarding.computeIfAbsent(table, this::hasViewOrTrigger);
     }
 
     /** One in another database counts if it names a followed database, or if its text is hidden from the user. */
-    private boolean hasViewOrTrigger(TableName table) {
+    private boolean hasViewOrTrigger(MysqlTableName table) {
         String database = Server.literal(table.database());
         String name = Server.literal(table.table());
         return server
@@ -126,7 +127,7 @@ final class IndirectWrites {
     }
 
     /** Stops at a parent's row event that sets off a foreign key's action. */
-    void check(TableName table, Rows rows, Position position) {
+    void check(MysqlTableName table, RowImages rows, BinlogPosition position) {
         Reach reach = parents.get(table);
         if (reach == null || !rows.hasBefore()) {
             return;
@@ -139,7 +140,7 @@ final class IndirectWrites {
         }
     }
 
-    private boolean changesKey(TableName table, Reach reach, Rows rows) {
+    private boolean changesKey(MysqlTableName table, Reach reach, RowImages rows) {
         if (reach.columns.isEmpty()) {
             return false;
         }

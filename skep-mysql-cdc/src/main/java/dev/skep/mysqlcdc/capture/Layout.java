@@ -3,8 +3,8 @@ package dev.skep.mysqlcdc.capture;
 import static dev.skep.mysqlcdc.SourceException.Code.SOURCE_MISMATCH;
 
 import dev.skep.mysqlcdc.schema.Charsets;
-import dev.skep.mysqlcdc.schema.Column;
 import dev.skep.mysqlcdc.schema.ColumnType;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.CodeTable;
 import dev.skep.mysqlcdc.server.Server;
@@ -52,7 +52,7 @@ public final class Layout {
         this.schema = schema;
         names = schema.isAbsent() ? List.of() : subscription.columns(schema);
         indexes = new int[names.size()];
-        List<Object> ids = schema.columns().stream().map(Column::id).toList();
+        List<Object> ids = schema.columns().stream().map(MysqlColumn::id).toList();
         for (int i = 0; i < indexes.length; i++) {
             String name = names.get(i);
             int index = schema.indexOf(name);
@@ -62,7 +62,9 @@ public final class Layout {
             } else if (!NOT_YET.equals(later.get(name))) {
                 throw SOURCE_MISMATCH.error(
                         "MySQL's table " + schema.name() + " has no column " + name,
-                        schema.columns().stream().map(Column::name).collect(Collectors.joining(", ", "It has ", ".")),
+                        schema.columns().stream()
+                                .map(MysqlColumn::name)
+                                .collect(Collectors.joining(", ", "It has ", ".")),
                         "Give the column its name in MySQL, or take it out of the declaration, and run the job again.");
             }
         }
@@ -81,7 +83,7 @@ public final class Layout {
     private void findKey(List<String> declared) {
         List<String> inMysql = declared.stream()
                 .flatMap(name -> column(names.indexOf(name)).stream())
-                .map(Column::name)
+                .map(MysqlColumn::name)
                 .toList();
         Optional<List<String>> found =
                 declared.isEmpty() ? schema.identifyingKeys().stream().findFirst() : schema.keyWithin(inMysql);
@@ -128,7 +130,7 @@ public final class Layout {
         return indexes[number];
     }
 
-    public Optional<Column> column(int number) {
+    public Optional<MysqlColumn> column(int number) {
         return indexes[number] < 0
                 ? Optional.empty()
                 : Optional.of(schema.columns().get(indexes[number]));

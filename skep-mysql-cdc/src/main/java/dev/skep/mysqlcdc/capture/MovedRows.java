@@ -3,8 +3,8 @@ package dev.skep.mysqlcdc.capture;
 import static dev.skep.mysqlcdc.SourceException.Code.SOURCE_CHANGED;
 import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.HashMap;
@@ -18,31 +18,31 @@ import java.util.Objects;
  */
 public final class MovedRows {
     private final Subscription subscription;
-    private final Map<TableName, Start> checked = new HashMap<>();
+    private final Map<MysqlTableName, Start> checked = new HashMap<>();
 
     public MovedRows(Subscription subscription) {
         this.subscription = subscription;
     }
 
     /** A table's schema at a position that comes before all of its chunks. */
-    public record Outset(Position position, TableSchema schema) {
-        public static Outset now(Server server, TableName table) {
+    public record Outset(BinlogPosition position, TableSchema schema) {
+        public static Outset now(Server server, MysqlTableName table) {
             server.beginWithoutDdl(table);
-            Outset outset = new Outset(Position.end(server), server.exactSchema(table));
+            Outset outset = new Outset(BinlogPosition.end(server), server.exactSchema(table));
             server.execute("COMMIT");
             return outset;
         }
     }
 
-    public void requireNone(Server server, Outset outset, Position until) {
-        TableName table = outset.schema().name();
+    public void requireNone(Server server, Outset outset, BinlogPosition until) {
+        MysqlTableName table = outset.schema().name();
         Start start = checked.getOrDefault(
                 table, new Start(outset.position(), Map.of(table, outset.schema()), Map.of(), List.of()));
         if (!start.position().isBefore(until)) {
             return;
         }
-        try (ChangeReader reader =
-                new ChangeReader(server, new ChunkReader.OneTable(subscription, table), start, until)) {
+        try (BinlogChangeReader reader =
+                new BinlogChangeReader(server, new ChunkReader.OneTable(subscription, table), start, until)) {
             do {
                 Batch batch = reader.poll();
                 batch.changes().forEach(this::requireInPlace);

@@ -5,14 +5,14 @@ import static dev.skep.mysqlcdc.SourceException.Code.UNSUPPORTED_SOURCE;
 import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
 import dev.skep.mysqlcdc.SourceException;
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.binlog.Query;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
+import dev.skep.mysqlcdc.binlog.QueryEvent;
 import dev.skep.mysqlcdc.binlog.Transaction;
-import dev.skep.mysqlcdc.schema.Column;
 import dev.skep.mysqlcdc.schema.DdlException;
-import dev.skep.mysqlcdc.schema.Statement;
-import dev.skep.mysqlcdc.schema.Statement.RowChange;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.LoggedStatement;
+import dev.skep.mysqlcdc.schema.LoggedStatement.RowChange;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.ArrayList;
@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 final class SchemaTracker {
     private final Server server;
     private final Subscription subscription;
-    private final Map<TableName, Layout> layouts = new LinkedHashMap<>();
-    private final Map<TableName, Map<String, Object>> laterNames = new HashMap<>();
-    private final Map<TableName, TableSchema> unreported = new LinkedHashMap<>();
-    private final Set<TableName> approximate;
+    private final Map<MysqlTableName, Layout> layouts = new LinkedHashMap<>();
+    private final Map<MysqlTableName, Map<String, Object>> laterNames = new HashMap<>();
+    private final Map<MysqlTableName, TableSchema> unreported = new LinkedHashMap<>();
+    private final Set<MysqlTableName> approximate;
 
     SchemaTracker(Server server, Subscription subscription, Start start, Collection<TableSchema> schemas) {
         this.server = server;
@@ -53,9 +53,9 @@ final class SchemaTracker {
         }
     }
 
-    static Statement parse(Query query, Transaction transaction) {
+    static LoggedStatement parse(QueryEvent query, Transaction transaction) {
         try {
-            return Statement.parse(query.sql(), query.session());
+            return LoggedStatement.parse(query.sql(), query.session());
         } catch (DdlException e) {
             throw UNSUPPORTED_SOURCE.error(
                     e,
@@ -69,12 +69,12 @@ final class SchemaTracker {
         return layouts.values();
     }
 
-    boolean follows(TableName table) {
+    boolean follows(MysqlTableName table) {
         return layouts.containsKey(table) || (!subscription.snapshotsNewTables() && subscription.includes(table));
     }
 
     @Nullable
-    Layout layout(TableName table) {
+    Layout layout(MysqlTableName table) {
         Layout layout = layouts.get(table);
         return layout == null || layout.schema().isAbsent() ? null : layout;
     }
@@ -103,7 +103,7 @@ final class SchemaTracker {
         }
     }
 
-    private Layout begin(TableSchema schema, Position position) {
+    private Layout begin(TableSchema schema, BinlogPosition position) {
         List<String> missing = schema.isAbsent()
                 ? List.of()
                 : subscription.columns(schema).stream()
@@ -127,13 +127,13 @@ final class SchemaTracker {
     }
 
     /** @param matters whether the statement comes after the start of a table's snapshot */
-    void apply(Statement statement, Transaction transaction, Predicate<TableName> matters) {
-        List<TableName> named = statement instanceof Statement.DropDatabase drop
+    void apply(LoggedStatement statement, Transaction transaction, Predicate<MysqlTableName> matters) {
+        List<MysqlTableName> named = statement instanceof LoggedStatement.DropDatabase drop
                 ? layouts.keySet().stream()
                         .filter(table -> table.database().equals(drop.database()))
                         .toList()
                 : statement.tables();
-        for (TableName table :
+        for (MysqlTableName table :
                 named.stream().distinct().filter(this::follows).filter(matters).toList()) {
             try {
                 apply(statement, table, transaction);
@@ -149,15 +149,15 @@ final class SchemaTracker {
         }
     }
 
-    private void apply(Statement statement, TableName table, Transaction transaction) {
+    private void apply(LoggedStatement statement, MysqlTableName table, Transaction transaction) {
         Layout old = layout(table);
-        if (statement instanceof Statement.CreateTable create) {
+        if (statement instanceof LoggedStatement.CreateTable create) {
             create(create, table, old, transaction);
-        } else if (statement instanceof Statement.Rename rename) {
+        } else if (statement instanceof LoggedStatement.Rename rename) {
             rename(rename.tables(), table, old, transaction);
-        } else if (statement instanceof Statement.AlterTable alter) {
+        } else if (statement instanceof LoggedStatement.AlterTable alter) {
             alter(alter, table, old, transaction);
-        } else if (old != null && statement instanceof Statement.Truncate) {
+        } else if (old != null && statement instanceof LoggedStatement.Truncate) {
             removesRows(UnloggedChange.TRUNCATE, table, "was truncated", transaction);
         } else if (old != null) {
             removesRows(UnloggedChange.DROP_TABLE, table, "was dropped", transaction);
@@ -165,14 +165,15 @@ final class SchemaTracker {
         }
     }
 
-    private void create(Statement.CreateTable create, TableName table, @Nullable Layout old, Transaction transaction) {
+    private void create(
+            LoggedStatement.CreateTable create, MysqlTableName table, @Nullable Layout old, Transaction transaction) {
         if (old != null) {
             if (!create.ifNotExists() && !approximate.contains(table)) {
                 throw replaced(table, "was made anew", transaction);
             }
             return;
         }
-        Optional<TableName> like = create.like();
+        Optional<MysqlTableName> like = create.like();
         Layout model = like.map(this::layout).orElse(null);
         TableSchema schema = like.isEmpty()
                 ? create.schema(server.encodingOf(table.database()))
@@ -180,14 +181,15 @@ final class SchemaTracker {
         begin(schema.map(column -> column.withComplete(true)), transaction.end());
     }
 
-    private TableSchema schemaAfter(Transaction transaction, TableName table) {
+    private TableSchema schemaAfter(Transaction transaction, MysqlTableName table) {
         return new LookAhead(server, transaction.end(), Set.of(table))
                 .unchangedSchema(table)
                 .orElse(TableSchema.absent(table));
     }
 
-    private void rename(List<TableName> pairs, TableName table, @Nullable Layout old, Transaction transaction) {
-        List<TableName> sources = new ArrayList<>();
+    private void rename(
+            List<MysqlTableName> pairs, MysqlTableName table, @Nullable Layout old, Transaction transaction) {
+        List<MysqlTableName> sources = new ArrayList<>();
         for (int i = 0; i + 1 < pairs.size(); i += 2) {
             if (pairs.get(i + 1).equals(table)) {
                 sources.add(pairs.get(i));
@@ -220,7 +222,8 @@ final class SchemaTracker {
         change(old, copy.copiedFrom(old.schema()), transaction);
     }
 
-    private void alter(Statement.AlterTable alter, TableName table, @Nullable Layout old, Transaction transaction) {
+    private void alter(
+            LoggedStatement.AlterTable alter, MysqlTableName table, @Nullable Layout old, Transaction transaction) {
         if (alter.rowChange() == RowChange.REPLACES_ROWS) {
             throw replaced(table, "was renamed, or had rows exchanged or discarded,", transaction);
         }
@@ -247,7 +250,7 @@ final class SchemaTracker {
     private void requireComplete(Layout layout, @Nullable Layout old, String what) {
         boolean ignored = false;
         for (int i = 0; i < layout.names().size(); i++) {
-            Column column = layout.column(i).orElse(null);
+            MysqlColumn column = layout.column(i).orElse(null);
             int before = old == null ? -1 : old.names().indexOf(layout.names().get(i));
             boolean isAnother = column != null
                     && old != null
@@ -266,13 +269,13 @@ final class SchemaTracker {
             }
         }
         if (ignored) {
-            List<Column> columns = layout.schema().columns();
+            List<MysqlColumn> columns = layout.schema().columns();
             put(layout.schema()
                     .map(column -> layout.wants(columns.indexOf(column)) ? column.withComplete(true) : column));
         }
     }
 
-    private void removesRows(UnloggedChange change, TableName table, String what, Transaction transaction) {
+    private void removesRows(UnloggedChange change, MysqlTableName table, String what, Transaction transaction) {
         if (!subscription.ignores(change)) {
             throw change.error(
                     "MySQL's table " + table + " " + what + " after " + transaction.start(),
@@ -280,7 +283,7 @@ final class SchemaTracker {
         }
     }
 
-    private static SourceException replaced(TableName table, String what, Transaction transaction) {
+    private static SourceException replaced(MysqlTableName table, String what, Transaction transaction) {
         return SOURCE_CHANGED.error(
                 "MySQL's table " + table + " " + what + " after " + transaction.start(),
                 "The binlog does not list the rows that came and went.",

@@ -3,8 +3,8 @@ package dev.skep.mysqlcdc.capture;
 import static dev.skep.mysqlcdc.SourceException.Code.CANNOT_RESUME;
 import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.HashMap;
@@ -22,21 +22,21 @@ import java.util.Set;
  * @param chunks the whole snapshot, if there was one
  */
 public record Start(
-        Position position,
-        Map<TableName, TableSchema> schemas,
-        Map<TableName, TableSchema> approximate,
+        BinlogPosition position,
+        Map<MysqlTableName, TableSchema> schemas,
+        Map<MysqlTableName, TableSchema> approximate,
         List<Chunk.Finished> chunks) {
 
     /** Where to go on after a batch. */
     public Start after(Batch batch) {
-        Map<TableName, TableSchema> all = batch.schemas().isEmpty() ? schemas : new HashMap<>(schemas);
+        Map<MysqlTableName, TableSchema> all = batch.schemas().isEmpty() ? schemas : new HashMap<>(schemas);
         batch.schemas().forEach(schema -> all.put(schema.name(), schema));
         return new Start(batch.position(), all, approximate, chunks);
     }
 
     /** The schema of each table at the point from which its changes matter. */
-    Map<TableName, TableSchema> resolve(Server server, Subscription subscription, ChunkFilter snapshot) {
-        Set<TableName> tables = new LinkedHashSet<>(schemas.keySet());
+    Map<MysqlTableName, TableSchema> resolve(Server server, Subscription subscription, ChunkFilter snapshot) {
+        Set<MysqlTableName> tables = new LinkedHashSet<>(schemas.keySet());
         if (subscription.snapshotsNewTables()
                 && !chunks.isEmpty()
                 && !snapshot.tables().containsAll(tables)) {
@@ -54,9 +54,9 @@ public record Start(
         if (tables.isEmpty()) {
             tables.addAll(server.tables(subscription::includes));
         }
-        Map<TableName, TableSchema> resolved = new LinkedHashMap<>();
-        Set<TableName> unknown = new LinkedHashSet<>();
-        for (TableName table : tables) {
+        Map<MysqlTableName, TableSchema> resolved = new LinkedHashMap<>();
+        Set<MysqlTableName> unknown = new LinkedHashSet<>();
+        for (MysqlTableName table : tables) {
             TableSchema known = schemas.containsKey(table) ? schemas.get(table) : snapshot.earliestSchema(table);
             if (known == null) {
                 unknown.add(table);
@@ -66,7 +66,7 @@ public record Start(
         }
         if (!unknown.isEmpty()) {
             LookAhead ahead = new LookAhead(server, position, unknown);
-            for (TableName table : unknown) {
+            for (MysqlTableName table : unknown) {
                 TableSchema schema =
                         ahead.unchangedSchema(table).orElse(approximate.getOrDefault(table, TableSchema.absent(table)));
                 if (schema.isAbsent() && !chunks.isEmpty()) {

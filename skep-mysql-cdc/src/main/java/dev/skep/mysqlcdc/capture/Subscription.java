@@ -1,6 +1,6 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.util.List;
@@ -8,7 +8,7 @@ import java.util.Optional;
 
 /** What a consumer wants of a server. Only a change to these tables and columns can stop it. */
 public interface Subscription {
-    boolean includes(TableName table);
+    boolean includes(MysqlTableName table);
 
     /** The names of the wanted columns, in any case. A consumer that follows changes of schema returns the table's own. */
     List<String> columns(TableSchema table);

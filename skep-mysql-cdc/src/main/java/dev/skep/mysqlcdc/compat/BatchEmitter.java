@@ -4,7 +4,7 @@ import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.Batch;
 import dev.skep.mysqlcdc.capture.Change;
 import dev.skep.mysqlcdc.flink.RowConverter;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 final class BatchEmitter extends MySqlRecordEmitter<RowData> {
     private final DeclaredTables tables;
     private final MySqlSourceReaderMetrics metrics;
-    private final Map<TableName, RowConverter> converters = new HashMap<>();
-    private final Set<TableName> described = new HashSet<>();
+    private final Map<MysqlTableName, RowConverter> converters = new HashMap<>();
+    private final Set<MysqlTableName> described = new HashSet<>();
 
     BatchEmitter(DeclaredTables tables, MySqlSourceReaderMetrics metrics) {
         super(null, metrics, false, false, false);
@@ -55,13 +55,13 @@ final class BatchEmitter extends MySqlRecordEmitter<RowData> {
             TableSchema schema = batch.schemas().get(0);
             state.asSnapshotSplitState()
                     .setHighWatermark(
-                            StoredForms.chunkOffset(batch.position(), described.add(schema.name()) ? schema : null));
+                            CdcStateForms.chunkOffset(batch.position(), described.add(schema.name()) ? schema : null));
             return;
         }
         MySqlBinlogSplitState binlog = state.asBinlogSplitState();
-        binlog.setStartingOffset(StoredForms.offset(batch.position()));
+        binlog.setStartingOffset(CdcStateForms.offset(batch.position()));
         batch.schemas()
-                .forEach(schema -> binlog.recordSchema(StoredForms.id(schema.name()), StoredForms.stored(schema)));
+                .forEach(schema -> binlog.recordSchema(CdcStateForms.id(schema.name()), CdcStateForms.stored(schema)));
         if (!batch.changes().isEmpty()) {
             long second = batch.changes().get(batch.changes().size() - 1).second();
             metrics.recordFetchDelay(Math.max(0, System.currentTimeMillis() - second * 1000));
@@ -81,7 +81,7 @@ final class BatchEmitter extends MySqlRecordEmitter<RowData> {
         if (values == null) {
             return;
         }
-        TableName table = change.layout().schema().name();
+        MysqlTableName table = change.layout().schema().name();
         RowConverter converter = converters.get(table);
         if (converter == null || !converter.layout().equals(change.layout())) {
             converter = new RowConverter(change.layout(), tables.declaration(), tables.zone());

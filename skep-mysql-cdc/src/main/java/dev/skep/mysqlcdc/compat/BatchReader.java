@@ -1,14 +1,14 @@
 package dev.skep.mysqlcdc.compat;
 
 import dev.skep.mysqlcdc.SourceException;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.binlog.History;
 import dev.skep.mysqlcdc.binlog.PartialGtids;
-import dev.skep.mysqlcdc.binlog.Position;
 import dev.skep.mysqlcdc.capture.Batch;
-import dev.skep.mysqlcdc.capture.ChangeReader;
+import dev.skep.mysqlcdc.capture.BinlogChangeReader;
 import dev.skep.mysqlcdc.capture.Chunk;
 import dev.skep.mysqlcdc.capture.Start;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import java.time.Duration;
@@ -51,7 +51,7 @@ final class BatchReader extends MySqlSplitReader {
     private @Nullable Start next;
 
     private @Nullable Server server;
-    private @Nullable ChangeReader changeReader;
+    private @Nullable BinlogChangeReader changeReader;
     /** Only progress ends a run of failures, or an event that can never be sent would be asked for without end. */
     private @Nullable Instant failingSince;
 
@@ -109,8 +109,8 @@ final class BatchReader extends MySqlSplitReader {
 
     private MySqlRecords read(MySqlSnapshotSplit split) {
         Batch batch = snapshot.read(
-                StoredForms.chunk(split.getTableId(), split.splitId(), split.getSplitStart(), split.getSplitEnd()),
-                StoredForms.outset(split));
+                CdcStateForms.chunk(split.getTableId(), split.splitId(), split.getSplitStart(), split.getSplitEnd()),
+                CdcStateForms.outset(split));
         chunks.remove();
         failingSince = null;
         return new MySqlRecords(split.splitId(), BatchEmitter.wrap(batch), Set.of(split.splitId()));
@@ -127,7 +127,7 @@ final class BatchReader extends MySqlSplitReader {
         Start start = next == null ? start(split) : next;
         if (changeReader == null) {
             snapshot.close();
-            changeReader = new ChangeReader(server(), tables, start);
+            changeReader = new BinlogChangeReader(server(), tables, start);
         }
         Batch batch = changeReader.poll();
         if (!batch.changes().isEmpty() || start.position().isBefore(batch.position())) {
@@ -138,15 +138,15 @@ final class BatchReader extends MySqlSplitReader {
     }
 
     private Start start(MySqlBinlogSplit split) {
-        List<Chunk.Finished> finished = StoredForms.finished(split.getFinishedSnapshotSplitInfos());
-        Map<TableName, TableSchema> schemas = new HashMap<>();
-        Map<TableName, TableSchema> approximate = new HashMap<>();
+        List<Chunk.Finished> finished = CdcStateForms.finished(split.getFinishedSnapshotSplitInfos());
+        Map<MysqlTableName, TableSchema> schemas = new HashMap<>();
+        Map<MysqlTableName, TableSchema> approximate = new HashMap<>();
         split.getTableSchemas().forEach((id, stored) -> {
-            StoredForms.schema(id, stored).ifPresent(schema -> schemas.put(schema.name(), schema));
-            StoredForms.debeziumSchema(id, stored).ifPresent(schema -> approximate.put(schema.name(), schema));
+            CdcStateForms.schema(id, stored).ifPresent(schema -> schemas.put(schema.name(), schema));
+            CdcStateForms.debeziumSchema(id, stored).ifPresent(schema -> approximate.put(schema.name(), schema));
         });
-        Position position = position(split.getStartingOffset());
-        if (StoredForms.isOfChunk(split.getStartingOffset())) {
+        BinlogPosition position = position(split.getStartingOffset());
+        if (CdcStateForms.isOfChunk(split.getStartingOffset())) {
             // Flink CDC's choice of the earliest chunk does not hold across a reset of the binlog or of GTIDs.
             for (Chunk.Finished chunk : finished) {
                 position = chunk.position().isBefore(position) ? chunk.position() : position;
@@ -155,7 +155,7 @@ final class BatchReader extends MySqlSplitReader {
         return new Start(position, schemas, approximate, finished);
     }
 
-    private Position position(BinlogOffset offset) {
+    private BinlogPosition position(BinlogOffset offset) {
         BinlogOffsetKind kind = offset.getOffsetKind();
         if (kind == BinlogOffsetKind.LATEST) {
             return History.latest(server());
@@ -163,7 +163,7 @@ final class BatchReader extends MySqlSplitReader {
         if (kind == BinlogOffsetKind.TIMESTAMP) {
             return History.at(server(), offset.getTimestampSec());
         }
-        Position position = StoredForms.position(offset);
+        BinlogPosition position = CdcStateForms.position(offset);
         return position.file().isEmpty() && position.gtids().isEmpty()
                 ? History.earliest(server())
                 : PartialGtids.complete(server(), position);

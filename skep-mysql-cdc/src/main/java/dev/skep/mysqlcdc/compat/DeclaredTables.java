@@ -9,7 +9,7 @@ import dev.skep.mysqlcdc.capture.UnloggedChange;
 import dev.skep.mysqlcdc.flink.Declaration;
 import dev.skep.mysqlcdc.flink.RowConverter;
 import dev.skep.mysqlcdc.schema.ColumnType;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Endpoint;
 import dev.skep.mysqlcdc.server.Server;
@@ -30,7 +30,7 @@ import org.apache.flink.table.types.logical.RowType;
 final class DeclaredTables implements Subscription {
     private final Declaration declaration;
     private final MySqlSourceConfig config;
-    private final Map<TableName, Boolean> matches = new ConcurrentHashMap<>();
+    private final Map<MysqlTableName, Boolean> matches = new ConcurrentHashMap<>();
 
     DeclaredTables(Declaration declaration, MySqlSourceConfig config) {
         this.declaration = declaration;
@@ -85,8 +85,8 @@ final class DeclaredTables implements Subscription {
     }
 
     /** The tables that match now, of which there must be one. */
-    List<TableName> find(Server server) {
-        List<TableName> tables = server.tables(this::includes);
+    List<MysqlTableName> find(Server server) {
+        List<MysqlTableName> tables = server.tables(this::includes);
         if (tables.isEmpty()) {
             throw SOURCE_MISMATCH.error(
                     "MySQL at " + server.endpoint() + " has no table that matches "
@@ -98,14 +98,14 @@ final class DeclaredTables implements Subscription {
     }
 
     @Override
-    public boolean includes(TableName table) {
+    public boolean includes(MysqlTableName table) {
         if (matches.size() > 100_000) {
             matches.clear();
         }
         return matches.computeIfAbsent(
                 table,
                 name -> config.getDatabaseFilter().test(name.database())
-                        && config.getTableFilter().test(StoredForms.id(name)));
+                        && config.getTableFilter().test(CdcStateForms.id(name)));
     }
 
     @Override

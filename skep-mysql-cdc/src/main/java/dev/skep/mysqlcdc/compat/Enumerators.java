@@ -3,7 +3,7 @@ package dev.skep.mysqlcdc.compat;
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.ChunkCutter;
 import dev.skep.mysqlcdc.capture.Layout;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.server.Server;
 import dev.skep.mysqlcdc.server.Settings;
 import io.debezium.relational.TableId;
@@ -36,15 +36,15 @@ final class Enumerators {
         MySqlSourceConfig config = tables.config();
         StartupOptions startup = config.getStartupOptions();
         try (Server server = tables.connect()) {
-            List<TableName> names = tables.find(server);
+            List<MysqlTableName> names = tables.find(server);
             Settings.check(server, names);
-            for (TableName name : names) {
+            for (MysqlTableName name : names) {
                 Layout layout = Layout.of(server.schema(name), tables, server);
                 if (!startup.isStreamOnly()) {
                     ChunkCutter.choose(layout, tables);
                 }
             }
-            List<TableId> ids = names.stream().map(StoredForms::id).toList();
+            List<TableId> ids = names.stream().map(CdcStateForms::id).toList();
             int parallelism = context.currentParallelism();
             MySqlSplitAssigner assigner = startup.isStreamOnly()
                     ? new MySqlBinlogSplitAssigner(config)

@@ -97,7 +97,7 @@ final class MysqlSource implements Source<RowData, MySqlSplit, PendingSplitsStat
         }
         try (Server server = tables.connect()) {
             Map<TableId, TableChange> unknown = new HashMap<>();
-            tables.find(server).forEach(table -> unknown.put(StoredForms.id(table), StoredForms.unknown(table)));
+            tables.find(server).forEach(table -> unknown.put(CdcStateForms.id(table), CdcStateForms.unknown(table)));
             return MySqlBinlogSplit.fillTableSchemas(split.asBinlogSplit(), unknown);
         } catch (SourceException e) {
             throw Restarts.forFlink(e);

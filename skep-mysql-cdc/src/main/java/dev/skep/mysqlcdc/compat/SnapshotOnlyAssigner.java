@@ -2,7 +2,7 @@ package dev.skep.mysqlcdc.compat;
 
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.MovedRows;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.server.Server;
 import io.debezium.relational.TableId;
 import io.debezium.relational.history.TableChanges.TableChange;
@@ -39,17 +39,17 @@ final class SnapshotOnlyAssigner extends MySqlSnapshotSplitAssigner {
     }
 
     private MySqlSplit withOutset(MySqlSnapshotSplit split) {
-        if (StoredForms.outset(split).isPresent()) {
+        if (CdcStateForms.outset(split).isPresent()) {
             return split;
         }
-        TableName table = StoredForms.name(split.getTableId());
+        MysqlTableName table = CdcStateForms.name(split.getTableId());
         boolean isWhole = split.getSplitStart() == null && split.getSplitEnd() == null;
-        TableChange stored = isWhole ? StoredForms.unknown(table) : StoredForms.stored(outsetOf(table));
+        TableChange stored = isWhole ? CdcStateForms.unknown(table) : CdcStateForms.stored(outsetOf(table));
         getTableSchemas().put(split.getTableId(), stored);
         return split.toSchemalessSnapshotSplit().toMySqlSnapshotSplit(stored);
     }
 
-    private MovedRows.Outset outsetOf(TableName table) {
+    private MovedRows.Outset outsetOf(MysqlTableName table) {
         try (Server server = tables.connect()) {
             return MovedRows.Outset.now(server, table);
         } catch (SourceException e) {

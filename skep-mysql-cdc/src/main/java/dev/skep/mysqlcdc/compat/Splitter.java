@@ -50,18 +50,18 @@ final class Splitter extends MySqlChunkSplitter {
             ChunkCutter cutter = new ChunkCutter(
                     server,
                     tables,
-                    StoredForms.name(table),
+                    CdcStateForms.name(table),
                     tables.config().getSplitSize(),
                     goesOn ? state.getNextChunkId() : 0,
                     goesOn
-                            ? StoredForms.bound(
+                            ? CdcStateForms.bound(
                                     new Object[] {state.getNextChunkStart().getValue()})
                             : null);
             // The assigner would store these over the outset that it has.
             Map<TableId, TableChange> schemas =
                     tables.config().getStartupOptions().isSnapshotOnly()
                             ? Map.of()
-                            : Map.of(table, StoredForms.unknown(StoredForms.name(table)));
+                            : Map.of(table, CdcStateForms.unknown(CdcStateForms.name(table)));
             List<MySqlSnapshotSplit> splits = new ArrayList<>();
             long start = System.nanoTime();
             Chunk chunk;
@@ -71,12 +71,12 @@ final class Splitter extends MySqlChunkSplitter {
                         table,
                         chunk.number(),
                         UNUSED_KEY,
-                        StoredForms.stored(chunk.start()),
-                        StoredForms.stored(chunk.end()),
+                        CdcStateForms.stored(chunk.start()),
+                        CdcStateForms.stored(chunk.end()),
                         null,
                         schemas));
             } while (chunk.end() != null && System.nanoTime() - start < TURN.toNanos());
-            Object[] end = StoredForms.stored(chunk.end());
+            Object[] end = CdcStateForms.stored(chunk.end());
             state = end == null
                     ? ChunkSplitterState.NO_SPLITTING_TABLE_STATE
                     : new ChunkSplitterState(table, ChunkBound.middleOf(end[0]), chunk.number() + 1);

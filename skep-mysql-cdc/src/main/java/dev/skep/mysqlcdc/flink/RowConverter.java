@@ -6,8 +6,8 @@ import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
 import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.capture.Layout;
-import dev.skep.mysqlcdc.schema.Column;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -26,17 +26,17 @@ public final class RowConverter {
     private final Layout layout;
     private final Declaration declaration;
     private final List<RowType.RowField> fields;
-    private final List<Conversions.Conversion> conversions = new ArrayList<>();
+    private final List<ColumnConversions.Conversion> conversions = new ArrayList<>();
 
     public RowConverter(Layout layout, Declaration declaration, ZoneId zone) {
         this.layout = layout;
         this.declaration = declaration;
         this.fields = declaration.columns().getFields();
         for (int i = 0; i < fields.size(); i++) {
-            Column column = layout.column(i).orElse(null);
-            Conversions.Conversion conversion = column == null
+            MysqlColumn column = layout.column(i).orElse(null);
+            ColumnConversions.Conversion conversion = column == null
                     ? value -> null
-                    : Conversions.between(column.type(), fields.get(i).getType(), zone, layout);
+                    : ColumnConversions.between(column.type(), fields.get(i).getType(), zone, layout);
             if (conversion == null) {
                 throw mismatch(i, "cannot be read as", null);
             }
@@ -75,7 +75,7 @@ public final class RowConverter {
             }
             row.setField(i, value);
         }
-        TableName table = layout.schema().name();
+        MysqlTableName table = layout.schema().name();
         int place = fields.size();
         for (String key : declaration.metadata()) {
             row.setField(
@@ -92,14 +92,15 @@ public final class RowConverter {
     }
 
     private SourceException mismatch(int field, String problem, @Nullable Exception cause) {
-        Column column = layout.column(field).orElseThrow();
+        MysqlColumn column = layout.column(field).orElseThrow();
         return SOURCE_MISMATCH.error(
                 cause,
                 "the column " + column.name() + " of MySQL's table "
                         + layout.schema().name() + " is " + column.type()
                         + ", and " + problem + " "
                         + fields.get(field).getType().copy(true).asSummaryString(),
-                "Declare it as " + Conversions.holdingAll(column.type(), cause instanceof CharacterCodingException)
+                "Declare it as "
+                        + ColumnConversions.holdingAll(column.type(), cause instanceof CharacterCodingException)
                         + ", see that the tables that the job writes can hold that, and run the job again.");
     }
 }

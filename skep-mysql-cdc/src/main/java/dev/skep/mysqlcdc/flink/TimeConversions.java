@@ -1,6 +1,6 @@
 package dev.skep.mysqlcdc.flink;
 
-import dev.skep.mysqlcdc.flink.Conversions.Conversion;
+import dev.skep.mysqlcdc.flink.ColumnConversions.Conversion;
 import dev.skep.mysqlcdc.schema.ColumnType;
 import dev.skep.mysqlcdc.schema.ColumnType.Kind;
 import java.time.LocalDate;
@@ -34,7 +34,7 @@ final class TimeConversions {
                 !dated
                         ? null
                         : unlessZero(shownIn, time -> {
-                            Conversions.requireExact(time.toLocalTime().equals(LocalTime.MIDNIGHT));
+                            ColumnConversions.requireExact(time.toLocalTime().equals(LocalTime.MIDNIGHT));
                             return (int) time.toLocalDate().toEpochDay();
                         });
             case TIMESTAMP_WITHOUT_TIME_ZONE -> dated ? timestamp(shownIn, to) : null;
@@ -72,7 +72,7 @@ final class TimeConversions {
     }
 
     private static void requireDigits(int nanos, int digits) {
-        Conversions.requireExact(nanos % (int) Math.pow(10, 9 - digits) == 0);
+        ColumnConversions.requireExact(nanos % (int) Math.pow(10, 9 - digits) == 0);
     }
 
     private static LocalDateTime parse(String text, ZoneId zone) {

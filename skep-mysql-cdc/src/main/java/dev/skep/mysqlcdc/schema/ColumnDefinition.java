@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param after the column to put it after, which is empty for FIRST
  */
 record ColumnDefinition(
-        Column column,
+        MysqlColumn column,
         boolean fillsRows,
         boolean binaryCollation,
         boolean primary,
         boolean unique,
         @Nullable String after) {
 
-    static ColumnDefinition parse(Tokens tokens) {
+    static ColumnDefinition parse(DdlTokens tokens) {
         String name = tokens.name();
         boolean serial = tokens.startsWith("SERIAL");
         ColumnType type = TypeParser.parse(tokens);
@@ -57,7 +57,7 @@ record ColumnDefinition(
             } else if (tokens.accept("KEY")) {
                 primary = true;
             } else if (tokens.accept("COMMENT")) {
-                complete = !tokens.name().equals(Column.INCOMPLETE);
+                complete = !tokens.name().equals(MysqlColumn.INCOMPLETE);
             } else if (tokens.accept("FIRST")) {
                 after = "";
             } else if (tokens.accept("AFTER")) {
@@ -71,7 +71,7 @@ record ColumnDefinition(
         autoIncrement |= serial;
         nullable &= !autoIncrement && !primary;
         return new ColumnDefinition(
-                new Column(new Object(), name, type.in(encoding), nullable, generated, autoIncrement, complete),
+                new MysqlColumn(new Object(), name, type.in(encoding), nullable, generated, autoIncrement, complete),
                 hasDefault || generated || !nullable,
                 binaryCollation,
                 primary,
@@ -79,7 +79,7 @@ record ColumnDefinition(
                 after);
     }
 
-    Column in(Encoding ofTable) {
+    MysqlColumn in(Encoding ofTable) {
         Encoding encoding = column.type().encoding().orElse(ofTable);
         if (binaryCollation) {
             encoding = new Encoding(encoding.charset(), encoding.charset() + "_bin");

@@ -14,7 +14,7 @@ public record Encoding(String charset, String collation) {
     }
 
     /** Passes a {@code CHARACTER SET} or {@code COLLATE} clause if one comes next, and returns this with it. */
-    Encoding read(Tokens tokens) {
+    Encoding read(DdlTokens tokens) {
         if (tokens.accept("CHARSET") || tokens.accept("CHARACTER", "SET") || tokens.accept("CHAR", "SET")) {
             tokens.accept("=");
             return new Encoding(tokens.lowerCase(), collation);
@@ -26,7 +26,7 @@ public record Encoding(String charset, String collation) {
         return this;
     }
 
-    static boolean comesNext(Tokens tokens) {
+    static boolean comesNext(DdlTokens tokens) {
         return tokens.startsWithAny("CHARSET", "COLLATE")
                 || tokens.startsWith("CHARACTER", "SET")
                 || tokens.startsWith("CHAR", "SET");

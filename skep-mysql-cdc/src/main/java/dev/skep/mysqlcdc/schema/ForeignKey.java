@@ -4,7 +4,7 @@ import java.util.List;
 
 /** A foreign key, with what it does to the rows that hold it when a row of its parent is deleted or updated. */
 public record ForeignKey(
-        List<String> columns, TableName parent, List<String> parentColumns, Action onDelete, Action onUpdate) {
+        List<String> columns, MysqlTableName parent, List<String> parentColumns, Action onDelete, Action onUpdate) {
 
     public enum Action {
         NONE,
@@ -12,19 +12,19 @@ public record ForeignKey(
         SET_NULL
     }
 
-    static ForeignKey parse(Tokens item) {
+    static ForeignKey parse(DdlTokens item) {
         if (!item.startsWith("(")) {
             item.name();
         }
-        List<String> columns = item.group().stream().map(Tokens::name).toList();
+        List<String> columns = item.group().stream().map(DdlTokens::name).toList();
         item.accept("REFERENCES");
-        TableName parent = item.table();
-        List<String> parentColumns = item.group().stream().map(Tokens::name).toList();
+        MysqlTableName parent = item.table();
+        List<String> parentColumns = item.group().stream().map(DdlTokens::name).toList();
         return new ForeignKey(
                 columns, parent, parentColumns, action(item.rest(), "DELETE"), action(item.rest(), "UPDATE"));
     }
 
-    private static Action action(Tokens rest, String event) {
+    private static Action action(DdlTokens rest, String event) {
         rest.skipPast("ON", event);
         return rest.accept("CASCADE") ? Action.CASCADE : rest.accept("SET", "NULL") ? Action.SET_NULL : Action.NONE;
     }

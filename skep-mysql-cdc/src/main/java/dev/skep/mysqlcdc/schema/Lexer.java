@@ -20,17 +20,17 @@ final class Lexer {
     }
 
     private final String sql;
-    private final Session session;
+    private final StatementSettings session;
     private final List<Token> tokens = new ArrayList<>();
     private int at;
     private boolean inVersionComment;
 
-    private Lexer(String sql, Session session) {
+    private Lexer(String sql, StatementSettings session) {
         this.sql = sql;
         this.session = session;
     }
 
-    static List<Token> tokens(String sql, Session session) {
+    static List<Token> tokens(String sql, StatementSettings session) {
         Lexer lexer = new Lexer(sql, session);
         while (lexer.at < sql.length()) {
             lexer.step();

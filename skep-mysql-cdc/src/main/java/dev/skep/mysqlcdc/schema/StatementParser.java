@@ -1,18 +1,18 @@
 package dev.skep.mysqlcdc.schema;
 
-import dev.skep.mysqlcdc.schema.Statement.RowChange;
+import dev.skep.mysqlcdc.schema.LoggedStatement.RowChange;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Finds a statement's kind, and the tables that it is about. */
 final class StatementParser {
-    private final Tokens tokens;
+    private final DdlTokens tokens;
 
-    StatementParser(Tokens tokens) {
+    StatementParser(DdlTokens tokens) {
         this.tokens = tokens;
     }
 
-    Statement parse() {
+    LoggedStatement parse() {
         if (tokens.accept("CREATE")) {
             return create();
         }
@@ -21,72 +21,73 @@ final class StatementParser {
         }
         if (tokens.accept("ALTER")) {
             tokens.acceptAny("ONLINE", "IGNORE");
-            return tokens.accept("TABLE") ? alter() : new Statement.Other();
+            return tokens.accept("TABLE") ? alter() : new LoggedStatement.Other();
         }
         if (tokens.accept("TRUNCATE")) {
             tokens.accept("TABLE");
-            return new Statement.Truncate(List.of(tokens.table()));
+            return new LoggedStatement.Truncate(List.of(tokens.table()));
         }
         if (tokens.accept("RENAME") && tokens.acceptAny("TABLE", "TABLES")) {
-            List<TableName> names = new ArrayList<>();
+            List<MysqlTableName> names = new ArrayList<>();
             do {
                 names.add(tokens.table());
             } while (tokens.acceptAny("TO", ","));
-            return new Statement.Rename(names);
+            return new LoggedStatement.Rename(names);
         }
         return write();
     }
 
-    private Statement create() {
+    private LoggedStatement create() {
         if (tokens.accept("TABLE")) {
             boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
-            return new Statement.CreateTable(tokens.table(), ifNotExists, tokens.rest());
+            return new LoggedStatement.CreateTable(tokens.table(), ifNotExists, tokens.rest());
         }
         boolean unique = tokens.accept("UNIQUE");
         if (tokens.accept("INDEX")) {
             String index = tokens.name();
             tokens.skipPast("ON");
-            return new Statement.AlterTable(
+            return new LoggedStatement.AlterTable(
                     tokens.table(),
                     List.of(),
                     RowChange.NONE,
                     tokens.session(),
                     editor -> editor.addKey(index, unique, tokens.rest()));
         }
-        return new Statement.Other();
+        return new LoggedStatement.Other();
     }
 
-    private Statement drop() {
+    private LoggedStatement drop() {
         if (tokens.acceptAny("TABLE", "TABLES")) {
             tokens.accept("IF", "EXISTS");
-            return new Statement.DropTables(
-                    tokens.items().stream().map(Tokens::table).toList());
+            return new LoggedStatement.DropTables(
+                    tokens.items().stream().map(DdlTokens::table).toList());
         }
         if (tokens.acceptAny("DATABASE", "SCHEMA")) {
             tokens.accept("IF", "EXISTS");
-            return new Statement.DropDatabase(
-                    TableName.of(tokens.name(), "", tokens.session().anyCase()).database());
+            return new LoggedStatement.DropDatabase(
+                    MysqlTableName.of(tokens.name(), "", tokens.session().anyCase())
+                            .database());
         }
         if (tokens.accept("INDEX")) {
-            String clause = "DROP INDEX " + TableName.quote(tokens.name());
+            String clause = "DROP INDEX " + MysqlTableName.quote(tokens.name());
             tokens.accept("ON");
-            return new Statement.AlterTable(
+            return new LoggedStatement.AlterTable(
                     tokens.table(),
                     List.of(),
                     RowChange.NONE,
                     tokens.session(),
-                    editor -> editor.alter(new Tokens(clause, tokens.session())));
+                    editor -> editor.alter(new DdlTokens(clause, tokens.session())));
         }
-        return new Statement.Other();
+        return new LoggedStatement.Other();
     }
 
-    private Statement alter() {
-        TableName name = tokens.table();
-        List<Tokens> clauses = tokens.items();
-        List<TableName> others = new ArrayList<>();
+    private LoggedStatement alter() {
+        MysqlTableName name = tokens.table();
+        List<DdlTokens> clauses = tokens.items();
+        List<MysqlTableName> others = new ArrayList<>();
         RowChange change = RowChange.NONE;
-        for (Tokens original : clauses) {
-            Tokens clause = original.rest();
+        for (DdlTokens original : clauses) {
+            DdlTokens clause = original.rest();
             if (clause.startsWith("DROP", "PARTITION")
                     || clause.startsWith("TRUNCATE", "PARTITION")
                     || redefinesLists(clause.rest())) {
@@ -99,42 +100,42 @@ final class StatementParser {
                 change = RowChange.REPLACES_ROWS;
             } else if (clause.accept("RENAME") && !clause.startsWithAny("COLUMN", "INDEX", "KEY")) {
                 clause.acceptAny("TO", "AS", "=");
-                TableName renamed = clause.table();
+                MysqlTableName renamed = clause.table();
                 if (!renamed.equals(name)) {
                     others.add(renamed);
                     change = RowChange.REPLACES_ROWS;
                 }
             }
         }
-        return new Statement.AlterTable(
+        return new LoggedStatement.AlterTable(
                 name, others, change, tokens.session(), editor -> clauses.forEach(one -> editor.alter(one.rest())));
     }
 
     /** REORGANIZE PARTITION deletes the rows whose values are in none of the new lists. It refuses to narrow a range. */
-    private static boolean redefinesLists(Tokens clause) {
+    private static boolean redefinesLists(DdlTokens clause) {
         return clause.skipPast("INTO")
                 && clause.startsWith("(")
                 && clause.group().stream().anyMatch(partition -> partition.skipPast("VALUES", "IN"));
     }
 
-    private static boolean discardsRows(Tokens clause) {
+    private static boolean discardsRows(DdlTokens clause) {
         clause.skipPast("ENGINE");
         clause.accept("=");
         return clause.hasNext() && clause.name().equalsIgnoreCase("BLACKHOLE");
     }
 
-    private Statement write() {
+    private LoggedStatement write() {
         if (tokens.acceptAny("INSERT", "REPLACE")) {
             while (tokens.startsWithAny("LOW_PRIORITY", "DELAYED", "HIGH_PRIORITY", "IGNORE", "INTO")) {
                 tokens.skip();
             }
-            return new Statement.Write(List.of(tokens.table()));
+            return new LoggedStatement.Write(List.of(tokens.table()));
         }
         if (tokens.accept("LOAD") && tokens.skipPast("INTO", "TABLE")) {
-            return new Statement.Write(List.of(tokens.table()));
+            return new LoggedStatement.Write(List.of(tokens.table()));
         }
         if (tokens.acceptAny("UPDATE", "DELETE", "WITH")) {
-            List<TableName> names = new ArrayList<>();
+            List<MysqlTableName> names = new ArrayList<>();
             int depth = 0;
             while (tokens.hasNext() && (depth > 0 || !tokens.startsWithAny("SET", "WHERE"))) {
                 if (tokens.startsWithName()) {
@@ -144,8 +145,10 @@ final class StatementParser {
                     depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
                 }
             }
-            return new Statement.Write(names);
+            return new LoggedStatement.Write(names);
         }
-        return tokens.acceptAny("SELECT", "DO", "CALL") ? new Statement.Write(List.of()) : new Statement.Other();
+        return tokens.acceptAny("SELECT", "DO", "CALL")
+                ? new LoggedStatement.Write(List.of())
+                : new LoggedStatement.Other();
     }
 }

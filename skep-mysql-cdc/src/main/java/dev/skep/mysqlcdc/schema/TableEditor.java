@@ -22,7 +22,7 @@ final class TableEditor {
     private record Key(@Nullable String name, List<String> columns) {}
 
     private final TableSchema old;
-    private final Session session;
+    private final StatementSettings session;
     private final Encoding ofDatabase;
     private final List<Edit> edits = new ArrayList<>();
     private final Set<String> dropped = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -33,7 +33,7 @@ final class TableEditor {
     private boolean converts;
     private boolean hiddenColumns;
 
-    TableEditor(TableSchema old, Session session, Encoding ofDatabase) {
+    TableEditor(TableSchema old, StatementSettings session, Encoding ofDatabase) {
         this.old = old;
         this.session = session;
         this.ofDatabase = ofDatabase;
@@ -42,7 +42,7 @@ final class TableEditor {
     }
 
     /** A column, key or constraint. */
-    void add(Tokens item) {
+    void add(DdlTokens item) {
         String name = null;
         if (item.accept("CONSTRAINT") && !item.startsWithAny("PRIMARY", "UNIQUE", "FOREIGN", "CHECK")) {
             name = item.name();
@@ -59,19 +59,19 @@ final class TableEditor {
         }
     }
 
-    void addKey(@Nullable String name, boolean unique, Tokens item) {
+    void addKey(@Nullable String name, boolean unique, DdlTokens item) {
         while (!item.startsWith("(")) {
             item.skip();
         }
-        List<Tokens> parts = item.group();
+        List<DdlTokens> parts = item.group();
         if (parts.stream().anyMatch(part -> part.startsWith("("))) {
             hiddenColumns = true;
         } else if (unique) {
-            newKeys.add(new Key(name, parts.stream().map(Tokens::name).toList()));
+            newKeys.add(new Key(name, parts.stream().map(DdlTokens::name).toList()));
         }
     }
 
-    private void define(@Nullable String replaces, Tokens item) {
+    private void define(@Nullable String replaces, DdlTokens item) {
         ColumnDefinition definition = ColumnDefinition.parse(item);
         List<String> key = List.of(definition.column().name());
         edits.add(new Edit(replaces, definition));
@@ -84,7 +84,7 @@ final class TableEditor {
     }
 
     /** One clause of an ALTER TABLE. */
-    void alter(Tokens clause) {
+    void alter(DdlTokens clause) {
         if (clause.accept("ADD")) {
             clause.accept("COLUMN");
             (clause.startsWith("(") ? clause.group() : List.of(clause)).forEach(this::add);
@@ -112,7 +112,7 @@ final class TableEditor {
         }
     }
 
-    private void drop(Tokens clause) {
+    private void drop(DdlTokens clause) {
         if (clause.accept("PRIMARY")) {
             keys.remove(TableSchema.PRIMARY);
         } else if (clause.acceptAny("INDEX", "KEY", "CONSTRAINT")) {
@@ -124,7 +124,7 @@ final class TableEditor {
     }
 
     /** The table's options, of which only the character set matters. */
-    void options(Tokens options) {
+    void options(DdlTokens options) {
         while (options.hasNext()) {
             if (Encoding.comesNext(options)) {
                 stated = stated.read(options);
@@ -148,8 +148,8 @@ final class TableEditor {
     TableSchema finish() {
         Encoding encoding = stated.charset().equals("default") ? ofDatabase : stated.orElse(old.encoding());
         encoding = encoding.orElse(ofDatabase);
-        List<Column> columns = new ArrayList<>();
-        for (Column column : old.columns()) {
+        List<MysqlColumn> columns = new ArrayList<>();
+        for (MysqlColumn column : old.columns()) {
             if (!dropped.contains(column.name())) {
                 columns.add(kept(column, encoding));
             }
@@ -171,15 +171,15 @@ final class TableEditor {
     }
 
     /** Whether the statement may have changed the values from which generated columns are computed. */
-    private boolean isRewritten(Column column) {
+    private boolean isRewritten(MysqlColumn column) {
         return old.columns().stream()
                 .filter(before -> before.id().equals(column.id()))
                 .anyMatch(before -> !column.succeeding(before.withComplete(true), session.strict())
                         .complete());
     }
 
-    private Column kept(Column column, Encoding encoding) {
-        Column next = column.withName(renamed.getOrDefault(column.name(), column.name()));
+    private MysqlColumn kept(MysqlColumn column, Encoding encoding) {
+        MysqlColumn next = column.withName(renamed.getOrDefault(column.name(), column.name()));
         boolean recomputed = false;
         for (Edit edit : edits) {
             if (column.name().equalsIgnoreCase(edit.replaces())) {
@@ -191,14 +191,14 @@ final class TableEditor {
         return recomputed ? next.withComplete(false) : next;
     }
 
-    private Column converted(Column column, Encoding encoding) {
+    private MysqlColumn converted(MysqlColumn column, Encoding encoding) {
         return converts ? column.withType(column.type().in(encoding)) : column;
     }
 
-    private void place(Edit edit, List<Column> columns, Encoding encoding) {
+    private void place(Edit edit, List<MysqlColumn> columns, Encoding encoding) {
         ColumnDefinition definition = edit.definition();
         String after = definition.after();
-        Column column;
+        MysqlColumn column;
         if (edit.replaces() == null) {
             column = converted(definition.in(encoding), encoding);
             column = definition.fillsRows() && !old.isAbsent() ? column.withComplete(false) : column;
@@ -210,7 +210,7 @@ final class TableEditor {
         columns.add(after == null ? columns.size() : after.isEmpty() ? 0 : position(columns, after) + 1, column);
     }
 
-    private static int position(List<Column> columns, String name) {
+    private static int position(List<MysqlColumn> columns, String name) {
         for (int i = 0; i < columns.size(); i++) {
             if (columns.get(i).name().equalsIgnoreCase(name)) {
                 return i;

@@ -15,21 +15,22 @@ import java.util.stream.Collectors;
  * @param hiddenColumns whether its rows in the binlog may end in the columns of indexes on expressions
  */
 public record TableSchema(
-        TableName name,
-        List<Column> columns,
+        MysqlTableName name,
+        List<MysqlColumn> columns,
         Map<String, List<String>> uniqueKeys,
         Encoding encoding,
         boolean hiddenColumns) {
 
     static final String PRIMARY = "primary";
 
-    public static TableSchema absent(TableName name) {
+    public static TableSchema absent(MysqlTableName name) {
         return new TableSchema(name, List.of(), Map.of(), Encoding.UNSTATED, false);
     }
 
     /** Reads what {@link #sql} or {@code SHOW CREATE TABLE} gives. */
-    public static TableSchema parse(TableName name, String sql) {
-        if (Statement.parse(sql, Session.plain(name.database(), false)) instanceof Statement.CreateTable create) {
+    public static TableSchema parse(MysqlTableName name, String sql) {
+        if (LoggedStatement.parse(sql, StatementSettings.plain(name.database(), false))
+                instanceof LoggedStatement.CreateTable create) {
             return create.schema(Encoding.UNSTATED).named(name);
         }
         throw new DdlException("it is not a table");
@@ -49,7 +50,7 @@ public record TableSchema(
         return -1;
     }
 
-    public Optional<Column> column(String column) {
+    public Optional<MysqlColumn> column(String column) {
         int index = indexOf(column);
         return index < 0 ? Optional.empty() : Optional.of(columns.get(index));
     }
@@ -70,11 +71,11 @@ public record TableSchema(
                 .findFirst();
     }
 
-    public TableSchema named(TableName other) {
+    public TableSchema named(MysqlTableName other) {
         return new TableSchema(other, columns, uniqueKeys, encoding, hiddenColumns);
     }
 
-    public TableSchema map(UnaryOperator<Column> change) {
+    public TableSchema map(UnaryOperator<MysqlColumn> change) {
         return new TableSchema(name, columns.stream().map(change).toList(), uniqueKeys, encoding, hiddenColumns);
     }
 
@@ -87,10 +88,11 @@ public record TableSchema(
 
     /** The form in which checkpoints hold it. */
     public String sql() {
-        List<String> parts = new ArrayList<>(columns.stream().map(Column::sql).toList());
-        uniqueKeys.forEach(
-                (key, names) -> parts.add((key.equals(PRIMARY) ? "PRIMARY KEY" : "UNIQUE KEY " + TableName.quote(key))
-                        + names.stream().map(TableName::quote).collect(Collectors.joining(", ", " (", ")"))));
+        List<String> parts =
+                new ArrayList<>(columns.stream().map(MysqlColumn::sql).toList());
+        uniqueKeys.forEach((key, names) ->
+                parts.add((key.equals(PRIMARY) ? "PRIMARY KEY" : "UNIQUE KEY " + MysqlTableName.quote(key))
+                        + names.stream().map(MysqlTableName::quote).collect(Collectors.joining(", ", " (", ")"))));
         if (hiddenColumns) {
             parts.add("KEY (())");
         }

@@ -9,7 +9,7 @@ import java.util.List;
 final class TypeParser {
     private TypeParser() {}
 
-    static ColumnType parse(Tokens tokens) {
+    static ColumnType parse(DdlTokens tokens) {
         boolean national = tokens.accept("NATIONAL") || tokens.startsWithAny("NCHAR", "NVARCHAR");
         String name = tokens.lowerCase();
         if (name.equals("enum") || name.equals("set")) {
@@ -42,7 +42,7 @@ final class TypeParser {
                 List.of());
     }
 
-    private static ColumnType named(String name, List<Integer> sizes, Session session) {
+    private static ColumnType named(String name, List<Integer> sizes, StatementSettings session) {
         int first = sizes.isEmpty() ? 0 : sizes.get(0);
         int length = sizes.isEmpty() ? 1 : first;
         int scale = sizes.size() > 1 ? sizes.get(1) : -1;
@@ -92,7 +92,7 @@ final class TypeParser {
     }
 
     /** MySQL drops the spaces at the end of a member. */
-    private static String member(Tokens member) {
+    private static String member(DdlTokens member) {
         String text;
         if (member.accept("x")) {
             text = fromHex(member.name());

@@ -1,8 +1,8 @@
 package dev.skep.mysqlcdc.server;
 
-import dev.skep.mysqlcdc.schema.Column;
 import dev.skep.mysqlcdc.schema.ColumnType;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,10 +35,10 @@ final class MemberLabels {
         });
     }
 
-    private List<String> fromRows(TableName table, Column column) {
+    private List<String> fromRows(MysqlTableName table, MysqlColumn column) {
         List<String> members = new ArrayList<>(column.type().members());
         members.replaceAll(member -> member.contains("?") ? ColumnType.UNKNOWN_MEMBER : member);
-        String name = TableName.quote(column.name());
+        String name = MysqlTableName.quote(column.name());
         boolean set = column.type().kind() == ColumnType.Kind.SET;
         for (Map.Entry<Long, String> value : server.query(
                 "SELECT DISTINCT CAST(" + name + " AS UNSIGNED), CAST(" + name + " AS CHAR) FROM " + table.sql()

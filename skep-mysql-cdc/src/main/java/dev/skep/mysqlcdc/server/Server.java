@@ -10,7 +10,7 @@ import dev.skep.mysqlcdc.SourceException;
 import dev.skep.mysqlcdc.schema.Charsets;
 import dev.skep.mysqlcdc.schema.DdlException;
 import dev.skep.mysqlcdc.schema.Encoding;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
@@ -158,18 +158,18 @@ public final class Server implements AutoCloseable {
     }
 
     /** The tables that the user can see and that match, without views. */
-    public List<TableName> tables(Predicate<TableName> wanted) {
+    public List<MysqlTableName> tables(Predicate<MysqlTableName> wanted) {
         return query(
                         "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
                                 + " ORDER BY 1, 2",
-                        row -> TableName.of(row.getString(1), row.getString(2), ignoresCase()))
+                        row -> MysqlTableName.of(row.getString(1), row.getString(2), ignoresCase()))
                 .stream()
                 .filter(table -> !SYSTEM.contains(table.database()) && wanted.test(table))
                 .toList();
     }
 
     /** Empty if the table is not there, or the user may not see it. */
-    public Optional<String> definitionIfVisible(TableName table) {
+    public Optional<String> definitionIfVisible(MysqlTableName table) {
         try {
             return Optional.of(definition(table));
         } catch (SourceException e) {
@@ -180,13 +180,13 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private String definition(TableName table) {
+    private String definition(MysqlTableName table) {
         return query("SHOW CREATE TABLE " + table.sql(), row -> row.getString(2))
                 .get(0);
     }
 
     /** The table as it is now. */
-    public TableSchema schema(TableName table) {
+    public TableSchema schema(MysqlTableName table) {
         try {
             return TableSchema.parse(table, definition(table));
         } catch (DdlException e) {
@@ -198,7 +198,7 @@ public final class Server implements AutoCloseable {
     }
 
     /** The table as it is now, for reading its values. This can scan it, once for each connection. */
-    public TableSchema exactSchema(TableName table) {
+    public TableSchema exactSchema(MysqlTableName table) {
         return labels.correct(schema(table));
     }
 
@@ -315,7 +315,7 @@ public final class Server implements AutoCloseable {
     }
 
     /** Begins a transaction. Until its commit, the table's metadata lock keeps DDL out. */
-    public void beginWithoutDdl(TableName table) {
+    public void beginWithoutDdl(MysqlTableName table) {
         execute("START TRANSACTION READ ONLY");
         query("SELECT 1 FROM " + table.sql() + " LIMIT 0", row -> true);
     }

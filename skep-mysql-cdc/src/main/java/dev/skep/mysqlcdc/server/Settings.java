@@ -3,7 +3,7 @@ package dev.skep.mysqlcdc.server;
 import static dev.skep.mysqlcdc.SourceException.Code.SOURCE_MISMATCH;
 import static dev.skep.mysqlcdc.SourceException.Code.UNSUPPORTED_SOURCE;
 
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -15,7 +15,7 @@ import java.util.Locale;
 public final class Settings {
     private Settings() {}
 
-    public static void check(Server server, Collection<TableName> tables) {
+    public static void check(Server server, Collection<MysqlTableName> tables) {
         String version = server.variable("version");
         if (version.contains("MariaDB") || server.isOlderThan(50600)) {
             throw UNSUPPORTED_SOURCE.error(
@@ -26,7 +26,7 @@ public final class Settings {
         require(server, "binlog_format", "ROW");
         require(server, "binlog_row_image", "FULL");
         require(server, "binlog_row_value_options", "");
-        for (TableName table : tables) {
+        for (MysqlTableName table : tables) {
             boolean logged = status.onlyDatabases().isEmpty()
                     ? !lists(server, status.ignoredDatabases(), table)
                     : lists(server, status.onlyDatabases(), table);
@@ -47,7 +47,7 @@ public final class Settings {
         }
     }
 
-    private static boolean lists(Server server, String databases, TableName table) {
+    private static boolean lists(Server server, String databases, MysqlTableName table) {
         return List.of((server.ignoresCase() ? databases.toLowerCase(Locale.ROOT) : databases).split(",", -1))
                 .contains(table.database());
     }

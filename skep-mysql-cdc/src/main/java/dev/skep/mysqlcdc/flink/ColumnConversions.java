@@ -25,7 +25,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /** From MySQL's values to Flink's. A conversion gives the same value, or throws. */
-final class Conversions {
+final class ColumnConversions {
     interface Conversion {
         @Nullable
         Object apply(Object value) throws CharacterCodingException;
@@ -35,7 +35,7 @@ final class Conversions {
         BigDecimal apply(Object value) throws CharacterCodingException;
     }
 
-    private Conversions() {}
+    private ColumnConversions() {}
 
     /** Null if the types are of different kinds. */
     static @Nullable Conversion between(ColumnType from, LogicalType to, ZoneId zone, Layout layout) {

@@ -43,8 +43,8 @@ import org.apache.hadoop.io.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between Skep's values and Hive's. Functions get writables, as most do in Hive. */
-final class Values {
-    private Values() {}
+final class HiveValues {
+    private HiveValues() {}
 
     static ObjectInspector inspector(Type type) {
         if (type instanceof Type.Struct struct) {

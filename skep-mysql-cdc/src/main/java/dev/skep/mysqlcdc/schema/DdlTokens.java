@@ -8,27 +8,27 @@ import java.util.List;
 import java.util.Locale;
 
 /** A cursor over a part of a statement. */
-final class Tokens {
+final class DdlTokens {
     private final List<Token> tokens;
-    private final Session session;
+    private final StatementSettings session;
     private int at;
 
-    Tokens(String sql, Session session) {
+    DdlTokens(String sql, StatementSettings session) {
         this(Lexer.tokens(sql, session), session);
     }
 
-    private Tokens(List<Token> tokens, Session session) {
+    private DdlTokens(List<Token> tokens, StatementSettings session) {
         this.tokens = tokens;
         this.session = session;
     }
 
-    Session session() {
+    StatementSettings session() {
         return session;
     }
 
     /** A cursor of its own over what is left. */
-    Tokens rest() {
-        return new Tokens(tokens.subList(at, tokens.size()), session);
+    DdlTokens rest() {
+        return new DdlTokens(tokens.subList(at, tokens.size()), session);
     }
 
     boolean hasNext() {
@@ -79,12 +79,12 @@ final class Tokens {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    TableName table() {
+    MysqlTableName table() {
         accept(".");
         String first = name();
         return accept(".")
-                ? TableName.of(first, name(), session.anyCase())
-                : TableName.of(session.database(), first, session.anyCase());
+                ? MysqlTableName.of(first, name(), session.anyCase())
+                : MysqlTableName.of(session.database(), first, session.anyCase());
     }
 
     /** Passes one token, or all that is in the brackets that come next. */
@@ -108,22 +108,22 @@ final class Tokens {
     }
 
     /** Passes the brackets that come next, and returns the comma-separated items in them. */
-    List<Tokens> group() {
+    List<DdlTokens> group() {
         if (!startsWith("(")) {
             throw new DdlException("a list in brackets is missing");
         }
         int start = at;
         skip();
-        return new Tokens(tokens.subList(start + 1, at - 1), session).items();
+        return new DdlTokens(tokens.subList(start + 1, at - 1), session).items();
     }
 
     /** Passes all that is left, and returns its comma-separated items. */
-    List<Tokens> items() {
-        List<Tokens> items = new ArrayList<>();
+    List<DdlTokens> items() {
+        List<DdlTokens> items = new ArrayList<>();
         while (hasNext()) {
             int start = at;
             int end = skipPast(",") ? at - 1 : at;
-            items.add(new Tokens(tokens.subList(start, end), session));
+            items.add(new DdlTokens(tokens.subList(start, end), session));
         }
         return items;
     }

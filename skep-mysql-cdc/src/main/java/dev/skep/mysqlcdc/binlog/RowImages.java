@@ -1,6 +1,6 @@
 package dev.skep.mysqlcdc.binlog;
 
-import dev.skep.mysqlcdc.schema.Column;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one row event, read one image at a time. An update has two images: the old row, then the new. */
-public final class Rows {
+public final class RowImages {
     /** Stands for a value that is not NULL, in a column that was not asked for. */
     public static final Object UNREAD = new Object();
 
@@ -18,16 +18,16 @@ public final class Rows {
     private final BitSet first;
     private final BitSet second;
 
-    public Rows(RawEvent event, TableMap table) {
+    public RowImages(RawEvent event, TableMap table) {
         type = event.type();
         cells = table.cells();
         in = event.body().position(8);
         if (type >= RawEvent.WRITE_ROWS) {
-            Bytes.skip(in, Bytes.unsigned(in, 2) - 2);
+            BinlogNumbers.skip(in, BinlogNumbers.unsigned(in, 2) - 2);
         }
-        int count = (int) Bytes.packed(in);
-        first = Bytes.bits(in, count);
-        second = hasBefore() && hasAfter() ? Bytes.bits(in, count) : first;
+        int count = (int) BinlogNumbers.packed(in);
+        first = BinlogNumbers.bits(in, count);
+        second = hasBefore() && hasAfter() ? BinlogNumbers.bits(in, count) : first;
     }
 
     public boolean hasBefore() {
@@ -53,7 +53,7 @@ public final class Rows {
     }
 
     /** Reads an image, and decodes the wanted columns. */
-    public @Nullable Object[] next(boolean after, List<Column> columns, BitSet wanted, JsonText json) {
+    public @Nullable Object[] next(boolean after, List<MysqlColumn> columns, BitSet wanted, JsonText json) {
         @Nullable ByteBuffer[] stored = nextStored(after);
         @Nullable Object[] row = new Object[columns.size()];
         for (int i = 0; i < row.length; i++) {
@@ -94,7 +94,7 @@ public final class Rows {
 
     private @Nullable ByteBuffer[] nextStored(boolean after) {
         BitSet included = after ? second : first;
-        BitSet nulls = Bytes.bits(in, included.cardinality());
+        BitSet nulls = BinlogNumbers.bits(in, included.cardinality());
         @Nullable ByteBuffer[] stored = new ByteBuffer[cells.size()];
         for (int i = included.nextSetBit(0), place = 0; i >= 0; i = included.nextSetBit(i + 1), place++) {
             stored[i] = nulls.get(place) ? null : cells.get(i).next(in);

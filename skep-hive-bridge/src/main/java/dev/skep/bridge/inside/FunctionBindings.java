@@ -31,19 +31,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Binds each kind of Hive's functions to one call's types. */
 @SuppressWarnings("deprecation") // Users' functions extend the classes that Hive has deprecated.
-final class Calls {
+final class FunctionBindings {
     private final Site site;
     private final ObjectInspector[] inspectors;
 
-    Calls(Site site) {
+    FunctionBindings(Site site) {
         this.site = site;
         this.inspectors = new ObjectInspector[site.count()];
         Arrays.setAll(inspectors, i -> {
-            ObjectInspector inspector = Values.inspector(site.type(i));
+            ObjectInspector inspector = HiveValues.inspector(site.type(i));
             Object constant = site.constants().get(i);
             return constant == null
                     ? inspector
-                    : ObjectInspectorUtils.getConstantObjectInspector(inspector, Values.toHive(constant, site.type(i)));
+                    : ObjectInspectorUtils.getConstantObjectInspector(
+                            inspector, HiveValues.toHive(constant, site.type(i)));
         });
     }
 
@@ -86,7 +87,7 @@ final class Calls {
 
     private Object[] toHive(List<@Nullable Object> arguments) {
         return IntStream.range(0, arguments.size())
-                .mapToObj(i -> Values.toHive(arguments.get(i), site.type(i)))
+                .mapToObj(i -> HiveValues.toHive(arguments.get(i), site.type(i)))
                 .toArray();
     }
 
@@ -94,13 +95,13 @@ final class Calls {
         ObjectInspector result = function.initializeAndFoldConstants(inspectors);
         if (result instanceof ConstantObjectInspector constant) {
             return bound(
-                    Values.typeOf(result),
-                    unused -> Values.fromHive(constant.getWritableConstantValue(), result),
+                    HiveValues.typeOf(result),
+                    unused -> HiveValues.fromHive(constant.getWritableConstantValue(), result),
                     function::close);
         }
         return bound(
-                Values.typeOf(result),
-                arguments -> Values.fromHive(
+                HiveValues.typeOf(result),
+                arguments -> HiveValues.fromHive(
                         function.evaluate(Stream.of(toHive(Arrays.asList(arguments)))
                                 .map(GenericUDF.DeferredJavaObject::new)
                                 .toArray(GenericUDF.DeferredObject[]::new)),
@@ -112,9 +113,9 @@ final class Calls {
         StructObjectInspector row = function.initialize(ObjectInspectorFactory.getStandardStructObjectInspector(
                 IntStream.range(0, inspectors.length).mapToObj(i -> "_col" + i).toList(), List.of(inspectors)));
         List<@Nullable Object> rows = new ArrayList<>();
-        function.setCollector(made -> rows.add(Values.fromHive(made, row)));
+        function.setCollector(made -> rows.add(HiveValues.fromHive(made, row)));
         return bound(
-                new Type.ArrayOf(Values.typeOf(row)),
+                new Type.ArrayOf(HiveValues.typeOf(row)),
                 arguments -> {
                     rows.clear();
                     function.process(toHive(Arrays.asList(arguments)));
@@ -138,13 +139,13 @@ final class Calls {
                         .toArray(TypeInfo[]::new));
         ObjectInspector result = function.init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors);
         return bound(
-                Values.typeOf(result),
+                HiveValues.typeOf(result),
                 group -> {
                     GenericUDAFEvaluator.AggregationBuffer buffer = function.getNewAggregationBuffer();
                     for (Object row : group) {
                         function.iterate(buffer, toHive(((Tally) Objects.requireNonNull(row)).arguments()));
                     }
-                    return Values.fromHive(function.terminate(buffer), result);
+                    return HiveValues.fromHive(function.terminate(buffer), result);
                 },
                 function::close);
     }

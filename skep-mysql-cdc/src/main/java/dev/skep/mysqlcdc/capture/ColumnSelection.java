@@ -1,20 +1,20 @@
 package dev.skep.mysqlcdc.capture;
 
-import dev.skep.mysqlcdc.schema.Column;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** Selects a column so that its values are those that the binlog gives, untouched by the driver's conversions. */
-final class Selection {
+final class ColumnSelection {
     private static final BigDecimal LARGEST_LONG = BigDecimal.valueOf(Long.MAX_VALUE);
 
-    private Selection() {}
+    private ColumnSelection() {}
 
-    static String of(Column column) {
-        String name = TableName.quote(column.name());
+    static String of(MysqlColumn column) {
+        String name = MysqlTableName.quote(column.name());
         return switch (column.type().kind()) {
             case INTEGER, DECIMAL, BINARY, VARBINARY, BLOB, GEOMETRY -> name;
             case YEAR, BIT, ENUM, SET -> "CAST(" + name + " AS UNSIGNED)";
@@ -25,7 +25,7 @@ final class Selection {
         };
     }
 
-    static @Nullable Object read(ResultSet row, int place, Column column) throws SQLException {
+    static @Nullable Object read(ResultSet row, int place, MysqlColumn column) throws SQLException {
         return switch (column.type().kind()) {
             case INTEGER, YEAR, BIT, ENUM, SET -> {
                 BigDecimal number = row.getBigDecimal(place);

@@ -16,12 +16,12 @@ import org.apache.hc.core5.http.HttpHost;
  *
  * @param loaders the nodes that loads are sent to
  */
-record Destination(List<URI> frontends, List<URI> loaders, String database, String table, Configuration options)
+record DorisDestination(List<URI> frontends, List<URI> loaders, String database, String table, Configuration options)
         implements Serializable {
     /** Doris takes 128 characters, and the rest of a label is a UUID. */
     private static final Pattern LABEL_PREFIX = Pattern.compile("[-_:A-Za-z0-9]{0,90}");
 
-    static Destination of(Configuration options) {
+    static DorisDestination of(Configuration options) {
         String[] name = options.get(DorisOptions.TABLE).split("\\.", -1);
         if (name.length != 2 || name[0].isBlank() || name[1].isBlank()) {
             throw invalid(options, DorisOptions.TABLE, "Give DATABASE.TABLE.");
@@ -36,7 +36,7 @@ record Destination(List<URI> frontends, List<URI> loaders, String database, Stri
             throw invalid(options, DorisOptions.INTERVAL, "Give at least 1 ms.");
         }
         List<URI> frontends = nodes(options, DorisOptions.FRONTENDS);
-        return new Destination(
+        return new DorisDestination(
                 frontends,
                 options.contains(DorisOptions.BACKENDS) ? nodes(options, DorisOptions.BACKENDS) : frontends,
                 name[0].strip(),

@@ -8,8 +8,8 @@ import org.apache.hadoop.hive.ql.exec.vector.expressions.StringExpr;
 import org.apache.orc.TypeDescription;
 
 /** The length limit of CHAR and VARCHAR, which Flink does not check and ORC enforces by cutting. */
-final class Texts {
-    private Texts() {}
+final class TextLengths {
+    private TextLengths() {}
 
     static byte[] fit(String column, TypeDescription type, StringData value) {
         byte[] bytes = value.toBytes();

@@ -5,10 +5,10 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
 /** Spells the binlog's dates and times as MySQL does. No calendar is involved, so zero and invalid dates come through. */
-final class Times {
+final class BinlogTimes {
     private static final int MICROS_BITS = 24;
 
-    private Times() {}
+    private BinlogTimes() {}
 
     static String date(long stored) {
         return date(new StringBuilder(), stored >> 9, stored >> 5 & 15, stored & 31)
@@ -16,7 +16,7 @@ final class Times {
     }
 
     static String datetime(ByteBuffer in, int scale) {
-        long seconds = Bytes.bigEndian(in, 5) - 0x80_0000_0000L;
+        long seconds = BinlogNumbers.bigEndian(in, 5) - 0x80_0000_0000L;
         return packedDatetime((seconds << MICROS_BITS) + micros(in, scale), scale);
     }
 
@@ -33,7 +33,7 @@ final class Times {
     }
 
     static String timestamp(ByteBuffer in, int scale) {
-        return timestamp(Bytes.bigEndian(in, 4), micros(in, scale), scale);
+        return timestamp(BinlogNumbers.bigEndian(in, 4), micros(in, scale), scale);
     }
 
     static String timestamp(long second, long micros, int scale) {
@@ -48,7 +48,7 @@ final class Times {
     /** The whole value, with its fraction, is one signed number with its highest bit flipped. */
     static String time(ByteBuffer in, int scale) {
         int fractionBytes = (scale + 1) / 2;
-        long signed = Bytes.bigEndian(in, 3 + fractionBytes) - (0x80_0000L << (8 * fractionBytes));
+        long signed = BinlogNumbers.bigEndian(in, 3 + fractionBytes) - (0x80_0000L << (8 * fractionBytes));
         long magnitude = Math.abs(signed);
         long fraction = magnitude & ((1L << (8 * fractionBytes)) - 1);
         long packed = (magnitude >> (8 * fractionBytes) << MICROS_BITS) + fraction * unit(fractionBytes);
@@ -72,7 +72,7 @@ final class Times {
 
     private static long micros(ByteBuffer in, int scale) {
         int bytes = (scale + 1) / 2;
-        return Bytes.bigEndian(in, bytes) * unit(bytes);
+        return BinlogNumbers.bigEndian(in, bytes) * unit(bytes);
     }
 
     private static long unit(int fractionBytes) {

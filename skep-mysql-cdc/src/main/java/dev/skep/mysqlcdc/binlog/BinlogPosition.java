@@ -13,23 +13,23 @@ import java.util.Comparator;
  * @param event within the transaction that starts here: how many of its events have been read, counting BEGIN
  * @param row how many rows of the next event have been read
  */
-public record Position(String server, String file, long created, long offset, Gtids gtids, int event, int row) {
+public record BinlogPosition(String server, String file, long created, long offset, Gtids gtids, int event, int row) {
     /** Where a file's first event starts. */
     public static final long FIRST_EVENT = 4;
 
-    private static final Comparator<Position> IN_FILES = Comparator.comparingLong(
-                    (Position position) -> number(position.file))
-            .thenComparingLong(Position::offset);
+    private static final Comparator<BinlogPosition> IN_FILES = Comparator.comparingLong(
+                    (BinlogPosition position) -> number(position.file))
+            .thenComparingLong(BinlogPosition::offset);
 
-    public static Position end(Server server) {
+    public static BinlogPosition end(Server server) {
         // Asked for first, so that the set has no transaction from after the offset.
         Gtids gtids = server.hasGtids() ? Gtids.parse(server.executedGtids()) : Gtids.NONE;
         Server.BinlogStatus status = server.binlogStatus();
-        return new Position(server.uuid(), status.file(), 0, status.position(), gtids, 0, 0);
+        return new BinlogPosition(server.uuid(), status.file(), 0, status.position(), gtids, 0, 0);
     }
 
-    public static Position startOf(Server server, String file) {
-        return new Position(server.uuid(), file, 0, FIRST_EVENT, Gtids.NONE, 0, 0);
+    public static BinlogPosition startOf(Server server, String file) {
+        return new BinlogPosition(server.uuid(), file, 0, FIRST_EVENT, Gtids.NONE, 0, 0);
     }
 
     /** The number at the end of a binlog file's name. */
@@ -42,21 +42,21 @@ public record Position(String server, String file, long created, long offset, Gt
      * This position with the GTIDs of an earlier one as well. The server lists a transaction among its GTIDs a moment
      * after it has logged it, so the set of {@link #end} can lack some that come before its offset.
      */
-    public Position withGtidsOf(Position earlier) {
+    public BinlogPosition withGtidsOf(BinlogPosition earlier) {
         return gtids.isEmpty()
                 ? this
-                : new Position(server, file, created, offset, gtids.union(earlier.gtids), event, row);
+                : new BinlogPosition(server, file, created, offset, gtids.union(earlier.gtids), event, row);
     }
 
-    public Position within(int events, int rows) {
-        return new Position(server, file, created, offset, gtids, events, rows);
+    public BinlogPosition within(int events, int rows) {
+        return new BinlogPosition(server, file, created, offset, gtids, events, rows);
     }
 
     public boolean isWithinTransaction() {
         return event != 0 || row != 0;
     }
 
-    public boolean isBefore(Position other) {
+    public boolean isBefore(BinlogPosition other) {
         if (!server.equals(other.server) && !gtids.isEmpty() && !other.gtids.isEmpty()) {
             return !gtids.containsAll(other.gtids);
         }
@@ -69,8 +69,8 @@ public record Position(String server, String file, long created, long offset, Gt
 
     /** Whether a row of a transaction comes before this point. */
     public boolean covers(Transaction transaction, int inEvent, int inRow) {
-        Position start = transaction.start();
-        Position end = transaction.end();
+        BinlogPosition start = transaction.start();
+        BinlogPosition end = transaction.end();
         boolean sameServer = server.equals(end.server);
         if ((sameServer || server.isEmpty())
                 && isWithinTransaction()

@@ -8,14 +8,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StatementTest {
-    private static final TableName NAME = new TableName("shop", "o");
-    private static final Session LAX = Session.plain("shop", false);
-    private static final Session STRICT = new Session("shop", 1 << 21, true, false);
+class LoggedStatementTest {
+    private static final MysqlTableName NAME = new MysqlTableName("shop", "o");
+    private static final StatementSettings LAX = StatementSettings.plain("shop", false);
+    private static final StatementSettings STRICT = new StatementSettings("shop", 1 << 21, true, false);
 
-    private static TableSchema alter(String columns, String clauses, Session session) {
+    private static TableSchema alter(String columns, String clauses, StatementSettings session) {
         TableSchema table = TableSchema.parse(NAME, "CREATE TABLE o (" + columns + ") DEFAULT CHARSET=latin1");
-        return ((Statement.AlterTable) Statement.parse("ALTER TABLE o " + clauses, session))
+        return ((LoggedStatement.AlterTable) LoggedStatement.parse("ALTER TABLE o " + clauses, session))
                 .applyTo(table, Encoding.UNSTATED);
     }
 
@@ -89,7 +89,7 @@ class StatementTest {
             CREATE DEFINER=a@b TRIGGER t AFTER INSERT ON o FOR EACH ROW  | []
             """)
     void aStatementNamesTheTablesThatItChanges(String sql, String tables) {
-        assertThat(Statement.parse(sql, LAX).tables()).hasToString(tables);
+        assertThat(LoggedStatement.parse(sql, LAX).tables()).hasToString(tables);
     }
 
     @Test

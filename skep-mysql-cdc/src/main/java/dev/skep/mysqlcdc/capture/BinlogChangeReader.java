@@ -5,17 +5,17 @@ import static dev.skep.mysqlcdc.SourceException.Code.UNSUPPORTED_SOURCE;
 import static dev.skep.mysqlcdc.SourceException.START_OVER;
 
 import dev.skep.mysqlcdc.SourceException;
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.binlog.JsonText;
-import dev.skep.mysqlcdc.binlog.Position;
-import dev.skep.mysqlcdc.binlog.Query;
+import dev.skep.mysqlcdc.binlog.QueryEvent;
 import dev.skep.mysqlcdc.binlog.RawEvent;
-import dev.skep.mysqlcdc.binlog.Rows;
+import dev.skep.mysqlcdc.binlog.RowImages;
 import dev.skep.mysqlcdc.binlog.TableMap;
 import dev.skep.mysqlcdc.binlog.Transaction;
 import dev.skep.mysqlcdc.binlog.TransactionReader;
-import dev.skep.mysqlcdc.schema.Column;
-import dev.skep.mysqlcdc.schema.Statement;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.LoggedStatement;
+import dev.skep.mysqlcdc.schema.MysqlColumn;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.server.Server;
 import java.nio.BufferUnderflowException;
 import java.time.Duration;
@@ -29,28 +29,28 @@ import org.jspecify.annotations.Nullable;
  * Follows the binlog for a subscription. Applied to the snapshot, its changes give the tables' rows; where the binlog
  * does not allow that, it throws. After any failure, start a new reader after the last batch.
  */
-public final class ChangeReader implements AutoCloseable {
+public final class BinlogChangeReader implements AutoCloseable {
     private static final int BATCH_ROWS = 2048;
     private static final Duration BATCH_TIME = Duration.ofMillis(100);
 
     private final Server server;
     private final Subscription subscription;
-    private final Position from;
+    private final BinlogPosition from;
     private final ChunkFilter snapshot;
     private final SchemaTracker tracker;
     private final TransactionReader reader;
     private final Map<Long, TableMap> tables = new HashMap<>();
     private IndirectWrites indirect;
-    private Position position;
+    private BinlogPosition position;
     private @Nullable Transaction transaction;
     private boolean skipping;
     private boolean sawDdl;
 
-    public ChangeReader(Server server, Subscription subscription, Start start) {
+    public BinlogChangeReader(Server server, Subscription subscription, Start start) {
         this(server, subscription, start, null);
     }
 
-    ChangeReader(Server server, Subscription subscription, Start start, @Nullable Position until) {
+    BinlogChangeReader(Server server, Subscription subscription, Start start, @Nullable BinlogPosition until) {
         this.server = server;
         this.subscription = subscription;
         from = start.position();
@@ -66,7 +66,7 @@ public final class ChangeReader implements AutoCloseable {
         reader = TransactionReader.rows(server, from, until, this::isWatched);
     }
 
-    private boolean isWatched(TableName table) {
+    private boolean isWatched(MysqlTableName table) {
         return tracker.follows(table) || indirect.isParent(table);
     }
 
@@ -138,13 +138,13 @@ public final class ChangeReader implements AutoCloseable {
         } else if (!raw.isStatement()) {
             rows(current, event, Objects.requireNonNull(tables.get(raw.tableId())));
         } else if (!wasRead(current, event.number(), 0)) {
-            statement(current, event.number(), SchemaTracker.parse(Query.of(raw, server), current));
+            statement(current, event.number(), SchemaTracker.parse(QueryEvent.of(raw, server), current));
         }
     }
 
-    private void statement(Transaction current, int number, Statement statement) {
-        if (statement instanceof Statement.Write) {
-            List<TableName> names = statement.tables();
+    private void statement(Transaction current, int number, LoggedStatement statement) {
+        if (statement instanceof LoggedStatement.Write) {
+            List<MysqlTableName> names = statement.tables();
             boolean reaches = names.isEmpty()
                     || names.stream()
                             .anyMatch(table -> tracker.follows(table)
@@ -167,21 +167,21 @@ public final class ChangeReader implements AutoCloseable {
     }
 
     private void rows(Transaction current, Transaction.Event event, TableMap map) {
-        TableName table = map.name();
+        MysqlTableName table = map.name();
         int number = event.number();
         // Flink CDC's position is after the last row that it emitted, and its schema can be that of later DDL.
-        if (wasRead(current, number, 0) && wasRead(current, number, new Rows(event.raw(), map).skipAll() - 1)) {
+        if (wasRead(current, number, 0) && wasRead(current, number, new RowImages(event.raw(), map).skipAll() - 1)) {
             return;
         }
         if (indirect.isParent(table)) {
-            indirect.check(table, new Rows(event.raw(), map), current.start());
+            indirect.check(table, new RowImages(event.raw(), map), current.start());
         }
         if (!tracker.follows(table) || snapshot.precedes(table, current, number)) {
             return;
         }
-        Rows rows = new Rows(event.raw(), map);
+        RowImages rows = new RowImages(event.raw(), map);
         Layout layout = layoutOf(map, rows, current);
-        List<Column> columns = layout.schema().columns();
+        List<MysqlColumn> columns = layout.schema().columns();
         JsonText json = new JsonText(server);
         for (int row = 0; rows.hasNext(); row++) {
             @Nullable Object[] before = rows.hasBefore() ? rows.next(false, columns, layout.decoded(), json) : null;
@@ -193,7 +193,7 @@ public final class ChangeReader implements AutoCloseable {
         }
     }
 
-    private Layout layoutOf(TableMap map, Rows rows, Transaction current) {
+    private Layout layoutOf(TableMap map, RowImages rows, Transaction current) {
         Layout layout = tracker.layout(map.name());
         if (layout == null) {
             throw SOURCE_CHANGED.error(

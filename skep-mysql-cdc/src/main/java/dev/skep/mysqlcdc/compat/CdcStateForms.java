@@ -1,10 +1,10 @@
 package dev.skep.mysqlcdc.compat;
 
+import dev.skep.mysqlcdc.binlog.BinlogPosition;
 import dev.skep.mysqlcdc.binlog.Gtids;
-import dev.skep.mysqlcdc.binlog.Position;
 import dev.skep.mysqlcdc.capture.Chunk;
 import dev.skep.mysqlcdc.capture.MovedRows;
-import dev.skep.mysqlcdc.schema.TableName;
+import dev.skep.mysqlcdc.schema.MysqlTableName;
 import dev.skep.mysqlcdc.schema.TableSchema;
 import dev.skep.mysqlcdc.server.Server;
 import io.debezium.relational.Column;
@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps Skep's positions, bounds and schemas within Flink CDC's state, and reads those that Flink CDC wrote itself.
  * The names here are part of every checkpoint.
  */
-final class StoredForms {
+final class CdcStateForms {
     // More keys of an offset.
     private static final String SERVER = "skep.server";
     private static final String CREATED = "skep.created";
@@ -51,17 +51,17 @@ final class StoredForms {
 
     private static final DateTimeFormatter MICROS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
-    private StoredForms() {}
+    private CdcStateForms() {}
 
-    static TableId id(TableName table) {
+    static TableId id(MysqlTableName table) {
         return new TableId(table.database(), null, table.table());
     }
 
-    static TableName name(TableId id) {
-        return new TableName(id.catalog(), id.table());
+    static MysqlTableName name(TableId id) {
+        return new MysqlTableName(id.catalog(), id.table());
     }
 
-    static BinlogOffset offset(Position position) {
+    static BinlogOffset offset(BinlogPosition position) {
         Map<String, String> keys =
                 new HashMap<>(Map.of(SERVER, position.server(), CREATED, Long.toString(position.created())));
         if (!position.gtids().isEmpty()) {
@@ -75,7 +75,7 @@ final class StoredForms {
                 .build();
     }
 
-    static BinlogOffset chunkOffset(Position position, @Nullable TableSchema schema) {
+    static BinlogOffset chunkOffset(BinlogPosition position, @Nullable TableSchema schema) {
         BinlogOffset offset = offset(position);
         offset.getOffset().put(CHUNK, "true");
         if (schema != null) {
@@ -88,13 +88,13 @@ final class StoredForms {
         return offset.getOffset().containsKey(CHUNK);
     }
 
-    static Position position(BinlogOffset offset) {
+    static BinlogPosition position(BinlogOffset offset) {
         Map<String, String> keys = offset.getOffset();
-        return new Position(
+        return new BinlogPosition(
                 keys.getOrDefault(SERVER, ""),
                 Objects.requireNonNullElse(offset.getFilename(), ""),
                 Long.parseLong(keys.getOrDefault(CREATED, "0")),
-                Math.max(offset.getPosition(), Position.FIRST_EVENT),
+                Math.max(offset.getPosition(), BinlogPosition.FIRST_EVENT),
                 Gtids.parse(Objects.requireNonNullElse(offset.getGtidSet(), "")),
                 (int) offset.getRestartSkipEvents(),
                 (int) offset.getRestartSkipRows());
@@ -159,11 +159,11 @@ final class StoredForms {
     }
 
     /** Flink CDC would otherwise parse the table's present definition. */
-    static TableChange unknown(TableName table) {
+    static TableChange unknown(MysqlTableName table) {
         return stored(table, "");
     }
 
-    private static TableChange stored(TableName table, String sql) {
+    private static TableChange stored(MysqlTableName table, String sql) {
         Column only = Column.editor().name(DEFINITION).type("TEXT").comment(sql).create();
         return new TableChange(
                 TableChangeType.CREATE,
@@ -209,10 +209,10 @@ final class StoredForms {
             return Optional.empty();
         }
         List<String> parts = new ArrayList<>(
-                table.columns().stream().map(StoredForms::definition).toList());
+                table.columns().stream().map(CdcStateForms::definition).toList());
         if (!table.primaryKeyColumnNames().isEmpty()) {
             parts.add(table.primaryKeyColumnNames().stream()
-                    .map(TableName::quote)
+                    .map(MysqlTableName::quote)
                     .collect(Collectors.joining(", ", "PRIMARY KEY (", ")")));
         }
         // Debezium does not note indexes on expressions, so there may be one.
@@ -231,7 +231,7 @@ final class StoredForms {
             size = "(" + column.length()
                     + column.scale().map(scale -> ", " + scale).orElse("") + ")";
         }
-        return TableName.quote(column.name()) + " " + type + size
+        return MysqlTableName.quote(column.name()) + " " + type + size
                 + (name.contains("UNSIGNED") || name.contains("ZEROFILL") ? " UNSIGNED" : "")
                 + (column.charsetName() == null ? "" : " CHARSET " + column.charsetName())
                 + (column.isOptional() ? " NULL" : " NOT NULL")

@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.util.BitSet;
 
 /** The binlog's ways to write numbers. Each method moves the buffer past what it reads. */
-final class Bytes {
-    private Bytes() {}
+final class BinlogNumbers {
+    private BinlogNumbers() {}
 
     static long littleEndian(ByteBuffer in, int length) {
         long value = 0;

@@ -9,44 +9,44 @@ import java.util.stream.Stream;
  * What a statement in the binlog does to tables. Column definitions are parsed only when they are asked for, so a
  * statement about another table cannot stop a job.
  */
-public sealed interface Statement {
+public sealed interface LoggedStatement {
 
     /** Throws a {@link DdlException} if it cannot be told which tables the statement is about. */
-    static Statement parse(String sql, Session session) {
-        return new StatementParser(new Tokens(sql, session)).parse();
+    static LoggedStatement parse(String sql, StatementSettings session) {
+        return new StatementParser(new DdlTokens(sql, session)).parse();
     }
 
     /** The tables that it makes, changes or removes. */
-    List<TableName> tables();
+    List<MysqlTableName> tables();
 
     /** Changes no table's rows or columns. */
-    record Other() implements Statement {
+    record Other() implements LoggedStatement {
         @Override
-        public List<TableName> tables() {
+        public List<MysqlTableName> tables() {
             return List.of();
         }
     }
 
-    record Truncate(List<TableName> tables) implements Statement {}
+    record Truncate(List<MysqlTableName> tables) implements LoggedStatement {}
 
-    record DropTables(List<TableName> tables) implements Statement {}
+    record DropTables(List<MysqlTableName> tables) implements LoggedStatement {}
 
-    record DropDatabase(String database) implements Statement {
+    record DropDatabase(String database) implements LoggedStatement {
         @Override
-        public List<TableName> tables() {
+        public List<MysqlTableName> tables() {
             return List.of();
         }
     }
 
     /** Its tables are in pairs: an old name, then the new one. */
-    record Rename(List<TableName> tables) implements Statement {}
+    record Rename(List<MysqlTableName> tables) implements LoggedStatement {}
 
     /**
      * A write that was logged as its text.
      *
      * @param tables every name in it that may be that of a table it writes, or none if it calls a routine
      */
-    record Write(List<TableName> tables) implements Statement {}
+    record Write(List<MysqlTableName> tables) implements LoggedStatement {}
 
     /** What an ALTER TABLE does to rows, without an event for any. */
     enum RowChange {
@@ -55,19 +55,19 @@ public sealed interface Statement {
         REPLACES_ROWS
     }
 
-    final class CreateTable implements Statement {
-        private final TableName name;
+    final class CreateTable implements LoggedStatement {
+        private final MysqlTableName name;
         private final boolean ifNotExists;
-        private final Tokens body;
+        private final DdlTokens body;
 
-        CreateTable(TableName name, boolean ifNotExists, Tokens body) {
+        CreateTable(MysqlTableName name, boolean ifNotExists, DdlTokens body) {
             this.name = name;
             this.ifNotExists = ifNotExists;
             this.body = body;
         }
 
         @Override
-        public List<TableName> tables() {
+        public List<MysqlTableName> tables() {
             return List.of(name);
         }
 
@@ -75,13 +75,13 @@ public sealed interface Statement {
             return ifNotExists;
         }
 
-        public Optional<TableName> like() {
-            Tokens rest = body.rest();
+        public Optional<MysqlTableName> like() {
+            DdlTokens rest = body.rest();
             return rest.accept("LIKE") || rest.accept("(", "LIKE") ? Optional.of(rest.table()) : Optional.empty();
         }
 
         public TableSchema schema(Encoding ofDatabase) {
-            Tokens rest = body.rest();
+            DdlTokens rest = body.rest();
             TableEditor editor = new TableEditor(TableSchema.absent(name), rest.session(), ofDatabase);
             rest.group().forEach(editor::add);
             editor.options(rest);
@@ -97,18 +97,18 @@ public sealed interface Statement {
     }
 
     /** Also CREATE INDEX and DROP INDEX. */
-    final class AlterTable implements Statement {
-        private final TableName name;
-        private final List<TableName> others;
+    final class AlterTable implements LoggedStatement {
+        private final MysqlTableName name;
+        private final List<MysqlTableName> others;
         private final RowChange rowChange;
-        private final Session session;
+        private final StatementSettings session;
         private final Consumer<TableEditor> edit;
 
         AlterTable(
-                TableName name,
-                List<TableName> others,
+                MysqlTableName name,
+                List<MysqlTableName> others,
                 RowChange rowChange,
-                Session session,
+                StatementSettings session,
                 Consumer<TableEditor> edit) {
             this.name = name;
             this.others = others;
@@ -119,7 +119,7 @@ public sealed interface Statement {
 
         /** The altered table, and then any that it is renamed to or exchanges a partition with. */
         @Override
-        public List<TableName> tables() {
+        public List<MysqlTableName> tables() {
             return Stream.concat(Stream.of(name), others.stream()).toList();
         }
 

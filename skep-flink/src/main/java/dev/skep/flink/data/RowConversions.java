@@ -27,8 +27,8 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between Flink's values and those of the formats that are handled by rows. */
-public final class RowValues {
-    private RowValues() {}
+public final class RowConversions {
+    private RowConversions() {}
 
     /** The column's name is for messages. */
     public static Conversion toFlink(String column, TypeDescription type) {
@@ -90,7 +90,7 @@ public final class RowValues {
         return switch (type.getCategory()) {
             case BOOLEAN, BYTE, SHORT, INT, LONG, FLOAT, DOUBLE, BINARY -> Conversion.NONE;
             case STRING -> value -> new Text(((StringData) value).toBytes());
-            case CHAR, VARCHAR -> value -> new Text(Texts.fit(column, type, (StringData) value));
+            case CHAR, VARCHAR -> value -> new Text(TextLengths.fit(column, type, (StringData) value));
             case DECIMAL -> value -> ((DecimalData) value).toBigDecimal();
             case DATE -> value -> LocalDate.ofEpochDay((Integer) value);
             case TIMESTAMP -> value -> ((TimestampData) value).toLocalDateTime();

@@ -7,10 +7,10 @@ package dev.skep.mysqlcdc.schema;
  * @param plainTimestamps whether {@code explicit_defaults_for_timestamp} is on
  * @param anyCase whether the server ignores the case of tables' names
  */
-public record Session(String database, long sqlMode, boolean plainTimestamps, boolean anyCase) {
+public record StatementSettings(String database, long sqlMode, boolean plainTimestamps, boolean anyCase) {
     /** For the output of {@code SHOW CREATE TABLE} under an empty {@code sql_mode}. */
-    public static Session plain(String database, boolean anyCase) {
-        return new Session(database, 0, true, anyCase);
+    public static StatementSettings plain(String database, boolean anyCase) {
+        return new StatementSettings(database, 0, true, anyCase);
     }
 
     boolean realIsFloat() {
