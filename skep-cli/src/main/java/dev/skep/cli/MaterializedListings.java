@@ -1,7 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.core.ErrorCode;
-import dev.skep.core.SkepException;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.TableLedger;
 import dev.skep.core.materialized.MaterializedDefinition;
@@ -9,9 +7,6 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.sink.SinkKeys;
-import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.Token;
-import dev.skep.hiveql.Tokens;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedFaults;
@@ -33,7 +28,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.DescribeTableOperation;
 import org.jspecify.annotations.Nullable;
 
 /** SHOW MATERIALIZED TABLES and SHOW CREATE MATERIALIZED TABLE. */
@@ -45,25 +39,9 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
     private static final Set<String> IMPLIED_OPTIONS = Set.of(
             "connector", "transactional", "transactional_properties", "bucketing_version", SinkKeys.NORELY_PRIMARY_KEY);
 
-    void show(String sql) {
-        List<Token> words = Tokens.of(sql, Dialect.FLINK).stream()
-                .filter(token -> token.kind() != Token.Kind.COMMENT)
-                .toList();
-        if (words.size() > 4 && words.get(1).text().equalsIgnoreCase("CREATE")) {
-            showCreate(sql.substring(words.get(4).offset()));
-        } else if (words.size() == 3) {
-            list(name -> true);
-        } else if (words.size() == 5 && words.get(3).text().matches("(?i)IN|FROM")) {
-            list(name -> name.database().equalsIgnoreCase(words.get(4).value()));
-        } else {
-            throw new SkepException(
-                    ErrorCode.INVALID_SQL,
-                    "write SHOW MATERIALIZED TABLES, or add IN and a database",
-                    "SHOW CREATE MATERIALIZED TABLE takes a table's name.");
-        }
-    }
-
-    private void list(Predicate<TableName> wanted) {
+    void list(Optional<String> database) {
+        Predicate<TableName> wanted =
+                name -> database.map(name.database()::equalsIgnoreCase).orElse(true);
         List<MaterializedTable> tables = MaterializedTable.all(engine.metastore());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         tables.stream().filter(table -> wanted.test(table.name())).forEach(table -> rows.add(describe(table)));
@@ -121,18 +99,14 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
                         : fault.orElse(null));
     }
 
-    private void showCreate(String written) {
-        if (!(engine.parse("DESCRIBE " + written) instanceof DescribeTableOperation described)) {
-            throw new SkepException(ErrorCode.INVALID_SQL, "SHOW CREATE MATERIALIZED TABLE takes a table's name");
-        }
-        ObjectIdentifier identifier = described.getSqlIdentifier();
+    void showCreate(ObjectIdentifier identifier) {
         MaterializedTable table = MaterializedTable.get(engine.metastore(), MaterializedStatements.nameOf(identifier));
         workspace
                 .results()
                 .accept(
                         List.of("result"),
                         List.of(List.of(statementOf(
-                                table, engine.table(identifier).orElseThrow().getTable()))));
+                                table, engine.table(identifier).orElseThrow().definition()))));
     }
 
     private static String statementOf(MaterializedTable table, CatalogBaseTable stored) {

@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.run.KeptRun;
@@ -12,22 +13,14 @@ import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.run.TableKeeper;
-import dev.skep.sql.script.MaterializedSyntax;
 import dev.skep.sql.script.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.operations.materializedtable.AlterMaterializedTableRefreshOperation;
-import org.apache.flink.table.operations.materializedtable.AlterMaterializedTableResumeOperation;
-import org.apache.flink.table.operations.materializedtable.AlterMaterializedTableSuspendOperation;
-import org.apache.flink.table.operations.materializedtable.CreateMaterializedTableOperation;
-import org.apache.flink.table.operations.materializedtable.DropMaterializedTableOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,42 +42,26 @@ final class MaterializedStatements implements TableKeeper {
     }
 
     @Override
-    public void execute(Step step) {
-        if (step.kind() == Step.Kind.DESCRIPTION) {
-            new MaterializedListings(workspace, session.engine()).show(step.sql());
-            return;
-        }
-        MaterializedSyntax syntax = step.materialized().orElseThrow();
-        Operation operation = parseAsStream(syntax.flinkSql());
-        if (operation instanceof CreateMaterializedTableOperation create) {
-            create(create, syntax);
-        } else if (operation instanceof DropMaterializedTableOperation drop) {
-            drop(nameOf(drop.getTableIdentifier()), drop.isIfExists());
-        } else if (operation instanceof AlterMaterializedTableSuspendOperation suspend) {
-            setSuspended(get(suspend.getTableIdentifier()), true);
-        } else if (operation instanceof AlterMaterializedTableResumeOperation resume
-                && resume.getDynamicOptions().isEmpty()) {
-            setSuspended(get(resume.getTableIdentifier()), false);
-        } else if (operation instanceof AlterMaterializedTableRefreshOperation refresh) {
-            refresh(get(refresh.getTableIdentifier()), refresh.getPartitionSpec());
+    public void execute(MaterializedStatement statement) {
+        SqlEngine engine = session.engine();
+        if (statement instanceof MaterializedStatement.CreateMaterialized create) {
+            create(create);
+        } else if (statement instanceof MaterializedStatement.DropMaterialized drop) {
+            drop(nameOf(engine.qualify(drop.name())), drop.ifPresent());
+        } else if (statement instanceof MaterializedStatement.SetSuspended change) {
+            setSuspended(get(engine.qualify(change.name())), change.suspended());
+        } else if (statement instanceof MaterializedStatement.RefreshMaterialized refresh) {
+            refresh(get(engine.qualify(refresh.name())), refresh.partition());
+        } else if (statement instanceof MaterializedStatement.ShowMaterialized show) {
+            new MaterializedListings(workspace, engine).list(show.database());
+        } else if (statement instanceof MaterializedStatement.ShowCreateMaterialized show) {
+            new MaterializedListings(workspace, engine).showCreate(engine.qualify(show.name()));
         } else {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "a materialized table can be suspended, resumed and refreshed, and not otherwise altered",
                     "To change its query or its options, drop it and create it again.",
                     "SHOW CREATE MATERIALIZED TABLE gives its statement.");
-        }
-    }
-
-    /** In batch mode, Flink would refuse a query over an endless table. */
-    private Operation parseAsStream(String sql) {
-        SqlEngine engine = session.engine();
-        String mode = engine.settings().get(ExecutionOptions.RUNTIME_MODE).name();
-        engine.set(ExecutionOptions.RUNTIME_MODE.key(), SessionOptions.Mode.STREAMING.name());
-        try {
-            return engine.parse(sql);
-        } finally {
-            engine.set(ExecutionOptions.RUNTIME_MODE.key(), mode);
         }
     }
 
@@ -101,14 +78,14 @@ final class MaterializedStatements implements TableKeeper {
         return MaterializedTable.get(session.engine().metastore(), nameOf(table));
     }
 
-    private void create(CreateMaterializedTableOperation create, MaterializedSyntax syntax) {
-        ObjectIdentifier identifier = create.getTableIdentifier();
+    private void create(MaterializedStatement.CreateMaterialized create) {
+        ObjectIdentifier identifier = session.engine().qualify(create.name());
         TableName name = nameOf(identifier);
         NewMaterializedTable wanted =
-                new NewMaterializedTable(session, name, create.getCatalogMaterializedTable(), syntax.key());
+                new NewMaterializedTable(session, name, session.engine().resolve(create), create.key());
         try (KeptRun run = session.runOf(name)) {
             if (session.engine().table(identifier).isPresent()) {
-                if (!syntax.ifAbsent()) {
+                if (!create.ifAbsent()) {
                     throw new SkepException(ErrorCode.INVALID_TABLE, name + " already exists");
                 }
                 if (!get(identifier).definition().query().equals(wanted.query())) {
@@ -138,7 +115,8 @@ final class MaterializedStatements implements TableKeeper {
         } catch (RuntimeException e) {
             session.engine().dropTable(identifier);
             run.giveUp();
-            throw String.valueOf(ExceptionUtils.getRootCause(e).getMessage()).startsWith("error[KEY_REQUIRED]")
+            throw ExceptionUtils.getRootCause(e) instanceof SkepException refusal
+                            && refusal.code() == ErrorCode.KEY_REQUIRED
                     ? wanted.keyRequired("its query changes its results")
                     : e;
         }
@@ -204,7 +182,7 @@ final class MaterializedStatements implements TableKeeper {
     }
 
     private void drop(TableName name, boolean ifPresent) {
-        ObjectIdentifier identifier = ObjectIdentifier.of(SqlEngine.HIVE_CATALOG, name.database(), name.table());
+        ObjectIdentifier identifier = SqlEngine.identifierOf(name);
         if (ifPresent && session.engine().table(identifier).isEmpty()) {
             return;
         }
@@ -235,7 +213,9 @@ final class MaterializedStatements implements TableKeeper {
 
     @Override
     public void reached(Step step) {
-        if (!step.activatesMaterializedTable()) {
+        boolean activates = step.statement() instanceof MaterializedStatement.CreateMaterialized
+                || (step.statement() instanceof MaterializedStatement.SetSuspended change && !change.suspended());
+        if (!activates) {
             return;
         }
         if (workspace.services().isHeld()) {

@@ -18,6 +18,7 @@ import dev.skep.hiveql.Tokens;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.SqlEngine;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -28,6 +29,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -49,8 +51,6 @@ import org.apache.flink.table.types.utils.DataTypeUtils;
 /** Turns Flink's description of a materialized table into a Hive table and its definition, or refuses it. */
 final class NewMaterializedTable {
     private static final Pattern TIME_FORMAT = Pattern.compile("partition\\.fields\\.(.+)\\.date-formatter");
-    private static final Pattern VOLATILE = Pattern.compile(
-            "\\b(RAND|RAND_INTEGER|UUID|NOW|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP|WATERMARK))\\(|UNIX_TIMESTAMP\\(\\)");
 
     /** The options that are kept. Others may be secrets, and anyone can read a table's parameters. */
     private static final Pattern KEPT_OPTION = Pattern.compile(
@@ -120,7 +120,7 @@ final class NewMaterializedTable {
                 session.engine()
                         .table(read)
                         .filter(table ->
-                                table.isTemporary() || !read.getCatalogName().equals(SqlEngine.HIVE_CATALOG))
+                                table.temporary() || !read.getCatalogName().equals(SqlEngine.HIVE_CATALOG))
                         .ifPresent(table -> {
                             throw refusal(
                                     "it reads " + read.getObjectName() + ", which ends with this session",
@@ -139,7 +139,7 @@ final class NewMaterializedTable {
             List<String> streams = new ArrayList<>();
             for (ObjectIdentifier read : alone.engine().tablesOf(query())) {
                 Map<String, String> options =
-                        alone.engine().table(read).orElseThrow().getTable().getOptions();
+                        alone.engine().table(read).orElseThrow().definition().getOptions();
                 String connector = options.getOrDefault("connector", "hive");
                 if (connector.equals("hive")) {
                     hive.add(TableName.parse(
@@ -150,25 +150,25 @@ final class NewMaterializedTable {
                             .add("the " + connector + " table " + read.toObjectPath());
                 }
             }
-            String plan = continuous ? alone.engine().planOf(query()).replaceAll("'[^']*'", "''") : "";
-            Matcher call = VOLATILE.matcher(plan);
-            if (call.find() && streams.isEmpty()) {
+            if (!continuous) {
+                return new MaterializedDefinition.Sources(List.copyOf(hive), others, streams, false);
+            }
+            PlanFacts.Optimized plan = alone.engine().optimizedFactsOf(query());
+            Optional<String> call = plan.nondeterministicCall();
+            if (call.isPresent() && streams.isEmpty()) {
                 throw refusal(
-                        call.group().replaceAll("\\W", "") + " would give the stream one value and a refresh another",
+                        call.get() + " would give the stream one value and a refresh another",
                         "Leave it to the query that reads the table, or give REFRESH_MODE = FULL.");
             }
-            if (continuous && key.isEmpty()) {
+            if (key.isEmpty()) {
                 hive.forEach(source -> requireOnlyAppended(source, plan));
             }
-            boolean windowed = Pattern.compile(
-                            "watermark=|WatermarkAssigner|Window(Aggregate|TableFunction|Join|Rank|Deduplicate)")
-                    .matcher(plan)
-                    .find();
-            return new MaterializedDefinition.Sources(List.copyOf(hive), others, streams, windowed);
+
+            return new MaterializedDefinition.Sources(List.copyOf(hive), others, streams, plan.windowed());
         }
     }
 
-    private void requireOnlyAppended(TableName source, String plan) {
+    private void requireOnlyAppended(TableName source, PlanFacts.Optimized plan) {
         MetastoreConnection metastore = session.engine().metastore();
         boolean changes = MaterializedTable.find(metastore, source)
                         .filter(table -> table.definition().canBeRecomputed())
@@ -176,7 +176,7 @@ final class NewMaterializedTable {
                 || !Constraints.read(metastore, new Tables(metastore).get(source))
                         .primaryKey()
                         .isEmpty();
-        if (changes && !plan.contains("LookupJoin(table=[hive." + source + "]")) {
+        if (changes && !plan.lookupTables().contains(SqlEngine.HIVE_CATALOG + "." + source)) {
             throw keyRequired("the rows of " + source + " can change");
         }
     }

@@ -18,7 +18,6 @@ import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.engine.SqlEngine;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,9 +79,9 @@ record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOpti
     }
 
     private static void requireTwoTables(SqlEngine engine, TableName name, String other) {
-        ObjectIdentifier own = ObjectIdentifier.of(SqlEngine.HIVE_CATALOG, name.database(), name.table());
+        ObjectIdentifier own = SqlEngine.identifierOf(name);
         if (engine.tablesOf(TablePair.rowsOf(other)).equals(List.of(own))
-                || engine.table(own).filter(ContextResolvedTable::isTemporary).isPresent()) {
+                || engine.table(own).filter(SqlEngine.FoundTable::temporary).isPresent()) {
             throw new SkepException(
                     ErrorCode.INVALID_OPTION,
                     name + " would be compared with itself, or is hidden by a temporary table",

@@ -5,7 +5,6 @@ import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
-import dev.skep.sql.engine.Fields;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.Step;
 import java.util.List;
@@ -31,7 +30,7 @@ final class SessionSql implements BatchSql, AutoCloseable {
 
     @Override
     public List<Field> describe(String query) {
-        return session.engine().columnsOf(query).stream().map(Fields::of).toList();
+        return session.engine().columnsOf(query);
     }
 
     @Override

@@ -51,7 +51,7 @@ final class CommandBuilder extends HiveQlParserBaseVisitor<Command> {
         }
         return context.errand() == null
                 ? visit(context.createView())
-                : new Translated(new Errands(terminals).visit(context.errand()));
+                : new Translated(new DdlTranslator(terminals).visit(context.errand()));
     }
 
     private Stream<Command.Insert> inserts(HiveQlParser.WorkContext context) {

@@ -50,11 +50,11 @@ public final class HiveDdl {
      * @throws HiveQlException if it is Hive's DDL, and is malformed or has no translation
      */
     public static Optional<String> toFlinkSql(String statement, Dialect dialect) {
-        Evidence evidence = evidence(statement, Lexing.upToSemicolon(statement, 0, dialect));
+        DialectDetector evidence = evidence(statement, Lexing.upToSemicolon(statement, 0, dialect));
         if (isCertainlyHive(evidence, dialect)) {
             return Optional.of(translate(statement, Parsing.parse(statement), dialect));
         }
-        if (evidence != Evidence.NEITHER) {
+        if (evidence != DialectDetector.NEITHER) {
             return Optional.empty();
         }
         try {
@@ -80,7 +80,7 @@ public final class HiveDdl {
             case HiveQlLexer.TRUNCATE, HiveQlLexer.ANALYZE -> true;
             case HiveQlLexer.ALTER ->
                 tokens.get(1).getType() == HiveQlLexer.TABLE
-                        && (TableStatementEvidence.isHive(tokens)
+                        && (HiveTableClauses.isHive(tokens)
                                 || tokens.stream().noneMatch(token -> token.getType() == HiveQlLexer.RENAME));
             default -> isCertainlyHive(evidence(statement, tokens), Dialect.HIVE);
         };
@@ -88,19 +88,19 @@ public final class HiveDdl {
 
     /** Whether the statement defines a table or a database with a clause that only Flink has. */
     public static boolean isFlinks(String statement) {
-        return evidence(statement, Lexing.upToSemicolon(statement, 0, Dialect.FLINK)) == Evidence.FLINK;
+        return evidence(statement, Lexing.upToSemicolon(statement, 0, Dialect.FLINK)) == DialectDetector.FLINK;
     }
 
     /** Whose rules say where the strings end, in the statement that starts with these tokens. */
     static Dialect dialectOfStrings(String script, List<Token> tokens, Dialect dialect) {
-        Evidence evidence = evidence(script, tokens);
-        if (evidence == Evidence.FLINK) {
+        DialectDetector evidence = evidence(script, tokens);
+        if (evidence == DialectDetector.FLINK) {
             return Dialect.FLINK;
         }
         if (isCertainlyHive(evidence, dialect)) {
             return Dialect.HIVE;
         }
-        if (evidence != Evidence.NEITHER) {
+        if (evidence != DialectDetector.NEITHER) {
             return dialect;
         }
         int start = tokens.get(0).getStartIndex();
@@ -113,21 +113,21 @@ public final class HiveDdl {
     }
 
     /** Each language's clauses are looked for under its own rules for strings. */
-    private static Evidence evidence(String text, List<Token> tokens) {
-        if (Evidence.of(tokens) == Evidence.OTHER_STATEMENT) {
-            return Evidence.OTHER_STATEMENT;
+    private static DialectDetector evidence(String text, List<Token> tokens) {
+        if (DialectDetector.of(tokens) == DialectDetector.OTHER_STATEMENT) {
+            return DialectDetector.OTHER_STATEMENT;
         }
         int start = tokens.get(0).getStartIndex();
-        Evidence asFlink = Evidence.of(Lexing.upToSemicolon(text, start, Dialect.FLINK));
-        if (asFlink == Evidence.FLINK || asFlink == Evidence.BY_DIALECT) {
+        DialectDetector asFlink = DialectDetector.of(Lexing.upToSemicolon(text, start, Dialect.FLINK));
+        if (asFlink == DialectDetector.FLINK || asFlink == DialectDetector.BY_DIALECT) {
             return asFlink;
         }
-        return Evidence.of(Lexing.upToSemicolon(text, start, Dialect.HIVE)) == Evidence.HIVE
-                ? Evidence.HIVE
-                : Evidence.NEITHER;
+        return DialectDetector.of(Lexing.upToSemicolon(text, start, Dialect.HIVE)) == DialectDetector.HIVE
+                ? DialectDetector.HIVE
+                : DialectDetector.NEITHER;
     }
 
-    private static boolean isCertainlyHive(Evidence evidence, Dialect dialect) {
+    private static boolean isCertainlyHive(DialectDetector evidence, Dialect dialect) {
         return switch (evidence) {
             case HIVE -> true;
             case BY_DIALECT, NEITHER -> dialect == Dialect.HIVE;

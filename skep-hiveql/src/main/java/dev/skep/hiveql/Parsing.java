@@ -14,6 +14,7 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.ATNConfig;
+import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.atn.Transition;
 import org.antlr.v4.runtime.misc.IntervalSet;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +28,26 @@ final class Parsing extends HiveQlParser {
     /** Of the parse tree. It bounds the stack of every later pass. */
     private static final int MAX_HEIGHT = 600;
 
-    private final String statement;
+    /** For text that is left to Flink, of which only the brackets nest. A translation has more of them than its source. */
+    private static final int MAX_HEIGHT_OF_BRACKETS = 1500;
 
-    private Parsing(String statement, CommonTokenStream tokens) {
+    private final String statement;
+    private final int maxHeight;
+
+    private Parsing(String statement, CommonTokenStream tokens, int maxHeight) {
         super(tokens);
         this.statement = statement;
+        this.maxHeight = maxHeight;
+        removeErrorListeners();
+        addErrorListener(new StopAtFirstError());
+    }
+
+    /** Tells the kinds of statement apart, in time that grows only with the text's length. */
+    static ParserRuleContext anyStatement(String statement, CommonTokenStream tokens, Dialect dialect) {
+        Parsing parser = new Parsing(statement, tokens, MAX_HEIGHT_OF_BRACKETS);
+        // These rules overlap on purpose, and the first that fits wins. A second look would change nothing.
+        parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
+        return dialect == Dialect.HIVE ? parser.hiveStatement() : parser.flinkStatement();
     }
 
     static Ddl parse(String statement) {
@@ -45,9 +61,7 @@ final class Parsing extends HiveQlParser {
         CommonTokenStream tokens = new CommonTokenStream(Lexing.lexer(statement, start, Dialect.HIVE));
         tokens.fill();
         checkDepth(statement, tokens.getTokens());
-        Parsing parser = new Parsing(statement, tokens);
-        parser.removeErrorListeners();
-        parser.addErrorListener(parser.new StopAtFirstError());
+        Parsing parser = new Parsing(statement, tokens, MAX_HEIGHT);
         T tree = rule.apply(parser);
         parser.checkHeight(tree, 0);
         return tree;
@@ -79,7 +93,7 @@ final class Parsing extends HiveQlParser {
     }
 
     private void checkHeight(int height, Token where) {
-        if (height > MAX_HEIGHT) {
+        if (height > maxHeight) {
             throw HiveQlException.at(
                     statement, where.getStartIndex(), "this statement is nested too deeply; move a part into a view");
         }
@@ -121,6 +135,7 @@ final class Parsing extends HiveQlParser {
                 switch (feature.getType()) {
                     case TEMPORARY ->
                         "TEMPORARY Hive tables are not supported; create an ordinary table and drop it afterwards";
+                    case HINT -> "UPDATE and MERGE take no hint on their table";
                     case SKEWED -> "SKEWED BY is not supported";
                     case STORED -> "STORED BY is not supported; for Kafka and the like, use a Flink connector";
                     case UNIONTYPE -> "UNIONTYPE is not supported; use a STRUCT";

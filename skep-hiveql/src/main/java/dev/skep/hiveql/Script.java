@@ -21,7 +21,7 @@ public final class Script {
      *
      * @throws HiveQlException if a string, name or comment in it is never closed
      */
-    public Optional<Statement> next(Dialect dialect) {
+    public Optional<StatementText> next(Dialect dialect) {
         List<Token> tokens = read(position.offset(), dialect);
         while (tokens.size() == 1 && last(tokens).getType() != Token.EOF) {
             position = position.advance(text, endOf(last(tokens)));
@@ -42,7 +42,8 @@ public final class Script {
         Position start = position.advance(text, tokens.get(0).getStartIndex());
         position = start.advance(text, endOf(last(tokens)));
         lastHadSemicolon = last(tokens).getType() == HiveQlLexer.SEMICOLON;
-        return Optional.of(new Statement(text.substring(start.offset(), endOf(closing)), start.line(), start.column()));
+        return Optional.of(
+                new StatementText(text.substring(start.offset(), endOf(closing)), start.line(), start.column()));
     }
 
     /** How much of the text has been handed out. */
@@ -54,7 +55,7 @@ public final class Script {
     public static boolean isComplete(String text, Dialect dialect) {
         Script script = new Script(text);
         try {
-            Optional<Statement> statement;
+            Optional<StatementText> statement;
             do {
                 statement = script.next(dialect);
             } while (statement.isPresent());

@@ -12,6 +12,7 @@ import dev.skep.hiveql.grammar.HiveQlParser.PartitionValueContext;
 import dev.skep.hiveql.grammar.HiveQlParser.QualifiedNameContext;
 import dev.skep.hiveql.grammar.HiveQlParser.RepairContext;
 import dev.skep.hiveql.grammar.HiveQlParser.TruncateContext;
+import dev.skep.hiveql.statement.Call;
 import dev.skep.hiveql.tree.Name;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -174,7 +175,7 @@ record TableStatements(Terminals terminals) {
 
     String describe(DescribeContext context) {
         if (context.FORMATTED() != null) {
-            return call(terminals.path(context.qualifiedName(), 3), "skep$describe", List.of());
+            return call(terminals.path(context.qualifiedName(), 3), Call.DESCRIBE, List.of());
         }
         return "CALL " + FlinkText.path(terminals.path(context.qualifiedName(), 2)) + ".`skep$describe`('')";
     }
@@ -222,7 +223,7 @@ record TableStatements(Terminals terminals) {
         List<String> arguments = new ArrayList<>(List.of(words.get(0), String.valueOf(partition.size())));
         partition.forEach((key, value) -> arguments.addAll(List.of(key, value)));
         arguments.addAll(words.subList(1, words.size()));
-        return call(table, "skep$alter", arguments);
+        return call(table, Call.ALTER, arguments);
     }
 
     private static String call(List<Name> table, String procedure, List<String> arguments) {

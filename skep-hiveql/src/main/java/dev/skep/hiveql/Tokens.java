@@ -11,12 +11,14 @@ public final class Tokens {
     /** Never fails: a string, name or comment that is not closed runs to the end of the text. */
     public static List<Token> of(String sql, Dialect dialect) {
         return Lexing.lexer(sql, 0, dialect).getAllTokens().stream()
-                .map(token -> {
-                    String text = token.getText();
-                    Kind kind = Lexing.isWord(token) ? Kind.WORD : kindOf(token.getType());
-                    return new Token(kind, text, token.getStartIndex(), valueOf(token.getType(), text, dialect));
-                })
+                .map(token -> of(token, dialect))
                 .toList();
+    }
+
+    static Token of(org.antlr.v4.runtime.Token token, Dialect dialect) {
+        String text = token.getText();
+        Kind kind = Lexing.isWord(token) ? Kind.WORD : kindOf(token.getType());
+        return new Token(kind, text, token.getStartIndex(), valueOf(token.getType(), text, dialect));
     }
 
     private static Kind kindOf(int type) {

@@ -16,7 +16,8 @@ class ScriptTest {
     void statementsLoseSurroundingCommentsAndKeepTheirPosition() {
         assertThat(statements(
                         "-- one; two\n  SELECT 1 /* ; */ + 2 -- end\n;;/* a */ SELECT '中;文'; // it's\n", Dialect.FLINK))
-                .containsExactly(new Statement("SELECT 1 /* ; */ + 2", 2, 3), new Statement("SELECT '中;文'", 3, 11));
+                .containsExactly(
+                        new StatementText("SELECT 1 /* ; */ + 2", 2, 3), new StatementText("SELECT '中;文'", 3, 11));
     }
 
     @Test
@@ -50,7 +51,7 @@ class ScriptTest {
                 "SELECT 1");
 
         assertThat(statements(String.join(";\n", texts), dialect))
-                .map(Statement::text)
+                .map(StatementText::text)
                 .isEqualTo(texts);
     }
 
@@ -58,7 +59,7 @@ class ScriptTest {
     void hintsAndBareAddressesStayWhole() {
         assertThat(statements(
                         "SELECT * FROM t /*+ OPTIONS('a'=';') */; ADD JAR file:///a.jar; SELECT 2", Dialect.FLINK))
-                .map(Statement::text)
+                .map(StatementText::text)
                 .containsExactly("SELECT * FROM t /*+ OPTIONS('a'=';') */", "ADD JAR file:///a.jar", "SELECT 2");
     }
 
@@ -68,7 +69,7 @@ class ScriptTest {
                 "execute statement set begin\nINSERT INTO a SELECT CASE WHEN x THEN 1 END;\nINSERT INTO b SELECT 2;\nend";
 
         assertThat(statements(set + "; BEGIN STATEMENT SET; END;", Dialect.FLINK))
-                .map(Statement::text)
+                .map(StatementText::text)
                 .containsExactly(set, "BEGIN STATEMENT SET", "END");
     }
 
@@ -120,7 +121,7 @@ class ScriptTest {
                 .containsExactly("\t\001中;\\\\%\"\0");
     }
 
-    static List<Statement> statements(String text, Dialect dialect) {
+    static List<StatementText> statements(String text, Dialect dialect) {
         Script script = new Script(text);
         return Stream.generate(() -> script.next(dialect))
                 .takeWhile(Optional::isPresent)

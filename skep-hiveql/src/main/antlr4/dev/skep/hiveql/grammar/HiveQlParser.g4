@@ -2,7 +2,7 @@ parser grammar HiveQlParser;
 
 options { tokenVocab = HiveQlLexer; }
 
-import Commands, Queries, Expressions, Names;
+import Statements, Commands, Queries, Expressions, Names;
 
 @members {
     /** Called at the start of a feature of Hive's that has no translation. Must throw. */

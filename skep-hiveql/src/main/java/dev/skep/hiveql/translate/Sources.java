@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the tables, subqueries and lateral views of a FROM clause. */
-record Sources(Queries queries) {
+public record Sources(Queries queries) {
     static final String LATERAL = "LATERAL TABLE(";
 
     From of(@Nullable Relation relation, @Nullable Expr where) {

@@ -32,11 +32,12 @@ public final class Translator {
     /**
      * The statement as one of Flink SQL.
      *
+     * @param command what {@link HiveQl#parse} has made of the statement
      * @throws HiveQlException at what is wrong or has no translation
      */
-    public static String translate(String statement, Environment environment) {
+    public static String translate(String statement, Command command, Environment environment) {
         Translator translator = new Translator(statement, environment);
-        return translator.translation.at(0, () -> translator.command(HiveQl.parse(statement)));
+        return translator.translation.at(0, () -> translator.command(command));
     }
 
     /** The query of a view that Hive keeps, with the columns that the view was made with. */

@@ -18,7 +18,7 @@ final class TwoTables implements Environment {
             .toList();
 
     static String translate(String statement) {
-        return Translator.translate(statement, new TwoTables());
+        return Translator.translate(statement, HiveQl.parse(statement), new TwoTables());
     }
 
     @Override

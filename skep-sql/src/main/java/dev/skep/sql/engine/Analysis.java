@@ -1,7 +1,5 @@
 package dev.skep.sql.engine;
 
-import static org.apache.flink.table.utils.EncodingUtils.escapeIdentifier;
-
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -11,7 +9,8 @@ import dev.skep.core.table.PartitionValues;
 import dev.skep.core.table.StaticPartitions;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.catalog.AnalyzedPartition;
-import dev.skep.hiveql.Analyze;
+import dev.skep.hiveql.statement.Analyze;
+import dev.skep.ops.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -64,8 +63,7 @@ final class Analysis {
                     ? "CAST(MAX(CHAR_LENGTH(%1$s)) AS BIGINT), AVG(CAST(CHAR_LENGTH(%1$s) AS DOUBLE))"
                     : "CAST(MIN(%1$s) AS %2$s), CAST(MAX(%1$s) AS %2$s)";
             return ("APPROX_COUNT_DISTINCT(%1$s), COUNT(*) - COUNT(%1$s), " + figures)
-                    .formatted(
-                            escapeIdentifier(column), type.is(LogicalTypeFamily.INTEGER_NUMERIC) ? "BIGINT" : "DOUBLE");
+                    .formatted(SqlText.name(column), type.is(LogicalTypeFamily.INTEGER_NUMERIC) ? "BIGINT" : "DOUBLE");
         }
 
         CatalogColumnStatisticsDataBase read(@Nullable Row row, int at) {
@@ -111,19 +109,18 @@ final class Analysis {
 
     /** Empty for a statement that is left to Flink. */
     static Optional<Analysis> of(
-            String sql, CatalogManager catalogs, Function<String, Optional<MetastoreConnection>> metastores) {
-        return Analyze.parse(sql).flatMap(statement -> {
-            ObjectIdentifier name = catalogs.qualifyIdentifier(UnresolvedIdentifier.of(statement.table()));
-            ContextResolvedTable table = catalogs.getTable(name)
-                    .orElseThrow(() ->
-                            new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no table " + name.toObjectPath()));
-            return metastores
-                    .apply(name.getCatalogName())
-                    .filter(metastore -> isHives(table))
-                    .map(metastore ->
-                            new Tables(metastore).get(new TableName(name.getDatabaseName(), name.getObjectName())))
-                    .map(stored -> new Analysis(table, StaticPartitions.keysOf(stored), statement));
-        });
+            Analyze statement, CatalogManager catalogs, Function<String, Optional<MetastoreConnection>> metastores) {
+
+        ObjectIdentifier name = catalogs.qualifyIdentifier(UnresolvedIdentifier.of(statement.table()));
+        ContextResolvedTable table = catalogs.getTable(name)
+                .orElseThrow(
+                        () -> new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no table " + name.toObjectPath()));
+        return metastores
+                .apply(name.getCatalogName())
+                .filter(metastore -> isHives(table))
+                .map(metastore ->
+                        new Tables(metastore).get(new TableName(name.getDatabaseName(), name.getObjectName())))
+                .map(stored -> new Analysis(table, StaticPartitions.keysOf(stored), statement));
     }
 
     private static boolean isHives(ContextResolvedTable table) {
@@ -194,8 +191,7 @@ final class Analysis {
 
     /** By the values of the keys. A partition without rows is not among them. */
     private Map<List<String>, Row> count(TableEnvironment batch) {
-        List<String> names =
-                keys.stream().map(key -> escapeIdentifier(key.name())).toList();
+        List<String> names = keys.stream().map(key -> SqlText.name(key.name())).toList();
         List<String> select = new ArrayList<>(names);
         select.add("COUNT(*)");
         measures.forEach(measure -> select.add(measure.sql()));

@@ -39,6 +39,9 @@ import org.apache.flink.table.module.Module;
  * catalog for a factory first and the modules second, so this one has to stand in both places.
  */
 public final class ConnectorFactory implements DynamicTableSourceFactory, DynamicTableSinkFactory, Module {
+    /** The name of the module. */
+    static final String MODULE = "skep";
+
     private static final Module TRANSLATED_FUNCTIONS = new HiveModule(null);
 
     private final Connectors connectors;

@@ -2,117 +2,92 @@ package dev.skep.sql.engine;
 
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
-import dev.skep.flink.compat.overflow.OverflowChecks;
-import dev.skep.flink.compat.planner.CheckingPlannerConfig;
-import dev.skep.flink.input.StartOffsets;
-import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.compat.PlannerCorrections;
+import dev.skep.hiveql.statement.Analyze;
+import dev.skep.hiveql.statement.MaterializedStatement;
+import dev.skep.hiveql.statement.RowChange;
+import dev.skep.hiveql.statement.SessionStatement;
+import dev.skep.hiveql.statement.Statement;
 import dev.skep.ingest.Connectors;
-import dev.skep.ingest.dirty.CheckedSource.Scan;
-import dev.skep.ingest.dirty.DeadLetterTable;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.JobPlan;
-import dev.skep.sql.script.MaterializedSyntax;
-import dev.skep.sql.script.ScriptReader;
+import dev.skep.ops.sql.Field;
 import dev.skep.sql.script.Step;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.SqlParserException;
-import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.table.api.internal.TableEnvironmentImpl;
-import org.apache.flink.table.api.internal.TableEnvironmentInternal;
-import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.gateway.api.operation.OperationHandle;
+import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
+import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.gateway.api.session.SessionEnvironment;
 import org.apache.flink.table.gateway.api.session.SessionHandle;
 import org.apache.flink.table.gateway.rest.util.SqlGatewayRestAPIVersion;
 import org.apache.flink.table.gateway.service.context.DefaultContext;
 import org.apache.flink.table.gateway.service.context.SessionContext;
-import org.apache.flink.table.gateway.service.operation.OperationExecutor;
-import org.apache.flink.table.gateway.service.result.ResultFetcher;
-import org.apache.flink.table.module.ModuleManager;
-import org.apache.flink.table.operations.CreateTableASOperation;
-import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
-import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
-import org.apache.flink.table.resource.ResourceManager;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.operations.materializedtable.CreateMaterializedTableOperation;
 
 /** A session of Flink's SQL Gateway in this process, which submits its jobs to a cluster's REST address. */
 public final class GatewayEngine implements SqlEngine {
-    private static final String OWN_MODULE = "skep";
 
     private final SessionContext session;
     private final HiveDialect hiveDialect;
     private final Rehearsal rehearsal;
-    private final UserFunctions userFunctions;
     private final CatalogManager catalogs;
     private final SessionCatalogs registry;
     private final Connectors connectors;
-    private final Destination destination;
-    private volatile @Nullable TableEnvironmentInternal latestPlanner;
+    private final Planners planners;
+    private final StatementHandlers handlers;
+    private final WriteJobs writes;
 
     public GatewayEngine(Configuration settings, Connectors connectors, Destination destination) {
         this.connectors = connectors;
-        this.destination = destination;
+
         this.session = SessionContext.create(
                 new DefaultContext(settings, List.of()),
                 SessionHandle.create(),
                 SessionEnvironment.newBuilder()
                         .setSessionEndpointVersion(SqlGatewayRestAPIVersion.getDefaultVersion())
-                        .registerModuleAtHead(OWN_MODULE, ConnectorFactory.asModule(connectors, this::catalog))
+                        .registerModuleAtHead(
+                                ConnectorFactory.MODULE,
+                                ConnectorFactory.asModule(
+                                        connectors, name -> catalogs().getCatalog(name)))
                         .build(),
                 Executors.newCachedThreadPool());
         this.catalogs = session.getSessionState().catalogManager;
-        this.userFunctions =
+        this.planners = new Planners(session, connectors, destination);
+        UserFunctions userFunctions =
                 new UserFunctions(session.getSessionState().functionCatalog, session.getSessionState().resourceManager);
         this.rehearsal = new Rehearsal(catalogs, session.getSessionState().functionCatalog, userFunctions);
-        this.hiveDialect = new HiveDialect(
-                this::planner, () -> Objects.requireNonNull(latestPlanner), session.getSessionState().functionCatalog);
+        this.hiveDialect = new HiveDialect(planners::next, planners::latest, session.getSessionState().functionCatalog);
         this.registry = new SessionCatalogs(session, connectors, hiveDialect, rehearsal, userFunctions);
+        this.handlers = new StatementHandlers(
+                planners,
+                registry,
+                userFunctions,
+                session.getSessionState().moduleManager,
+                new QueryJobs(planners, connectors, destination));
+        this.writes = new WriteJobs(planners, connectors, registry);
+    }
+
+    private CatalogManager catalogs() {
+        return catalogs;
     }
 
     @Override
     public void checkSyntax(Step step) {
-        if (step.isAboutSettings()
-                || step.merges()
-                || step.isHiveQl()
-                || (step.materialized().isPresent() && step.kind() == Step.Kind.DESCRIPTION)) {
-            return;
-        }
         try {
             // Flink parses the whole text, and then turns two statements down before it looks up any name.
-            planner()
-                    .getParser()
-                    .parse("SHOW JOBS;\n"
-                            + step.materialized()
-                                    .map(MaterializedSyntax::flinkSql)
-                                    .orElse(step.sql()));
+            forFlinksParser(step).ifPresent(sql -> planners.next().getParser().parse("SHOW JOBS;\n" + sql));
         } catch (SqlParserException e) {
             throw step.failure(e, 1);
         } catch (IllegalArgumentException wellFormed) {
@@ -120,18 +95,56 @@ public final class GatewayEngine implements SqlEngine {
         }
     }
 
+    /** Empty for a statement that Flink's parser does not know. */
+    private static Optional<String> forFlinksParser(Step step) {
+        Statement statement = step.statement();
+        if (statement instanceof MaterializedStatement.CreateMaterialized create) {
+            return Optional.of(create.flinkSql());
+        }
+        boolean unknown = step.hiveQl().isPresent()
+                || statement instanceof SessionStatement.SetOption
+                || statement instanceof SessionStatement.ShowOptions
+                || statement instanceof SessionStatement.ResetOption
+                || (statement instanceof RowChange change && change.source() != null)
+                || (statement instanceof MaterializedStatement && step.kind() == Step.Kind.DESCRIPTION);
+        return unknown ? Optional.empty() : Optional.of(step.sql());
+    }
+
     @Override
     public Step translate(Step step) {
-        hiveDialect.speak(step.isHiveQl());
-        return step.isHiveQl() ? step.translated(hiveDialect.translate(step.sql())) : step;
+        hiveDialect.speak(step.hiveQl().isPresent());
+        return step.hiveQl()
+                .map(command -> step.translated(hiveDialect.translate(step.sql(), command)))
+                .orElse(step);
+    }
+
+    @Override
+    public Rows execute(Step step) {
+        return handlers.execute(step);
+    }
+
+    @Override
+    public Optional<JobPlan> submit(
+            Step step, Configuration options, Retry earlier, Consumer<JobPlan> beforeSubmission) {
+        return writes.submit(step, options, earlier, beforeSubmission);
+    }
+
+    @Override
+    public boolean createsExistingTable(Step step) {
+        return writes.createsExistingTable(step);
+    }
+
+    @Override
+    public boolean hasTakenEffect(Step step, RuntimeException failure) {
+        return new CrashRecovery(planners.next().getCatalogManager()).hasTakenEffect(step, failure);
     }
 
     @Override
     public void rehearse(Step step) {
         if (step.kind() == Step.Kind.SESSION) {
             execute(step).close();
-        } else if (step.analyzes()) {
-            analysis(step);
+        } else if (step.statement() instanceof Analyze analyze) {
+            handlers.analysisOf(analyze);
         } else if (!step.managesJobs()) {
             Configuration job = settings();
             if (step.changesRows() || isConstant(step)) {
@@ -140,7 +153,7 @@ public final class GatewayEngine implements SqlEngine {
                 // A run gives it some interval, and which one makes no difference to a plan.
                 job.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofMinutes(1));
             }
-            rehearsal.check((TableEnvironmentImpl) planner(job), step);
+            rehearsal.check(planners.next(job), step);
         }
     }
 
@@ -162,17 +175,17 @@ public final class GatewayEngine implements SqlEngine {
         if (step.changesRows()) {
             options.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
         }
-        return reader.of((TableEnvironmentImpl) planner(options), step.sql());
+        return reader.of(planners.next(options), step);
     }
 
     @Override
     public Versions versions() {
-        return new SessionVersions(catalogs, connectors, registry::metastoreOf, this::zone);
+        return new SessionVersions(catalogs, connectors, registry::metastoreOf, planners::zone);
     }
 
     @Override
     public void warmUp() {
-        planner().explainSql("SELECT n + 1 FROM (VALUES (1), (2)) AS t (n) WHERE n > 1");
+        planners.next().explainSql("SELECT n + 1 FROM (VALUES (1), (2)) AS t (n) WHERE n > 1");
     }
 
     @Override
@@ -185,165 +198,14 @@ public final class GatewayEngine implements SqlEngine {
         registry.add(name, options);
     }
 
-    private Optional<Catalog> catalog(String name) {
-        return catalogs.getCatalog(name);
-    }
-
     @Override
     public Configuration settings() {
-        return new Configuration(session.getSessionConf());
-    }
-
-    @Override
-    public Rows execute(Step step) {
-        if (step.kind() == Step.Kind.QUERY) {
-            return new Whereabouts(catalogs).explaining(() -> query(step));
-        }
-        boolean clientOnly = step.setting()
-                .filter(setting -> setting.key().equals(ScriptReader.DIALECT_KEY))
-                .isPresent();
-        if (clientOnly
-                || (step.createsTemporaryFunction() && userFunctions.registers(parse(planner(), step.sql())))
-                || (step.createsCatalog()
-                        && registry.registersOwnFactory((CreateCatalogOperation) parse(step.sql())))) {
-            return Rows.NONE;
-        }
-        Configuration options =
-                step.managesJobs() ? destination.clientOptionsFor(!step.analyzes()) : new Configuration();
-        OperationExecutor executor = executor(step, scan -> Optional.empty(), (graph, bounded) -> {});
-        if (step.analyzes()) {
-            options.set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.BATCH);
-            Optional<Analysis> analysis = analysis(step);
-            if (analysis.isPresent()) {
-                analysis.get().run(executor.getTableEnvironment(session.getSessionState().resourceManager, options));
-                return Rows.NONE;
-            }
-        }
-        Runnable protectPlan = PlanFile.protection(step, this::metastore);
-        ResultFetcher result = executor.executeStatement(OperationHandle.create(), options, step.sql());
-        keepOwnModule();
-        protectPlan.run();
-        return new GatewayRows(result, false, zone(), ended -> {});
-    }
-
-    private Optional<Analysis> analysis(Step step) {
-        return Analysis.of(step.sql(), planner().getCatalogManager(), registry::metastoreOf);
-    }
-
-    /** USE MODULES turns off every module that it does not name. */
-    private void keepOwnModule() {
-        ModuleManager modules = session.getSessionState().moduleManager;
-        if (!modules.listModules().contains(OWN_MODULE)) {
-            modules.useModules(Stream.concat(Stream.of(OWN_MODULE), modules.listModules().stream())
-                    .toArray(String[]::new));
-        }
-    }
-
-    private Rows query(Step step) {
-        String sql = step.sql();
-        AtomicReference<JobID> job = new AtomicReference<>();
-        connectors.beginJob(new StartOffsets(Map.of()), Set.of());
-        try {
-            boolean updating = isUpdating(sql);
-            Set<String> dirty = new TreeSet<>();
-            ResultFetcher result = executor(
-                            step,
-                            scan -> {
-                                dirty.add(scan.table().getObjectName());
-                                return Optional.empty();
-                            },
-                            (graph, bounded) -> job.set(graph.getJobID()))
-                    .executeStatement(OperationHandle.create(), sql);
-            dirty.forEach(table -> connectors.warn(
-                    "a SELECT passes over the dirty records of " + table + ", and does not keep them."));
-            return new GatewayRows(
-                    result,
-                    updating,
-                    zone(),
-                    ended -> Optional.ofNullable(job.get()).ifPresent(id -> {
-                        if (!ended) {
-                            destination.clusterOf(id, settings()).ifPresent(cluster -> cluster.cancel(id));
-                        } else if (!dirty.isEmpty()) {
-                            destination
-                                    .clusterOf(id, settings())
-                                    .flatMap(cluster -> cluster.deadRecordsAtEnd(id))
-                                    .ifPresent(count -> connectors.report(
-                                            String.format(Locale.ROOT, "Dirty records passed over: %,d", count)));
-                        }
-                    }));
-        } finally {
-            connectors.endJob();
-        }
-    }
-
-    /** Only the plan's text tells this before the first row arrives. Its top operator is the result. */
-    private boolean isUpdating(String sql) {
-        if (settings().get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH) {
-            return false;
-        }
-        String plan = planner().explainSql(sql, ExplainDetail.CHANGELOG_MODE);
-        int top = plan.indexOf("changelogMode=[", plan.indexOf("== Optimized Physical Plan =="));
-        return !plan.startsWith("changelogMode=[I]", top);
-    }
-
-    @Override
-    public Optional<JobPlan> submit(
-            Step step, Configuration options, Retry earlier, Consumer<JobPlan> beforeSubmission) {
-        AtomicReference<JobPlan> planned = new AtomicReference<>();
-        Runnable protectPlan = PlanFile.protection(step, this::metastore);
-        connectors.beginJob(earlier.startOffsets(), earlier.savedOrigins());
-        try (ResourceManager resources =
-                session.getSessionState().resourceManager.copy()) {
-            Configuration job = settings();
-            job.addAll(options);
-            job.addAll(earlier.deadLetterOptions());
-            DeadLetterTables deadLetters = new DeadLetterTables(catalogs, job);
-            OperationExecutor executor = executor(step, scan -> Optional.of(deadLetters.of(scan)), (graph, bounded) -> {
-                protectPlan.run();
-                JobPlan plan = OperatorNames.assign(graph, connectors.inputs(), bounded);
-
-                beforeSubmission.accept(plan);
-                planned.set(plan);
-            });
-            TableEnvironmentImpl planner = (TableEnvironmentImpl) executor.getTableEnvironment(resources, options);
-            step.editedTable()
-                    .ifPresentOrElse(
-                            table -> edit(planner, table, step.sql()),
-                            () -> new Writes(catalogs).start(planner, step.sql()));
-            return Optional.ofNullable(planned.get());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        } finally {
-            connectors.endJob();
-            protectPlan.run();
-        }
-    }
-
-    @Override
-    public boolean createsExistingTable(Step step) {
-        return step.createsTableFromQuery()
-                && parse(planner(), step.sql()) instanceof CreateTableASOperation create
-                && new Writes(catalogs).exists(create);
-    }
-
-    private Operation parse(TableEnvironmentInternal planner, String sql) {
-        return new Whereabouts(catalogs)
-                .explaining(() -> planner.getParser().parse(sql).get(0));
-    }
-
-    private void edit(TableEnvironmentImpl planner, TableName name, String query) {
-        try (EditedTable table = new EditedTable(catalogs, catalogs.getTableOrError(identifierOf(name)))) {
-            planner.executeInternal(List.of(table.insert(planner.sqlQuery(query))));
-        }
-    }
-
-    private static ObjectIdentifier identifierOf(TableName name) {
-        return ObjectIdentifier.of(HIVE_CATALOG, name.database(), name.table());
+        return planners.settings();
     }
 
     @Override
     public String withIds(TableName table) {
-        return EditedTable.withIds(identifierOf(table)).asSerializableString();
+        return EditedTable.withIds(SqlEngine.identifierOf(table)).asSerializableString();
     }
 
     @Override
@@ -354,7 +216,7 @@ public final class GatewayEngine implements SqlEngine {
     @Override
     public List<String> modules() {
         return session.getSessionState().moduleManager.listModules().stream()
-                .filter(name -> !name.equals(OWN_MODULE))
+                .filter(name -> !name.equals(ConnectorFactory.MODULE))
                 .toList();
     }
 
@@ -369,80 +231,53 @@ public final class GatewayEngine implements SqlEngine {
     }
 
     @Override
-    public Operation parse(String sql) {
-        return parse(planner(), sql);
-    }
-
-    @Override
-    public List<Column> columnsOf(String query) {
-        return ((QueryOperation) parse(query)).getResolvedSchema().getColumns();
-    }
-
-    @Override
     public List<ObjectIdentifier> tablesOf(String query) {
-        return connectors.namedDuring(() -> parse(query));
+        return connectors.namedDuring(() -> planners.parse(query));
+    }
+
+    @Override
+    public List<Field> columnsOf(String query) {
+        return ((QueryOperation) planners.parse(query))
+                .getResolvedSchema().getColumns().stream().map(Fields::of).toList();
     }
 
     @Override
     public String planOf(String query) {
-        String plans = planner().explainSql(query);
-        return plans.substring(plans.indexOf("== Optimized Physical Plan =="));
+        return PlanText.optimized(planners.next(), query);
     }
 
     @Override
-    public Optional<ContextResolvedTable> table(ObjectIdentifier name) {
-        return catalogs.getTable(name);
+    public PlanFacts.Optimized optimizedFactsOf(String query) {
+        return PlanText.factsOf(planners.next(), query);
+    }
+
+    /** In batch mode, Flink would refuse a query over an endless table. */
+    @Override
+    public ResolvedCatalogMaterializedTable resolve(MaterializedStatement.CreateMaterialized create) {
+        Configuration streaming =
+                new Configuration().set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING);
+        return ((CreateMaterializedTableOperation) Planners.parse(planners.next(streaming), create.flinkSql()))
+                .getCatalogMaterializedTable();
+    }
+
+    @Override
+    public ObjectIdentifier qualify(List<String> name) {
+        return catalogs.qualifyIdentifier(UnresolvedIdentifier.of(name));
+    }
+
+    @Override
+    public Optional<FoundTable> table(ObjectIdentifier name) {
+        return catalogs.getTable(name).map(found -> new FoundTable(found.getTable(), found.isTemporary()));
     }
 
     @Override
     public void createTable(ObjectIdentifier name, CatalogTable table) {
-        planner().getCatalogManager().createTable(table, name, false);
+        planners.next().getCatalogManager().createTable(table, name, false);
     }
 
     @Override
     public void dropTable(ObjectIdentifier name) {
         catalogs.dropTable(name, true);
-    }
-
-    private OperationExecutor executor(
-            Step step, Function<Scan, Optional<DeadLetterTable>> deadLetterTables, JobEnvironment.Gate gate) {
-        return new OperationExecutor(
-                session,
-                (settings, loader) -> new JobEnvironment(
-                        settings,
-                        loader,
-                        deadLetterTables,
-                        connectors::warn,
-                        destination,
-                        step.dialect() == Dialect.HIVE ? OverflowChecks.DECIMALS : OverflowChecks.ALL,
-                        gate)) {
-            @Override
-            public TableEnvironmentInternal getTableEnvironment(ResourceManager resources, Configuration options) {
-                TableEnvironmentInternal made =
-                        PlannerCorrections.install(super.getTableEnvironment(resources, options));
-                CheckingPlannerConfig.install(made.getConfig());
-                latestPlanner = made;
-                return made;
-            }
-        };
-    }
-
-    private TableEnvironmentInternal planner() {
-        return planner(new Configuration());
-    }
-
-    private TableEnvironmentInternal planner(Configuration options) {
-        TableEnvironmentInternal made = PlannerCorrections.install(
-                session.createOperationExecutor(options).getTableEnvironment());
-        latestPlanner = made;
-        return made;
-    }
-
-    private ZoneId zone() {
-        String zone = settings().get(TableConfigOptions.LOCAL_TIME_ZONE);
-        return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
-                ? ZoneId.systemDefault()
-                : ZoneId.of(zone);
     }
 
     @Override
@@ -452,7 +287,7 @@ public final class GatewayEngine implements SqlEngine {
 
     @Override
     public List<String> complete(String text, String begun) {
-        return new Completions(planner().getCatalogManager()).after(text, begun);
+        return new Completions(planners.next().getCatalogManager()).after(text, begun);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.skep.flink.catalog.MetastoreCatalog;
 import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.translate.Environment;
 import dev.skep.hiveql.translate.Translator;
+import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.value.Release;
 import dev.skep.sql.config.HiveOptions;
 import java.util.HashSet;
@@ -64,9 +65,9 @@ final class HiveDialect {
         inHiveQl = hiveQl;
     }
 
-    String translate(String statement) {
+    String translate(String statement, Command command) {
         TableEnvironmentInternal session = planner.get();
-        return Translator.translate(statement, environment(session, session.getCurrentCatalog()));
+        return Translator.translate(statement, command, environment(session, session.getCurrentCatalog()));
     }
 
     private Environment environment(TableEnvironmentInternal session, String catalog) {

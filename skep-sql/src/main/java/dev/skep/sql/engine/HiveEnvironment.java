@@ -14,6 +14,7 @@ import dev.skep.hiveql.translate.Environment;
 import dev.skep.hiveql.tree.Type;
 import dev.skep.hiveql.value.Misuse;
 import dev.skep.hiveql.value.Release;
+import dev.skep.ops.sql.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,6 @@ import org.apache.flink.table.catalog.exceptions.TableNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotPartitionedException;
 import org.apache.flink.table.functions.FunctionIdentifier;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.utils.EncodingUtils;
 
 /** Shows the translator a session, for one statement. The catalog is that of the names which give none. */
 final class HiveEnvironment implements Environment {
@@ -166,7 +166,7 @@ final class HiveEnvironment implements Environment {
                 .lookupFunction(name)
                 .map(found -> new Function(
                         found.getIdentifier().map(FunctionIdentifier::toList).orElseThrow().stream()
-                                .map(EncodingUtils::escapeIdentifier)
+                                .map(SqlText::name)
                                 .collect(Collectors.joining(".")),
                         switch (found.getDefinition().getKind()) {
                             case TABLE, ASYNC_TABLE -> Kind.TABLE;

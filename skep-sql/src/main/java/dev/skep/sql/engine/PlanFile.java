@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.storage.Storage;
 import dev.skep.flink.catalog.PasswordFiles;
+import dev.skep.hiveql.statement.Statement;
 import dev.skep.sql.script.Step;
 import java.io.IOException;
 import java.util.function.Supplier;
@@ -17,10 +18,9 @@ final class PlanFile {
 
     /** To be made before the step, and run once its plan is written. */
     static Runnable protection(Step step, Supplier<MetastoreConnection> metastore) {
-        return step.compiledPlan()
-                .<Runnable>map(
-                        name -> new PlanFile(name, new Storage(metastore.get().settings()))::protect)
-                .orElse(() -> {});
+        return step.statement() instanceof Statement.CompilePlan plan
+                ? new PlanFile(plan.file(), new Storage(metastore.get().settings()))::protect
+                : () -> {};
     }
 
     private PlanFile(String name, Storage storage) {

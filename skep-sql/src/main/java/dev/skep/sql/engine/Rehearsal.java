@@ -2,12 +2,13 @@ package dev.skep.sql.engine;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.FlinkText;
 import dev.skep.hiveql.HiveQl;
-import dev.skep.hiveql.Token;
-import dev.skep.hiveql.Tokens;
-import dev.skep.sql.script.MaterializedSyntax;
+import dev.skep.hiveql.statement.Call;
+import dev.skep.hiveql.statement.MaterializedStatement;
+import dev.skep.hiveql.statement.ObjectStatement;
+import dev.skep.hiveql.statement.RowChange;
+import dev.skep.hiveql.statement.Statement;
 import dev.skep.sql.script.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -46,7 +47,6 @@ import org.apache.flink.table.operations.ddl.DropDatabaseOperation;
 import org.apache.flink.table.operations.ddl.DropTableOperation;
 import org.apache.flink.table.operations.ddl.DropViewOperation;
 import org.apache.flink.table.operations.materializedtable.CreateMaterializedTableOperation;
-import org.apache.flink.table.operations.materializedtable.DropMaterializedTableOperation;
 import org.apache.flink.util.ExceptionUtils;
 
 /**
@@ -78,18 +78,19 @@ final class Rehearsal {
 
     void check(TableEnvironmentImpl planner, Step step) {
         try {
-            if (step.isDdlInDisguise()) {
-                alter(Tokens.of(step.sql(), Dialect.FLINK));
+            Optional<Call.TableAction> action = step.tableAction();
+            if (action.isPresent()) {
+                alter(action.get());
                 return;
             }
-            if (step.materialized().isPresent()) {
-                define(planner, step);
+            if (step.statement() instanceof MaterializedStatement materialized) {
+                define(planner, materialized);
                 return;
             }
-            if (changesRehearsedTable(planner, step)) {
+            if (changesRehearsedTable(planner, step.statement())) {
                 return;
             }
-            Optional<RowChanges> changes = RowChanges.of(planner, step.sql());
+            Optional<RowChanges> changes = RowChanges.of(planner, step.statement());
             if (changes.isPresent()) {
                 try (RowChanges open = changes.get()) {
                     planner.explainInternal(List.of(open.toInsert()));
@@ -104,43 +105,45 @@ final class Rehearsal {
         }
     }
 
-    private void define(TableEnvironmentImpl planner, Step step) {
-        MaterializedSyntax syntax = step.materialized().orElseThrow();
-        Operation operation = step.kind() == Step.Kind.DESCRIPTION
-                ? null
-                : planner.getParser().parse(syntax.flinkSql()).get(0);
-        if (operation instanceof CreateMaterializedTableOperation create) {
+    private void define(TableEnvironmentImpl planner, MaterializedStatement statement) {
+        if (statement instanceof MaterializedStatement.CreateMaterialized given
+                && planner.getParser().parse(given.flinkSql()).get(0)
+                        instanceof CreateMaterializedTableOperation create) {
             create(
                     create.getTableIdentifier(),
                     create.getCatalogMaterializedTable().getUnresolvedSchema(),
                     List.of(),
-                    syntax.ifAbsent());
-        } else if (operation instanceof DropMaterializedTableOperation drop) {
-            drop(drop.getTableIdentifier());
+                    given.ifAbsent());
+        } else if (statement instanceof MaterializedStatement.DropMaterialized drop) {
+            drop(qualify(drop.name()));
         }
     }
 
     /** Flink would refuse these statements for a temporary table. */
-    private boolean changesRehearsedTable(TableEnvironmentImpl planner, Step step) {
-        List<Token> tokens = Tokens.of(step.sql(), Dialect.FLINK);
-        if (tokens.size() < 3 || !(step.merges() || tokens.get(0).text().equalsIgnoreCase("ALTER"))) {
+    private boolean changesRehearsedTable(TableEnvironmentImpl planner, Statement statement) {
+        if (statement instanceof RowChange change) {
+            return change.source() != null && isRehearsed(qualify(change.target()));
+        }
+        if (!(statement instanceof ObjectStatement.Alter alter)
+                || !List.of(ObjectStatement.ObjectKind.TABLE, ObjectStatement.ObjectKind.VIEW)
+                        .contains(alter.kind())
+                || !isRehearsed(qualify(alter.name()))) {
             return false;
         }
-        List<String> path = pathAt(tokens, 2);
-        ObjectIdentifier name = catalogs.qualifyIdentifier(UnresolvedIdentifier.of(path));
-        if (catalogs.getTable(name)
-                .filter(table -> table.getTable().getOptions().equals(OnlyRehearsed.OPTIONS))
-                .isEmpty()) {
-            return false;
-        }
-        int next = 1 + 2 * path.size();
-        if (next + 2 < tokens.size()
-                && (tokens.get(next).text() + tokens.get(next + 1).text()).equalsIgnoreCase("RENAMETO")) {
-            rename(name, catalogs.qualifyIdentifier(UnresolvedIdentifier.of(pathAt(tokens, next + 2))));
-        } else if (!step.merges() && next < tokens.size()) {
-            alterStandIn(planner, name, step.sql().substring(tokens.get(next).offset()));
-        }
+        ObjectIdentifier name = qualify(alter.name());
+        alter.newName()
+                .ifPresentOrElse(to -> rename(name, qualify(to)), () -> alterStandIn(planner, name, alter.change()));
         return true;
+    }
+
+    private boolean isRehearsed(ObjectIdentifier name) {
+        return catalogs.getTable(name)
+                .filter(table -> table.getTable().getOptions().equals(OnlyRehearsed.OPTIONS))
+                .isPresent();
+    }
+
+    private ObjectIdentifier qualify(List<String> name) {
+        return catalogs.qualifyIdentifier(UnresolvedIdentifier.of(name));
     }
 
     /** Flink works out the changed table for a copy in a catalog of its own, where it is not temporary. */
@@ -172,18 +175,6 @@ final class Rehearsal {
         CatalogTable changed = alter.getNewTable();
         drop(name);
         create(name, changed.getUnresolvedSchema(), changed.getPartitionKeys(), false);
-    }
-
-    private static List<String> pathAt(List<Token> tokens, int first) {
-        return IntStream.iterate(
-                        first,
-                        i -> i == first
-                                || (i < tokens.size()
-                                        && tokens.get(i - 1).text().equals(".")),
-                        i -> i + 2)
-                .limit(3)
-                .mapToObj(i -> tokens.get(i).value())
-                .toList();
     }
 
     private void rename(ObjectIdentifier from, ObjectIdentifier to) {
@@ -287,41 +278,36 @@ final class Rehearsal {
     }
 
     /** A call of the catalog's procedure for Hive's DDL. Of its actions, those that make a view or change columns are followed. */
-    private void alter(List<Token> call) {
-        List<String> words = call.stream()
-                .filter(token -> token.kind() == Token.Kind.STRING)
-                .map(Token::value)
-                .toList();
-        List<String> path = new ArrayList<>(call.stream()
-                .filter(token -> token.kind() == Token.Kind.QUOTED_NAME)
-                .map(Token::value)
-                .toList());
-        path.set(path.size() - 1, words.get(0));
-        ObjectIdentifier name = catalogs.qualifyIdentifier(UnresolvedIdentifier.of(path));
-        if (words.get(1).equals("view")) {
-            if (words.get(3).equals("REPLACE")) {
+    private void alter(Call.TableAction action) {
+        ObjectIdentifier name = qualify(action.table());
+        List<String> words = action.arguments();
+        if (action.action().equals("view")) {
+            // What to do if it exists, its two texts, the count of its columns, and those.
+            if (words.get(0).equals("REPLACE")) {
                 drop(name);
             }
             create(
                     name,
                     Schema.newBuilder()
-                            .fromColumns(columns(words.subList(7, 7 + 3 * Integer.parseInt(words.get(6)))))
+                            .fromColumns(columns(words.subList(4, 4 + 3 * Integer.parseInt(words.get(3)))))
                             .build(),
                     List.of(),
-                    words.get(3).equals("KEEP"));
+                    words.get(0).equals("KEEP"));
             return;
         }
         CatalogBaseTable found = catalogs.getTable(name)
                 .orElseThrow(
                         () -> new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no table " + name.toObjectPath()))
                 .getTable();
-        if (words.get(1).endsWith(" columns") && words.get(2).equals("0") && found instanceof CatalogTable table) {
+        if (action.action().endsWith(" columns")
+                && action.partition().isEmpty()
+                && found instanceof CatalogTable table) {
             List<Schema.UnresolvedColumn> all =
                     new ArrayList<>(table.getUnresolvedSchema().getColumns());
             changeColumns(
                     all.subList(0, all.size() - table.getPartitionKeys().size()),
-                    words.get(1),
-                    words.subList(4, words.size()));
+                    action.action(),
+                    words.subList(1, words.size()));
             drop(name);
             create(name, Schema.newBuilder().fromColumns(all).build(), table.getPartitionKeys(), false);
         }

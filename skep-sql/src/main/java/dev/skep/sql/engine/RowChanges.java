@@ -10,7 +10,10 @@ import dev.skep.flink.data.RowIdColumn;
 import dev.skep.flink.narrowing.FitsColumn;
 import dev.skep.flink.narrowing.NarrowingCheck;
 import dev.skep.flink.sink.SinkKeys;
-import dev.skep.hiveql.RowChange;
+import dev.skep.hiveql.statement.RowChange;
+import dev.skep.hiveql.statement.Statement;
+import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.error.ForeignErrors;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,11 +22,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.Strings;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.api.Expressions;
 import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.Table;
@@ -37,7 +38,6 @@ import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
-import org.apache.flink.table.utils.EncodingUtils;
 
 /**
  * Makes one INSERT of a MERGE or an UPDATE on a Hive table. Its query gives the new rows, and the ids of the rows that
@@ -48,7 +48,6 @@ import org.apache.flink.table.utils.EncodingUtils;
  */
 final class RowChanges implements AutoCloseable {
     private static final String FITS = "skep$fits";
-    private static final Pattern RANDOM = Pattern.compile("(?i)\\b(RAND|RAND_INTEGER|UUID|CURRENT_ROW_TIMESTAMP)\\(");
 
     private final TableEnvironmentImpl planner;
     private final RowChange change;
@@ -65,23 +64,24 @@ final class RowChanges implements AutoCloseable {
     }
 
     /** Empty for a statement that is left to Flink. */
-    static Optional<RowChanges> of(TableEnvironmentImpl planner, String sql) {
-        return RowChange.parse(sql).flatMap(change -> {
-            CatalogManager catalogs = planner.getCatalogManager();
-            Optional<ContextResolvedTable> table =
-                    catalogs.getTable(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(change.target())));
-            Optional<ContextResolvedTable> fullAcid =
-                    table.filter(found -> SinkKeys.isFullAcid(found.getTable().getOptions()));
-            if (fullAcid.isEmpty() && change.source() != null) {
-                String name = String.join(".", change.target());
-                throw table.isEmpty()
-                        ? new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no table " + name)
-                        : new SkepException(
-                                ErrorCode.UNSUPPORTED_TABLE,
-                                "cannot merge into " + name + ", which is not a full ACID table");
-            }
-            return fullAcid.map(found -> new RowChanges(planner, change, found));
-        });
+    static Optional<RowChanges> of(TableEnvironmentImpl planner, Statement statement) {
+        if (!(statement instanceof RowChange change)) {
+            return Optional.empty();
+        }
+        CatalogManager catalogs = planner.getCatalogManager();
+        Optional<ContextResolvedTable> table =
+                catalogs.getTable(catalogs.qualifyIdentifier(UnresolvedIdentifier.of(change.target())));
+        Optional<ContextResolvedTable> fullAcid =
+                table.filter(found -> SinkKeys.isFullAcid(found.getTable().getOptions()));
+        if (fullAcid.isEmpty() && change.source() != null) {
+            String name = String.join(".", change.target());
+            throw table.isEmpty()
+                    ? new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no table " + name)
+                    : new SkepException(
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot merge into " + name + ", which is not a full ACID table");
+        }
+        return fullAcid.map(found -> new RowChanges(planner, change, found));
     }
 
     ModifyOperation toInsert() {
@@ -89,7 +89,7 @@ final class RowChanges implements AutoCloseable {
         planner.createTemporarySystemFunction(FITS, FitsColumn.class);
         RowChange.Source source = change.source();
         String target = EditedTable.withIds(table.getIdentifier()).asSerializableString() + " AS "
-                + EncodingUtils.escapeIdentifier(change.alias());
+                + SqlText.name(change.alias());
         if (source == null) {
             RowChange.Clause only = change.clauses().get(0);
             return edited.insert(query(
@@ -104,8 +104,8 @@ final class RowChanges implements AutoCloseable {
                         "WHEN %s THEN ROW(%s)".formatted(condition(clause), String.join(", ", edit(clause, from))))
                 .collect(Collectors.joining(" ", "CASE ", " END AS edit"));
         Table chosen = query(List.of(choice), from);
-        String plan = PlanReader.explain(chosen.getQueryOperation());
-        if (plan.contains("$cor")) {
+        PlanText plan = PlanText.of(List.of(chosen.getQueryOperation()));
+        if (plan.isCorrelated()) {
             return edited.insert(clauseByClause(from, plan));
         }
         DataType row = chosen.getResolvedSchema().getColumnDataTypes().get(0);
@@ -125,9 +125,9 @@ final class RowChanges implements AutoCloseable {
      * Flink cannot plan a correlated subquery below a table function. Each clause is then a query of its own, which gives
      * the same rows as long as nothing in the statement is random.
      */
-    private Table clauseByClause(String from, String plan) {
+    private Table clauseByClause(String from, PlanText plan) {
         List<RowChange.Clause> clauses = change.clauses();
-        if (clauses.size() > 1 && RANDOM.matcher(plan).find()) {
+        if (clauses.size() > 1 && plan.isRandom()) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "cannot evaluate a random function only once in a MERGE that also has a correlated subquery or a lateral join",
@@ -188,7 +188,7 @@ final class RowChanges implements AutoCloseable {
             return Map.of();
         }
         List<String> select = values.entrySet().stream()
-                .map(value -> "(" + value.getValue() + ") AS " + EncodingUtils.escapeIdentifier(value.getKey()))
+                .map(value -> "(" + value.getValue() + ") AS " + SqlText.name(value.getKey()))
                 .toList();
         return query(select, from).getResolvedSchema().getColumns().stream()
                 .collect(Collectors.toMap(Column::getName, RowChanges::typeOf));
@@ -202,19 +202,12 @@ final class RowChanges implements AutoCloseable {
         try {
             return planner.sqlQuery("SELECT %s FROM %s".formatted(String.join(", ", select), from));
         } catch (ValidationException | SqlParserException e) {
-            // Its positions are in a text that the user has never seen.
-            throw new SkepException(
-                    ErrorCode.INVALID_SQL,
-                    String.valueOf(ExceptionUtils.getRootCause(e).getMessage())
-                            .lines()
-                            .findFirst()
-                            .orElse("")
-                            .replaceFirst(" at line \\d+, column \\d+\\.?", ""));
+            throw new SkepException(ErrorCode.INVALID_SQL, ForeignErrors.complaintOf(e));
         }
     }
 
     private String own(String column) {
-        return EncodingUtils.escapeIdentifier(change.alias()) + "." + EncodingUtils.escapeIdentifier(column);
+        return SqlText.name(change.alias()) + "." + SqlText.name(column);
     }
 
     private Map<String, String> valuesByColumn(RowChange.Clause clause) {
@@ -267,12 +260,12 @@ final class RowChanges implements AutoCloseable {
         boolean checkText = NarrowingCheck.checksText(planner.getConfig());
         String checked = NarrowingCheck.ifNarrowing(label, from, to, checkText).isEmpty()
                 ? value
-                : "%s(%s, '%s', '%s', %s)"
+                : "%s(%s, %s, %s, %s)"
                         .formatted(
-                                EncodingUtils.escapeIdentifier(FITS),
+                                SqlText.name(FITS),
                                 value,
-                                EncodingUtils.escapeSingleQuotes(label),
-                                EncodingUtils.escapeSingleQuotes(to.asSerializableString()),
+                                SqlText.string(label),
+                                SqlText.string(to.asSerializableString()),
                                 checkText);
         return "CAST((%s) AS %s)".formatted(checked, to.asSerializableString());
     }

@@ -3,7 +3,9 @@ package dev.skep.sql.engine;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.input.StartOffsets;
+import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.run.JobPlan;
+import dev.skep.ops.sql.Field;
 import dev.skep.sql.script.Step;
 import java.util.List;
 import java.util.Map;
@@ -11,13 +13,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
-import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
 
-/** One SQL session: the only way that the commands reach Flink's SQL Gateway. */
+/** One SQL session: the only way that Skep reaches Flink's SQL Gateway. */
 public interface SqlEngine extends AutoCloseable {
     String HIVE_CATALOG = "hive";
 
@@ -28,6 +29,13 @@ public interface SqlEngine extends AutoCloseable {
      * @param deadLetterOptions options that hold for its dead-letter tables alone
      */
     record Retry(StartOffsets startOffsets, Set<String> savedOrigins, Configuration deadLetterOptions) {}
+
+    /** A table or a view, as the session sees it. */
+    record FoundTable(CatalogBaseTable definition, boolean temporary) {}
+
+    static ObjectIdentifier identifierOf(TableName name) {
+        return ObjectIdentifier.of(HIVE_CATALOG, name.database(), name.table());
+    }
 
     /** Fails if the step is not Flink SQL. Asks no catalog, and changes nothing. */
     void checkSyntax(Step step);
@@ -82,9 +90,18 @@ public interface SqlEngine extends AutoCloseable {
     /** The options of that catalog, if a script has put its own in the place of the command's. */
     Optional<Map<String, String>> replacedHive();
 
-    Operation parse(String sql);
+    /** Whether a change that was under way in a crash, and has now failed when it was repeated, had taken effect. */
+    boolean hasTakenEffect(Step step, RuntimeException failure);
 
-    List<Column> columnsOf(String query);
+    /** The table that the statement defines, as Flink's planner describes it. Creates nothing. */
+    ResolvedCatalogMaterializedTable resolve(MaterializedStatement.CreateMaterialized create);
+
+    /** The name with the current catalog and database, where it gives none. */
+    ObjectIdentifier qualify(List<String> name);
+
+    PlanFacts.Optimized optimizedFactsOf(String query);
+
+    List<Field> columnsOf(String query);
 
     /** The tables that a query reads, also through views. */
     List<ObjectIdentifier> tablesOf(String query);
@@ -92,7 +109,7 @@ public interface SqlEngine extends AutoCloseable {
     /** The optimized plan, as text. */
     String planOf(String query);
 
-    Optional<ContextResolvedTable> table(ObjectIdentifier name);
+    Optional<FoundTable> table(ObjectIdentifier name);
 
     void createTable(ObjectIdentifier name, CatalogTable table);
 

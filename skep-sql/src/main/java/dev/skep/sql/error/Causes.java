@@ -2,7 +2,7 @@ package dev.skep.sql.error;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.util.ExceptionUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
  * A failure's chain of causes. One that happened on a cluster arrives as the text of a stack trace
@@ -21,7 +21,7 @@ final class Causes {
         List<Cause> causes = new ArrayList<>();
         StringBuilder heading = new StringBuilder();
         boolean inHeading = true;
-        for (String line : ExceptionUtils.stringifyException(failure).lines().toList()) {
+        for (String line : ExceptionUtils.getStackTrace(failure).lines().toList()) {
             boolean opens = line.startsWith(OPENINGS.get(0)) || line.endsWith(OPENINGS.get(1));
             if (opens || line.startsWith("\tat ") || line.startsWith("\t... ") || line.startsWith("\tSuppressed: ")) {
                 if (inHeading && !heading.isEmpty()) {

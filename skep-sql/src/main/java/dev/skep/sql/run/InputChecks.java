@@ -3,6 +3,7 @@ package dev.skep.sql.run;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.input.Resource;
+import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.Footprint;
 import dev.skep.jobs.run.Footprint.Seen;
@@ -52,7 +53,7 @@ final class InputChecks {
     /** For a step that has finished in an earlier try. False if it is harmless to repeat, and should be repeated. */
     boolean skips(Step step) {
         reached.add(step.key());
-        if (step.refreshesMaterializedTable()) {
+        if (step.statement() instanceof MaterializedStatement.RefreshMaterialized) {
             return journal.acceptsChangedInputs();
         }
         if (step.repairsPartitions()) {

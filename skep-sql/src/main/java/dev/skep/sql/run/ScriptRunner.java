@@ -2,6 +2,7 @@ package dev.skep.sql.run;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.Secrets;
@@ -26,7 +27,6 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -240,7 +240,8 @@ public final class ScriptRunner implements AutoCloseable {
     private void change(Step step, Footprint footprint) {
         Optional<State> earlier = journal.stateOf(step);
         // A refresh can always be repeated, so its failure never means that it is done.
-        boolean crashedHere = earlier.isPresent() && !step.refreshesMaterializedTable();
+        boolean crashedHere =
+                earlier.isPresent() && !(step.statement() instanceof MaterializedStatement.RefreshMaterialized);
         if (crashedHere && step.loadsFiles()) {
             throw new SkepException(
                     ErrorCode.CANNOT_RESUME,
@@ -255,7 +256,7 @@ public final class ScriptRunner implements AutoCloseable {
             if (!crashedHere) {
                 earlier.ifPresentOrElse(state -> journal.note(step, state), () -> journal.forget(step));
             }
-            if (!crashedHere || !saysAlreadyDone(e)) {
+            if (!crashedHere || !engine.hasTakenEffect(step, e)) {
                 throw e;
             }
             caller.progress(step.summary() + ": took effect just before the crash, skipped");
@@ -266,11 +267,6 @@ public final class ScriptRunner implements AutoCloseable {
             // It changed a catalog that ends with the session, so the next session must repeat it.
             journal.forget(step);
         }
-    }
-
-    private static boolean saysAlreadyDone(RuntimeException failure) {
-        String message = ExceptionUtils.getRootCauseMessage(failure);
-        return message.contains("already exists") || message.contains("does not exist");
     }
 
     private void write(Step step, boolean await) {
@@ -293,12 +289,12 @@ public final class ScriptRunner implements AutoCloseable {
     }
 
     private void print(Step step) {
-        if (step.materialized().isPresent()) {
-            tables.execute(step);
+        if (step.statement() instanceof MaterializedStatement statement) {
+            tables.execute(statement);
             return;
         }
         try (Rows rows = engine.execute(step)) {
-            if (rows.columns().isEmpty() || step.isDdlInDisguise()) {
+            if (rows.columns().isEmpty() || step.tableAction().isPresent()) {
                 return;
             }
             if (step.kind() != Step.Kind.QUERY) {

@@ -2,6 +2,7 @@ package dev.skep.sql.run;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
@@ -33,7 +34,7 @@ public final class Submissions {
     }
 
     public static void requireResumableStream(Step step) {
-        if (step.createsTableFromQuery()) {
+        if (step.statement() instanceof ObjectStatement.CreateTableAs) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "a streaming CREATE TABLE AS cannot be resumed after a crash",
@@ -61,7 +62,9 @@ public final class Submissions {
         if (streaming && journal.resumes()) {
             requireResumableStream(step);
         }
-        if (step.createsTableFromQuery() && journal.stateOf(step).isEmpty() && !beginCreating(step)) {
+        if (step.statement() instanceof ObjectStatement.CreateTableAs create
+                && journal.stateOf(step).isEmpty()
+                && !beginCreating(step, create)) {
             return Optional.empty();
         }
         Journal.Start start = journal.startOf(step);
@@ -92,12 +95,12 @@ public final class Submissions {
     }
 
     /** Flink would add the query's rows to a table that is there already. Only one that this step has made may get them. */
-    private boolean beginCreating(Step step) {
+    private boolean beginCreating(Step step, ObjectStatement.CreateTableAs create) {
         if (!engine.createsExistingTable(step)) {
             journal.note(step, State.STARTED);
             return true;
         }
-        if (!step.createsTableIfAbsent()) {
+        if (!create.ifAbsent()) {
             throw new SkepException(
                     ErrorCode.INVALID_TABLE, "the table already exists", "Drop it first, or write INSERT OVERWRITE.");
         }

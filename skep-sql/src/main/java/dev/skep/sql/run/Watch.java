@@ -10,7 +10,7 @@ import dev.skep.jobs.run.JobControl;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Outcome;
 import dev.skep.jobs.run.Snapshot;
-import dev.skep.sql.script.StatementException;
+import dev.skep.sql.error.StatementException;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
 import java.time.Instant;

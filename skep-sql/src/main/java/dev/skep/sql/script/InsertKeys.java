@@ -1,6 +1,11 @@
 package dev.skep.sql.script;
 
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Token;
+import dev.skep.hiveql.statement.Effect;
+import dev.skep.hiveql.statement.ObjectStatement;
+import dev.skep.hiveql.statement.SessionStatement;
+import dev.skep.hiveql.statement.Statement;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,6 +16,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -38,19 +44,22 @@ final class InsertKeys {
      * @return none for a statement that adds no rows, leaves the same rows however often it runs, or only passes
      *     on what an earlier INSERT of the same run has written
      */
-    Set<String> next(List<Token> written, Outline filled, Outline runnable) {
+    Set<String> next(List<Token> written, ParsedStatement filled, ParsedStatement runnable) {
         int size = filled.tokens().size();
-        if (runnable.startsWith("USE") && !runnable.startsWith("USE", "MODULES")) {
-            use(runnable);
-        } else if (runnable.startsWith("CREATE", "CATALOG")) {
-            int name = runnable.word(2).equals("IF") ? 5 : 2;
-            if (name < runnable.tokens().size()) {
-                definitions.put(lower(runnable.tokens().get(name)), digest(filled, IntStream.range(0, size)));
-            }
+        Statement statement = runnable.statement();
+        if (statement instanceof SessionStatement.UseCatalog use) {
+            database = lower(use.catalog()).equals(catalog) ? database : "default";
+            catalog = lower(use.catalog());
+        } else if (statement instanceof SessionStatement.UseNamedDatabase use) {
+            catalog = use.name().size() > 1 ? lower(use.name().get(0)) : catalog;
+            database = lower(use.name().get(use.name().size() - 1));
+        } else if (statement instanceof ObjectStatement.Create create
+                && create.kind() == ObjectStatement.ObjectKind.CATALOG) {
+            definitions.put(lower(create.name().get(0)), digest(filled, IntStream.range(0, size)));
         }
-        Set<String> keys = runnable.kind() == Step.Kind.WRITE ? keysOf(filled) : keysOfLoad(filled);
+        Set<String> keys = statement.effect() == Effect.WRITE ? keysOf(filled) : keysOfLoad(filled);
         runTables.follow(written, runnable, !keys.isEmpty());
-        runnable.definedName().ifPresent(name -> {
+        StepKeys.definedName(statement).ifPresent(name -> {
             if (isKnownByName(filled, runnable)) {
                 definitions.remove(name);
             } else {
@@ -60,51 +69,43 @@ final class InsertKeys {
         return keys;
     }
 
-    private void use(Outline use) {
-        List<Token> tokens = use.tokens();
-        String last = lower(tokens.get(tokens.size() - 1));
-        if (use.word(1).equals("CATALOG") && tokens.size() == 3) {
-            database = last.equals(catalog) ? database : "default";
-            catalog = last;
-        } else {
-            catalog = use.word(2).equals(".") ? lower(tokens.get(1)) : catalog;
-            database = last;
-        }
-    }
-
     /** A table of Hive's is the same table whatever its CREATE says, unless that points at files. */
-    private static boolean isKnownByName(Outline filled, Outline runnable) {
+    private static boolean isKnownByName(ParsedStatement filled, ParsedStatement runnable) {
         List<String> values = filled.tokens().stream().map(InsertKeys::lower).toList();
         int connector = values.indexOf("connector");
-        return runnable.startsWith("CREATE", "TABLE")
-                && !runnable.createsTableFromQuery()
+        return runnable.statement() instanceof ObjectStatement.Create create
+                && create.kind() == ObjectStatement.ObjectKind.TABLE
+                && !create.temporary()
                 && !values.contains("like")
                 && IntStream.range(1, values.size())
-                        .noneMatch(index -> filled.word(index - 1).equals("LOCATION")
+                        .noneMatch(index -> word(filled, index - 1).equals("LOCATION")
                                 && filled.tokens().get(index).kind() == Token.Kind.STRING)
-                && (!filled.word(connector + 1).equals("=") || values.indexOf("hive") == connector + 2);
+                && (!word(filled, connector + 1).equals("=") || values.indexOf("hive") == connector + 2);
     }
 
-    private Set<String> keysOfLoad(Outline statement) {
+    private Set<String> keysOfLoad(ParsedStatement statement) {
         int size = statement.tokens().size();
-        boolean adds = statement.startsWith("LOAD", "DATA")
-                && IntStream.range(0, size)
-                        .noneMatch(index -> statement.word(index).equals("OVERWRITE"));
+        boolean adds = statement.statement() instanceof Statement.LoadData load && !load.overwrites();
         return adds ? Set.of(digest(statement, IntStream.range(0, size))) : Set.of();
     }
 
-    private Set<String> keysOf(Outline statement) {
+    private Set<String> keysOf(ParsedStatement statement) {
         int size = statement.tokens().size();
-        List<Integer> starts =
-                IntStream.range(0, size).filter(statement::beginsInsert).boxed().toList();
+        Set<Integer> offsets = statement.inserts().stream()
+                .map(ParsedStatement.InsertClause::offset)
+                .collect(Collectors.toSet());
+        List<Integer> starts = IntStream.range(0, size)
+                .filter(index -> offsets.contains(statement.tokens().get(index).offset()))
+                .boxed()
+                .toList();
         if (starts.isEmpty()) {
-            return statement.startsWith("DELETE")
+            return statement.statement() instanceof Statement.Delete
                             || runTables.feed(
                                     statement, IntStream.range(0, size).toArray())
                     ? Set.of()
                     : Set.of(digest(statement, IntStream.range(0, size)));
         }
-        boolean set = statement.word(starts.get(0) - 1).equals("BEGIN");
+        boolean set = word(statement, starts.get(0) - 1).equals("BEGIN");
         // Hive's leading FROM or WITH belongs to each of the INSERTs after it.
         int shared = set ? 0 : starts.get(0);
         Set<String> keys = new TreeSet<>();
@@ -112,18 +113,18 @@ final class InsertKeys {
             int end = i + 1 < starts.size() ? starts.get(i + 1) : set ? size - 1 : size;
             int[] insert = IntStream.concat(IntStream.range(0, shared), IntStream.range(starts.get(i), end))
                     .toArray();
-            if (statement.word(starts.get(i) + 1).equals("INTO") && !runTables.feed(statement, insert)) {
+            if (word(statement, starts.get(i) + 1).equals("INTO") && !runTables.feed(statement, insert)) {
                 keys.add(digest(statement, IntStream.of(insert)));
             }
         }
         return keys;
     }
 
-    private String digest(Outline statement, IntStream indexes) {
+    private String digest(ParsedStatement statement, IntStream indexes) {
         List<String> parts = new ArrayList<>(List.of(catalog, database, definitions.getOrDefault(catalog, "")));
         SortedSet<String> options = new TreeSet<>();
         List<Token> tokens = statement.tokens();
-        boolean defines = statement.startsWith("CREATE");
+        boolean defines = word(statement, 0).equals("CREATE");
         int passed = -1;
         for (int index : indexes.toArray()) {
             Token token = tokens.get(index);
@@ -132,12 +133,12 @@ final class InsertKeys {
                 continue;
             }
             if (name
-                    && statement.word(index + 1).equals(".")
+                    && word(statement, index + 1).equals(".")
                     && List.of(catalog, database).contains(lower(token))) {
                 passed = index + 1;
             } else if (defines && isOption(statement, index)) {
                 options.add(token.text() + "=" + tokens.get(index + 2).text());
-                passed = index + (statement.word(index + 3).equals(",") ? 3 : 2);
+                passed = index + (word(statement, index + 3).equals(",") ? 3 : 2);
             } else if (token.kind() == Token.Kind.HINT) {
                 parts.add(token.text().replaceAll("\\s", "").replaceAll("(?i)options\\(", "("));
             } else {
@@ -152,28 +153,43 @@ final class InsertKeys {
                 .toString();
     }
 
-    private static boolean isOptional(Outline statement, int index) {
-        return switch (statement.word(index)) {
+    private static boolean isOptional(ParsedStatement statement, int index) {
+        return switch (word(statement, index)) {
             case "IF" ->
-                statement.word(index + 1).equals("NOT")
-                        && statement.word(index + 2).equals("EXISTS");
-            case "NOT" -> statement.word(index - 1).equals("IF");
+                word(statement, index + 1).equals("NOT")
+                        && word(statement, index + 2).equals("EXISTS");
+            case "NOT" -> word(statement, index - 1).equals("IF");
             case "EXISTS" ->
-                statement.word(index - 2).equals("IF")
-                        && statement.word(index - 1).equals("NOT");
-            default -> OPTIONAL_WORDS.contains(statement.word(index));
+                word(statement, index - 2).equals("IF")
+                        && word(statement, index - 1).equals("NOT");
+            default -> OPTIONAL_WORDS.contains(word(statement, index));
         };
     }
 
-    private static boolean isOption(Outline statement, int index) {
+    private static boolean isOption(ParsedStatement statement, int index) {
         List<Token> tokens = statement.tokens();
         return index + 2 < tokens.size()
                 && tokens.get(index).kind() == Token.Kind.STRING
-                && statement.word(index + 1).equals("=")
+                && word(statement, index + 1).equals("=")
                 && tokens.get(index + 2).kind() == Token.Kind.STRING;
     }
 
     private static String lower(Token token) {
-        return token.value().toLowerCase(Locale.ROOT);
+        return lower(token.value());
+    }
+
+    private static String lower(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    /** The keyword or symbol at an index, in upper case. Empty for anything quoted, and outside the statement. */
+    private static String word(ParsedStatement statement, int index) {
+        if (index < 0 || index >= statement.tokens().size()) {
+            return "";
+        }
+        Token token = statement.tokens().get(index);
+        return token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.SYMBOL
+                ? token.text().toUpperCase(Locale.ROOT)
+                : "";
     }
 }

@@ -1,5 +1,6 @@
 package dev.skep.sql.script;
 
+import dev.skep.sql.error.Location;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;

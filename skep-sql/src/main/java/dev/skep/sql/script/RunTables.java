@@ -1,10 +1,13 @@
 package dev.skep.sql.script;
 
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Token;
+import dev.skep.hiveql.statement.ObjectStatement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -20,15 +23,17 @@ final class RunTables {
     private boolean filled;
 
     /** Whether the INSERT with the tokens at those indexes reads such a table, after an earlier statement has filled it. */
-    boolean feed(Outline statement, int[] insert) {
+    boolean feed(ParsedStatement statement, int[] insert) {
         return filled && mentions(statement, insert) > written(statement, insert);
     }
 
     /** Takes note of the script's next statement. */
-    void follow(List<Token> written, Outline statement, boolean addsRows) {
+    void follow(List<Token> written, ParsedStatement statement, boolean addsRows) {
         int[] all = IntStream.range(0, statement.tokens().size()).toArray();
-        statement.definedName().ifPresent(name -> {
-            boolean view = statement.word(1).equals("VIEW") || statement.word(2).equals("VIEW");
+        StepKeys.definedName(statement.statement()).ifPresent(name -> {
+            boolean view = statement.statement() instanceof ObjectStatement.Create create
+                    && create.kind() == ObjectStatement.ObjectKind.VIEW
+                    && !create.orReplace();
             names.remove(name);
             if (view ? mentions(statement, all) > 0 : namesTheRun(written)) {
                 names.add(name);
@@ -48,7 +53,7 @@ final class RunTables {
                                         .contains(written.get(index - 2).value()));
     }
 
-    private long mentions(Outline statement, int[] indexes) {
+    private long mentions(ParsedStatement statement, int[] indexes) {
         return IntStream.of(indexes)
                 .mapToObj(statement.tokens()::get)
                 .filter(token -> token.kind() != Token.Kind.STRING && isOne(token.value()))
@@ -56,12 +61,13 @@ final class RunTables {
     }
 
     /** How many of its INSERTs write to one. */
-    private long written(Outline statement, int[] indexes) {
-        return IntStream.of(indexes)
-                .filter(statement::beginsInsert)
-                .mapToObj(index ->
-                        statement.nameAt(index + (statement.word(index + 2).equals("TABLE") ? 3 : 2)))
-                .filter(name -> !name.isEmpty() && isOne(name.get(name.size() - 1)))
+    private long written(ParsedStatement statement, int[] indexes) {
+        Set<Integer> offsets = IntStream.of(indexes)
+                .mapToObj(index -> statement.tokens().get(index).offset())
+                .collect(Collectors.toSet());
+        return statement.inserts().stream()
+                .filter(insert -> offsets.contains(insert.offset())
+                        && isOne(insert.table().get(insert.table().size() - 1)))
                 .count();
     }
 

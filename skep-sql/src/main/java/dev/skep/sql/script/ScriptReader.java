@@ -6,20 +6,30 @@ import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.HiveDdl;
 import dev.skep.hiveql.HiveQl;
 import dev.skep.hiveql.HiveQlException;
-import dev.skep.hiveql.RowChange;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Script;
-import dev.skep.hiveql.Statement;
+import dev.skep.hiveql.StatementText;
 import dev.skep.hiveql.Token;
+import dev.skep.hiveql.Tokens;
+import dev.skep.hiveql.statement.ObjectStatement;
+import dev.skep.hiveql.statement.SessionStatement;
+import dev.skep.hiveql.statement.Statement;
+import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.tree.Translated;
+import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.error.Location;
+import dev.skep.sql.error.StatementException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns text into steps: splits it, fills its variables and translates Hive's DDL. The dialect is
@@ -28,7 +38,13 @@ import org.apache.commons.lang3.Strings;
 public final class ScriptReader {
     public static final String DIALECT_KEY = "table.sql-dialect";
 
-    private record Piece(MappedText text, List<Token> written, List<String> givenValues, Outline outline) {}
+    private static final Pattern HIVEVAR = Pattern.compile("(?i)hivevar\\b");
+
+    private record Piece(MappedText text, List<Token> written, List<String> givenValues, ParsedStatement parsed) {}
+
+    /** @param hiveQl null if the statement is Flink SQL, or has been translated without the catalog */
+    private record Translation(
+            ParsedStatement parsed, @Nullable Command hiveQl) {}
 
     private final Variables variables;
     private final Dialect initialDialect;
@@ -61,11 +77,21 @@ public final class ScriptReader {
         }
         Script script = new Script(text);
         boolean inSet = false;
-        for (Optional<Statement> next = script.next(dialect); next.isPresent(); next = script.next(dialect)) {
-            Outline outline = new Outline(next.get().text(), dialect);
-            inSet = inSet ? !outline.is("END") : outline.is("BEGIN", "STATEMENT", "SET");
+        for (Optional<StatementText> next = script.next(dialect); next.isPresent(); next = script.next(dialect)) {
+            Statement statement = kindOf(next.get().text());
+            inSet = inSet
+                    ? !(statement instanceof Statement.EndStatementSet)
+                    : statement instanceof Statement.BeginStatementSet;
         }
         return !inSet;
+    }
+
+    private Statement kindOf(String text) {
+        try {
+            return ParsedStatement.of(text, dialect).statement();
+        } catch (HiveQlException reportedWhenItIsRead) {
+            return new Statement.Other();
+        }
     }
 
     public List<Step> read(SourceText source) {
@@ -82,10 +108,10 @@ public final class ScriptReader {
             passed = script.offset();
             try {
                 next(script, source)
-                        .map(piece -> piece.outline().is("BEGIN", "STATEMENT", "SET")
+                        .map(piece -> piece.parsed().statement() instanceof Statement.BeginStatementSet
                                 ? statementSet(piece, script, source)
                                 : piece)
-                        .filter(piece -> !piece.outline().tokens().isEmpty())
+                        .filter(piece -> !piece.parsed().tokens().isEmpty())
                         .ifPresent(piece -> steps.add(step(piece)));
             } catch (StatementException e) {
                 report.accept(e);
@@ -102,16 +128,15 @@ public final class ScriptReader {
         }
     }
 
-    private Piece fill(Statement statement, SourceText source) {
+    private Piece fill(StatementText statement, SourceText source) {
         int start = source.text()
                 .indexOf(statement.text(), SourceText.offsetOf(source.text(), statement.line(), statement.column()));
         Variables.Filled filled =
                 variables.fill(source, start, start + statement.text().length(), dialect);
-        return new Piece(
-                filled.text(),
-                new Outline(statement.text(), filled.strings()).tokens(),
-                filled.givenValues(),
-                new Outline(filled.text().text(), dialect));
+        List<Token> written = Tokens.of(statement.text(), filled.strings()).stream()
+                .filter(token -> token.kind() != Token.Kind.COMMENT)
+                .toList();
+        return new Piece(filled.text(), written, filled.givenValues(), parse(filled.text()));
     }
 
     /** Flink has two spellings of a statement set. This joins the several statements of one into the other. */
@@ -126,9 +151,9 @@ public final class ScriptReader {
             Piece piece = next(script, source)
                     .orElseThrow(() -> new StatementException(
                             start, new SkepException(ErrorCode.INVALID_SQL, "this statement set has no END")));
-            if (piece.outline().is("END")) {
+            if (piece.parsed().statement() instanceof Statement.EndStatementSet) {
                 joined.append(piece.text());
-                return new Piece(joined, written, givenValues, new Outline(joined.text(), dialect));
+                return new Piece(joined, written, givenValues, parse(joined));
             }
             joined.append(piece.text());
             joined.insert("\n;\n", origin);
@@ -137,28 +162,32 @@ public final class ScriptReader {
         }
     }
 
+    private ParsedStatement parse(MappedText text) {
+        try {
+            return ParsedStatement.of(text.text(), dialect);
+        } catch (HiveQlException e) {
+            throw new StatementException(text.locate(e.line(), e.column()), e);
+        }
+    }
+
     private Step step(Piece piece) {
         try {
-            Optional<Step.Setting> setting = settingIn(piece);
-            Optional<String> flinkSql = setting.map(ScriptReader::asSql).or(() -> translate(piece));
-            String sql = flinkSql.orElse(piece.text().text());
-            Outline outline = flinkSql.isPresent()
-                    ? new Outline(sql, Dialect.FLINK)
-                    : new Outline(piece.outline().withFlinksInserts(sql), Dialect.HIVE);
-            Dialect before = dialect;
-            followDialect(setting, outline);
-            String key = keys.next(piece.written(), piece.givenValues(), outline);
-            Set<String> insertKeys = inserts.next(piece.written(), piece.outline(), outline);
+            Optional<Step.Setting> setting = piece.parsed().statement() instanceof SessionStatement.SetOption set
+                    ? Optional.of(settingOf(set, piece))
+                    : Optional.empty();
+            Translation translation =
+                    setting.map(given -> inFlink(asSql(given))).orElseGet(() -> translate(piece.parsed()));
+            ParsedStatement runnable = translation.parsed();
+            Step.Source source = new Step.Source(piece.text(), piece.parsed(), dialect);
+            followDialect(setting, runnable.statement());
+            String key = keys.next(piece.written(), piece.givenValues(), runnable);
+            Set<String> insertKeys = inserts.next(piece.written(), piece.parsed(), runnable);
             return new Step(
-                    piece.text(),
-                    sql,
-                    outline,
-                    key,
-                    insertKeys,
-                    keys.usesVariables(key),
-                    setting.orElse(null),
-                    before,
-                    flinkSql.isEmpty());
+                    source,
+                    new Step.Identity(key, insertKeys, keys.usesVariables(key)),
+                    runnable,
+                    translation.hiveQl(),
+                    setting.orElse(null));
         } catch (HiveQlException e) {
             throw new StatementException(piece.text().locate(e.line(), e.column()), e);
         } catch (SkepException e) {
@@ -166,79 +195,66 @@ public final class ScriptReader {
         }
     }
 
-    /** Empty if that needs the catalog. */
-    private Optional<String> translate(Piece piece) {
-        String text = piece.text().text();
-        if (piece.outline().is("SET") || piece.outline().startsWith("RESET")) {
-            return Optional.of(text);
+    /** Translates as far as that is possible without the catalog. */
+    private Translation translate(ParsedStatement written) {
+        String text = written.text();
+        Statement statement = written.statement();
+        if (statement instanceof SessionStatement.ShowOptions || statement instanceof SessionStatement.ResetOption) {
+            return new Translation(written, null);
         }
-        if (dialect == Dialect.HIVE
-                && !piece.outline().isFlinksAlone()
-                && !(HiveDdl.isFlinks(text) && !piece.outline().createsTableFromQuery())) {
-            return HiveQl.parse(text) instanceof Translated translated
-                    ? Optional.of(translated.flinkSql())
-                    : Optional.empty();
+        boolean flinksDdl = dialect == Dialect.HIVE
+                && HiveDdl.isFlinks(text)
+                && !(statement instanceof ObjectStatement.CreateTableAs);
+        if (dialect == Dialect.HIVE && !written.onlyInFlink() && !flinksDdl) {
+            Command command = HiveQl.parse(text);
+            return command instanceof Translated translated
+                    ? inFlink(translated.flinkSql())
+                    : new Translation(written.withoutTableKeywords(), command);
         }
-        Optional<String> translated = HiveDdl.toFlinkSql(text, dialect);
-        if (piece.outline().startsWith("MERGE")) {
-            // So that a malformed one stops the script before its first statement.
-            var unused = RowChange.parse(text);
-        }
-        return translated.or(() -> Optional.of(piece.outline().withFlinksInserts(text)));
+        return HiveDdl.toFlinkSql(text, dialect)
+                .map(ScriptReader::inFlink)
+                .orElseGet(() -> dialect == Dialect.HIVE
+                        ? inFlink(text)
+                        : new Translation(written.withoutTableKeywords(), null));
     }
 
-    /** Reads {@code SET 'key' = 'value'}, and Hive's spelling without the quotes. */
-    private Optional<Step.Setting> settingIn(Piece piece) {
-        List<Token> tokens = piece.outline().tokens();
-        int equals = tokens.stream().map(Token::text).toList().indexOf("=");
-        if (!piece.outline().startsWith("SET") || equals < 2 || equals == tokens.size() - 1) {
-            return Optional.empty();
-        }
-        String text = piece.text().text();
-        List<Token> key = tokens.subList(1, equals);
-        List<Token> value = tokens.subList(equals + 1, tokens.size());
-        boolean definesVariable = dialect == Dialect.HIVE && key.get(0).kind() != Token.Kind.STRING;
-        if (value.size() > 1
-                && ((value.get(0).kind() == Token.Kind.STRING && !definesVariable)
-                        || (spelling(value, text).contains("\n")
-                                && !key.get(0).text().equalsIgnoreCase("hivevar")))) {
+    private static Translation inFlink(String sql) {
+        return new Translation(ParsedStatement.of(sql, Dialect.FLINK), null);
+    }
+
+    /** In Hive's dialect, a SET without quotes around its key also defines a variable. */
+    private Step.Setting settingOf(SessionStatement.SetOption set, Piece piece) {
+        SessionStatement.Operand key = set.key();
+        SessionStatement.Operand value = set.value();
+        boolean definesVariable = dialect == Dialect.HIVE && !key.startsWithString();
+        boolean maySpanLines = HIVEVAR.matcher(key.text()).lookingAt();
+        if (!value.isSingleToken()
+                && ((value.startsWithString() && !definesVariable)
+                        || (value.text().contains("\n") && !maySpanLines))) {
             throw new SkepException(ErrorCode.INVALID_SQL, "SET takes one value", "Is the semicolon after it missing?");
         }
         if (definesVariable) {
-            Token last = value.get(value.size() - 1);
             variables.define(
-                    spelling(key, text).strip(),
-                    text.substring(
-                            value.get(0).offset(), last.offset() + last.text().length()),
+                    key.value().strip(),
+                    value.text(),
                     Stream.concat(piece.written().stream().map(Token::text), piece.givenValues().stream())
                             .collect(Collectors.joining(" ")));
         }
-        return Optional.of(new Step.Setting(
-                Strings.CS.removeStart(spelling(key, text).strip(), "hiveconf:"),
-                spelling(value, text).strip()));
-    }
-
-    private static String spelling(List<Token> tokens, String text) {
-        Token last = tokens.get(tokens.size() - 1);
-        return tokens.size() == 1
-                ? last.value()
-                : text.substring(
-                        tokens.get(0).offset(), last.offset() + last.text().length());
+        return new Step.Setting(
+                Strings.CS.removeStart(key.value().strip(), "hiveconf:"),
+                value.value().strip());
     }
 
     private static String asSql(Step.Setting setting) {
-        return "SET '%s' = '%s'"
-                .formatted(setting.key().replace("'", "''"), setting.value().replace("'", "''"));
+        return "SET " + SqlText.string(setting.key()) + " = " + SqlText.string(setting.value());
     }
 
-    private void followDialect(Optional<Step.Setting> setting, Outline outline) {
+    private void followDialect(Optional<Step.Setting> setting, Statement statement) {
         if (setting.isPresent() && setting.get().key().equals(DIALECT_KEY)) {
             dialect = dialectNamed(setting.get().value());
-        } else if (outline.startsWith("RESET")) {
-            String key = outline.tokens().stream().skip(1).map(Token::value).collect(Collectors.joining());
-            if (key.isEmpty() || key.equals(DIALECT_KEY)) {
-                dialect = initialDialect;
-            }
+        } else if (statement instanceof SessionStatement.ResetOption reset
+                && (reset.key().isEmpty() || reset.key().equals(DIALECT_KEY))) {
+            dialect = initialDialect;
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.skep.sql.script;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.error.Location;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

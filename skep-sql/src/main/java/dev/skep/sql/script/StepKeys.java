@@ -1,6 +1,10 @@
 package dev.skep.sql.script;
 
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Token;
+import dev.skep.hiveql.statement.ObjectStatement;
+import dev.skep.hiveql.statement.SessionStatement;
+import dev.skep.hiveql.statement.Statement;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -28,7 +33,7 @@ final class StepKeys {
      * @param written the statement before its variables were filled
      * @param runnable the statement as Flink gets it
      */
-    String next(List<Token> written, List<String> givenValues, Outline runnable) {
+    String next(List<Token> written, List<String> givenValues, ParsedStatement runnable) {
         List<String> parts = new ArrayList<>(givenValues);
         parts.add(nameResolution);
         written.forEach(token -> parts.add(token.text()));
@@ -44,8 +49,8 @@ final class StepKeys {
         if (!givenValues.isEmpty() || parts.stream().anyMatch(withVariables::contains)) {
             withVariables.add(digest);
         }
-        runnable.definedName().ifPresent(name -> definitions.put(name, digest));
-        if (runnable.changesNameResolution()) {
+        definedName(runnable.statement()).ifPresent(name -> definitions.put(name, digest));
+        if (changesNameResolution(runnable.statement())) {
             nameResolution = digest;
         }
         return digest + "#" + occurrences.merge(digest, 1, Integer::sum);
@@ -54,5 +59,22 @@ final class StepKeys {
     /** For a key that {@link #next} has returned. */
     boolean usesVariables(String key) {
         return withVariables.contains(key.substring(0, key.indexOf('#')));
+    }
+
+    /** The last part of the name of the table, view or function that the statement creates, in lower case. */
+    static Optional<String> definedName(Statement statement) {
+        return statement.createdName().map(name -> name.get(name.size() - 1).toLowerCase(Locale.ROOT));
+    }
+
+    static boolean isUse(Statement statement) {
+        return statement instanceof SessionStatement.UseCatalog
+                || statement instanceof SessionStatement.UseNamedDatabase
+                || statement instanceof SessionStatement.UseModules;
+    }
+
+    /** Whether the statement changes which objects the names in later statements stand for. */
+    private static boolean changesNameResolution(Statement statement) {
+        return isUse(statement)
+                || (statement instanceof ObjectStatement object && object.kind() == ObjectStatement.ObjectKind.CATALOG);
     }
 }

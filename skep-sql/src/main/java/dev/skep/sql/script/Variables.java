@@ -7,6 +7,8 @@ import dev.skep.hiveql.HiveDdl;
 import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
+import dev.skep.sql.error.Location;
+import dev.skep.sql.error.StatementException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

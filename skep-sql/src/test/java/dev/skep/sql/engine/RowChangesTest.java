@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.flink.data.RowIdColumn;
+import dev.skep.hiveql.Dialect;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.compat.PlannerCorrections;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
@@ -126,7 +129,7 @@ class RowChangesTest {
     }
 
     private static List<String> edits(String statement) {
-        try (RowChanges changes = RowChanges.of(planner, statement).orElseThrow()) {
+        try (RowChanges changes = changesOf(statement).orElseThrow()) {
             ModifyOperation insert = changes.toInsert();
             List<String> edits = new ArrayList<>();
             planner.executeInternal(insert.getChild()).collect().forEachRemaining(row -> {
@@ -224,7 +227,11 @@ class RowChangesTest {
     /** Flink plans these itself, and asks the table's sink to take their changes. */
     @Test
     void aDeleteAndAnUpdateOfAnotherKindOfTableAreLeftToFlink() {
-        assertThat(RowChanges.of(planner, "DELETE FROM t WHERE id = 1")).isEmpty();
-        assertThat(RowChanges.of(planner, "UPDATE plain SET n = 1")).isEmpty();
+        assertThat(changesOf("DELETE FROM t WHERE id = 1")).isEmpty();
+        assertThat(changesOf("UPDATE plain SET n = 1")).isEmpty();
+    }
+
+    private static Optional<RowChanges> changesOf(String sql) {
+        return RowChanges.of(planner, ParsedStatement.of(sql, Dialect.FLINK).statement());
     }
 }

@@ -7,4 +7,4 @@ package dev.skep.hiveql;
  * @param line where it starts in the script, counted from 1
  * @param column where it starts in that line, counted from 1
  */
-public record Statement(String text, int line, int column) {}
+public record StatementText(String text, int line, int column) {}

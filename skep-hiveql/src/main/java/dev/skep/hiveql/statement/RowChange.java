@@ -1,4 +1,4 @@
-package dev.skep.hiveql;
+package dev.skep.hiveql.statement;
 
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param source null for an UPDATE, whose condition is its one clause's
  */
 public record RowChange(
-        List<String> target, String alias, @Nullable Source source, List<Clause> clauses) {
+        List<String> target, String alias, @Nullable Source source, List<Clause> clauses) implements Statement {
     /** What follows USING, and what follows ON. */
     public record Source(String table, String condition) {}
 
@@ -28,12 +28,8 @@ public record RowChange(
      */
     public record Clause(Action action, Optional<String> condition, List<String> columns, List<String> values) {}
 
-    /**
-     * Empty for any other statement.
-     *
-     * @throws HiveQlException if it is malformed
-     */
-    public static Optional<RowChange> parse(String statement) {
-        return new RowChangeParser(statement).statement();
+    @Override
+    public Effect effect() {
+        return Effect.WRITE;
     }
 }

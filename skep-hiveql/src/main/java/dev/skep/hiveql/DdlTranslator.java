@@ -10,10 +10,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that Flink has too, in another spelling. */
-final class Errands extends HiveQlParserBaseVisitor<String> {
+final class DdlTranslator extends HiveQlParserBaseVisitor<String> {
     private final Terminals terminals;
 
-    Errands(Terminals terminals) {
+    DdlTranslator(Terminals terminals) {
         this.terminals = terminals;
     }
 

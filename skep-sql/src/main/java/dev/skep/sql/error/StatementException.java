@@ -1,4 +1,4 @@
-package dev.skep.sql.script;
+package dev.skep.sql.error;
 
 /** A failure, with the place in the user's text that led to it. */
 public final class StatementException extends RuntimeException {

@@ -2,34 +2,23 @@ package dev.skep.sql.engine;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.error.ForeignErrors;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 
 /** Says where a table is when a statement has looked for it in another catalog or database. */
-record Whereabouts(CatalogManager catalogs) {
+record MissingTableHint(CatalogManager catalogs) {
     private static final int MAX_DATABASES = 100;
     private static final int MAX_NAMED = 3;
-
-    /** How Flink misses a table that is read, and one that is written. */
-    private static final Pattern MISSING =
-            Pattern.compile("Object '([^']+)' not found|Cannot find table '`[^`]+`\\.`[^`]+`\\.`([^`]+)`'");
 
     <T> T explaining(Supplier<T> statement) {
         try {
             return statement.get();
         } catch (RuntimeException e) {
-            Matcher missing = MISSING.matcher(
-                    String.valueOf(ExceptionUtils.getRootCause(e).getMessage()));
-            if (!missing.lookingAt()) {
-                throw e;
-            }
-            String name = missing.group(1) == null ? missing.group(2) : missing.group(1);
+            String name = ForeignErrors.missingTableOf(e).orElseThrow(() -> e);
             List<String> places = find(name, e);
             if (places.isEmpty()) {
                 throw e;

@@ -11,7 +11,7 @@ import org.antlr.v4.runtime.Token;
  * What a statement's keywords say about whose it is. This needs no parse, so that a statement with a
  * mistake still gets the complaint of the right parser.
  */
-enum Evidence {
+enum DialectDetector {
     /** Not a kind of statement that is translated. */
     OTHER_STATEMENT,
     /** It has a clause that only Flink has. */
@@ -28,7 +28,7 @@ enum Evidence {
     private static final Set<String> QUERY_STARTS = Set.of("SELECT", "WITH", "(", "VALUES", "TABLE", "FROM");
 
     /** The tokens end with a semicolon or the end of the text. */
-    static Evidence of(List<Token> tokens) {
+    static DialectDetector of(List<Token> tokens) {
         if (type(tokens, 0) == HiveQlLexer.USE) {
             return ofUse(tokens);
         }
@@ -36,21 +36,21 @@ enum Evidence {
             return HIVES_LISTINGS.contains(type(tokens, 1)) ? HIVE : OTHER_STATEMENT;
         }
         if (type(tokens, 0) != HiveQlLexer.CREATE) {
-            return TableStatementEvidence.isHive(tokens) ? HIVE : OTHER_STATEMENT;
+            return HiveTableClauses.isHive(tokens) ? HIVE : OTHER_STATEMENT;
         }
         boolean temporary = type(tokens, 1) == HiveQlLexer.TEMPORARY;
         int keyword = temporary ? 2 : 1;
         return switch (type(tokens, keyword)) {
             case HiveQlLexer.EXTERNAL, HiveQlLexer.TRANSACTIONAL, HiveQlLexer.MANAGED, HiveQlLexer.SCHEMA -> HIVE;
             case HiveQlLexer.TABLE, HiveQlLexer.DATABASE -> {
-                Evidence clauses = ofClauses(tokens, afterName(tokens, keyword + 1));
+                DialectDetector clauses = ofClauses(tokens, afterName(tokens, keyword + 1));
                 yield temporary && clauses == NEITHER ? BY_DIALECT : clauses;
             }
             default -> OTHER_STATEMENT;
         };
     }
 
-    private static Evidence ofUse(List<Token> tokens) {
+    private static DialectDetector ofUse(List<Token> tokens) {
         int second = type(tokens, 1);
         if (second == HiveQlLexer.DATABASE || second == HiveQlLexer.SCHEMA || second == HiveQlLexer.DEFAULT) {
             return HIVE;
@@ -67,8 +67,8 @@ enum Evidence {
     }
 
     /** The first clause that only one language has decides. Failing that, the column list does. */
-    private static Evidence ofClauses(List<Token> tokens, int start) {
-        Evidence columns = NEITHER;
+    private static DialectDetector ofClauses(List<Token> tokens, int start) {
+        DialectDetector columns = NEITHER;
         int depth = 0;
         for (int i = start; i < tokens.size(); i++) {
             int type = type(tokens, i);
@@ -79,7 +79,7 @@ enum Evidence {
             } else if (depth > 0) {
                 columns = columns == HIVE ? HIVE : ofColumnPart(tokens, i).orElse(columns);
             } else {
-                Evidence clause = ofClause(tokens, i);
+                DialectDetector clause = ofClause(tokens, i);
                 if (clause != NEITHER) {
                     return clause;
                 }
@@ -88,7 +88,7 @@ enum Evidence {
         return columns;
     }
 
-    private static Evidence ofClause(List<Token> tokens, int i) {
+    private static DialectDetector ofClause(List<Token> tokens, int i) {
         return switch (type(tokens, i)) {
             case HiveQlLexer.STORED,
                     HiveQlLexer.CLUSTERED,
@@ -106,7 +106,7 @@ enum Evidence {
         };
     }
 
-    private static Optional<Evidence> ofColumnPart(List<Token> tokens, int i) {
+    private static Optional<DialectDetector> ofColumnPart(List<Token> tokens, int i) {
         int next = type(tokens, i + 1);
         return switch (type(tokens, i)) {
             case HiveQlLexer.STRUCT, HiveQlLexer.UNIONTYPE -> Optional.of(HIVE).filter(e -> next == HiveQlLexer.LESS);

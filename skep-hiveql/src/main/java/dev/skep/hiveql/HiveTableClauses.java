@@ -12,14 +12,14 @@ import org.antlr.v4.runtime.Token;
  *
  * @param words the tokens in upper case, where a string is its opening quote
  */
-record TableStatementEvidence(List<String> words) {
+record HiveTableClauses(List<String> words) {
     private static final Set<String> DESCRIBED = Set.of("FORMATTED", "DATABASE", "SCHEMA");
     private static final Set<String> ONLY_IN_HIVES_DROP = Set.of("<", ">", "!", "\"");
 
     /** The tokens end with a semicolon or the end of the text. */
     static boolean isHive(List<Token> tokens) {
-        return new TableStatementEvidence(tokens.subList(0, tokens.size() - 1).stream()
-                        .map(TableStatementEvidence::wordOf)
+        return new HiveTableClauses(tokens.subList(0, tokens.size() - 1).stream()
+                        .map(HiveTableClauses::wordOf)
                         .toList())
                 .isHive();
     }
