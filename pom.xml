@@ -43,6 +43,9 @@
 
     <flink.version>2.2.0</flink.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <jackson.version>2.21.2</jackson.version>
+    <!-- The annotations have no patch releases. -->
+    <jackson.annotations.version>2.21</jackson.annotations.version>
     <log4j.version>2.24.3</log4j.version>
     <scala.version>2.12.20</scala.version>
     <slf4j.version>2.0.17</slf4j.version>
@@ -92,6 +95,33 @@
   <build>
     <pluginManagement>
       <plugins>
+        <!-- For the modules that put jars together. Libraries that hold a relocated Jackson, such as Flink, keep theirs. -->
+        <plugin>
+          <artifactId>maven-enforcer-plugin</artifactId>
+          <version>3.5.0</version>
+          <executions>
+            <execution>
+              <id>one-jackson</id>
+              <goals>
+                <goal>enforce</goal>
+              </goals>
+              <configuration>
+                <rules>
+                  <bannedDependencies>
+                    <message>Skep ships one version of Jackson, which is jackson.version.</message>
+                    <excludes>
+                      <exclude>com.fasterxml.jackson.*</exclude>
+                    </excludes>
+                    <includes>
+                      <include>com.fasterxml.jackson.*:*:[${jackson.version}]</include>
+                      <include>com.fasterxml.jackson.core:jackson-annotations:[${jackson.annotations.version}]</include>
+                    </includes>
+                  </bannedDependencies>
+                </rules>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>

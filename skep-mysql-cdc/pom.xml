@@ -11,8 +11,20 @@
   <artifactId>skep-mysql-cdc</artifactId>
   <description>
     The connector mysql-cdc: Skep's readers of MySQL's tables and binlog, in one jar with the parts of Flink CDC that
-    they run in. Its Kafka, ANTLR, Jackson and Guava are older than those beside it, and are relocated.
+    they run in. Its Kafka, ANTLR and Guava are older than those beside it. They are relocated, and so is its Jackson.
   </description>
+
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>${jackson.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
@@ -43,6 +55,10 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <!-- A jar of its own, for its licence. It comes with this module to the commands, whose JDBC connector uses it too. -->
     <dependency>
@@ -129,6 +145,9 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
