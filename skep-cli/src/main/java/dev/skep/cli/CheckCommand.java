@@ -88,7 +88,7 @@ final class CheckCommand extends HomeCommand {
                         "Without a file, every table gets the usual checks.");
             }
             List<CheckResult> results = results(new Checking(workspace, options, history), plan);
-            history.together(() -> results.forEach(result -> {
+            history.inTransaction(() -> results.forEach(result -> {
                 boolean mended = history.get(CheckResult.ONE_OFF, result.check())
                         .filter(CheckResult::faulty)
                         .isPresent();

@@ -100,7 +100,7 @@ final class FlinkServer implements EmbeddedServer {
         settings.put("jobmanager.bind-host", Service.HOST);
         settings.put("taskmanager.host", Service.HOST);
         settings.put("taskmanager.bind-host", Service.HOST);
-        // Its page takes no token, so it only shows. Skep's own commands stop jobs through the REST API.
+        // Flink's web UI takes no token, so it is read-only. Skep's own commands stop jobs through the REST API.
         settings.put("web.submit.enable", "false");
         settings.put("web.cancel.enable", "false");
         settings.put("web.rescale.enable", "false");

@@ -13,7 +13,7 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
-/** HiveServer2 over the embedded metastore, with Tez in its own process. It is called by name, as the metastore is. */
+/** HiveServer2 over the embedded metastore, with Tez in its own process. Its classes are called by reflection, as the metastore's are. */
 final class HiveServer implements EmbeddedServer {
     private static final String SITE = """
             hive.server2.webui.port=0
@@ -84,7 +84,7 @@ final class HiveServer implements EmbeddedServer {
         new Semaphore(0).acquireUninterruptibly();
     }
 
-    /** Into the working directory, which is on the class path. Tez reads no system properties. */
+    /** Writes the settings into the working directory, which is on the class path. Tez reads no system properties. */
     private static void write(Properties site) throws IOException, XMLStreamException {
         try (Writer out = Files.newBufferedWriter(Path.of("hive-site.xml"))) {
             XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A Kafka broker that is its own controller. It is called by name: its jars are only in the service's process. */
+/** A Kafka broker that is its own controller. It is called by reflection: its jars are only in the service's process. */
 final class KafkaServer implements EmbeddedServer {
     // Relative to the working directory, since Kafka splits log.dirs at commas.
     private static final String TOPICS = "topics";

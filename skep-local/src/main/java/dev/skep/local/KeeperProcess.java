@@ -26,7 +26,7 @@ public final class KeeperProcess {
         return home.services().resolve("keeper").resolve("lock");
     }
 
-    /** Of two that start at once, one ends. */
+    /** Launches the keeper. If two start at once, one of them ends. */
     public void launch(Class<?> main, String... arguments) {
         try {
             if (!isAlive()) {
@@ -48,7 +48,7 @@ public final class KeeperProcess {
         }
     }
 
-    /** It stops the streams first, and finishes a refresh that it has begun. */
+    /** Waits for the keeper to end. It first stops the streams, and finishes a refresh that it has begun. */
     void awaitEnd() throws IOException {
         Instant deadline = Instant.now().plus(STOP_TIMEOUT);
         while (isAlive() && Instant.now().isBefore(deadline)) {

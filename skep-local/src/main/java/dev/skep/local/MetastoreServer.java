@@ -10,7 +10,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Map;
 
-/** Hive's metastore on Derby. Both are called by name: their jars are only in the service's process. */
+/** Hive's metastore on Derby. Both are called by reflection: their jars are only in the service's process. */
 final class MetastoreServer implements EmbeddedServer {
     // Relative to the working directory, since a JDBC address cannot hold every path.
     private static final String DATABASE = "derby";

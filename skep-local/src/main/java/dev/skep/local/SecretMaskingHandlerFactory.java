@@ -89,18 +89,19 @@ public final class SecretMaskingHandlerFactory implements InboundChannelHandlerF
         String trace = ExceptionUtils.stringifyException(failure);
         return Secrets.hide(trace).equals(trace)
                 ? serialized
-                : new BinaryNode(InstantiationUtil.serializeObject(new SerializedThrowable(new Retold(failure))));
+                : new BinaryNode(
+                        InstantiationUtil.serializeObject(new SerializedThrowable(new MaskedException(failure))));
     }
 
-    /** A failure with the words and the frames of another, and none of its fields. */
-    private static final class Retold extends Exception {
+    /** A copy of a failure with its masked message and its stack trace, and none of its fields. */
+    private static final class MaskedException extends Exception {
         private static final long serialVersionUID = 1L;
 
         /** The message of Flink's serialized form begins with the name of the original's class. */
-        Retold(Throwable failure) {
+        MaskedException(Throwable failure) {
             super(
                     Secrets.hide(String.valueOf(failure.getMessage())),
-                    failure.getCause() == null ? null : new Retold(failure.getCause()));
+                    failure.getCause() == null ? null : new MaskedException(failure.getCause()));
             setStackTrace(failure.getStackTrace());
         }
     }

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 
-/** Passes on text less the {@link Secrets}. It waits for the end of each line, since a write can end within one. */
+/** Passes text on with the {@link Secrets} masked. It waits for the end of each line, since a write can end within one. */
 public final class SecretMaskingStream extends OutputStream {
     private final OutputStream out;
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();

@@ -7,7 +7,7 @@ public enum Service {
     METASTORE("the metastore", "thrift://"),
     KAFKA("Kafka", ""),
     FLINK("Flink", "http://"),
-    /** Only on request. */
+    /** Starts only on request. */
     HIVESERVER2("HiveServer2", "jdbc:hive2://");
 
     static final String HOST = "127.0.0.1";

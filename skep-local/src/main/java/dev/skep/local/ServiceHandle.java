@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One command's dealings with one service: its lease, and the process if this command launched it. */
+/** One command's use of one service: its lease, and the process if this command launched it. */
 final class ServiceHandle implements AutoCloseable {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
@@ -77,7 +77,7 @@ final class ServiceHandle implements AutoCloseable {
             if (lock.isReady()) {
                 return service.address(Ports.assigned(home, service));
             }
-            // A process that was killed, or that another command launched, deserves another try.
+            // Tries again if the process was killed, or was launched by another command.
             if (ownProcessFailed() || relaunches == MAX_RELAUNCHES) {
                 throw failure("did not start", recordedFailure());
             }

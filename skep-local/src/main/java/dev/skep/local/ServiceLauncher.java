@@ -24,7 +24,7 @@ public final class ServiceLauncher {
 
     // Ctrl-C, Ctrl-Z and a closing terminal signal the whole process group. A signal that is ignored
     // before exec stays ignored, also by the JVM.
-    private static final List<String> DEAF_TO_THE_TERMINAL =
+    private static final List<String> IGNORING_TERMINAL_SIGNALS =
             List.of("/bin/sh", "-c", "trap '' INT HUP TSTP; exec \"$@\"", "skep-service");
 
     private ServiceLauncher() {}
@@ -70,7 +70,7 @@ public final class ServiceLauncher {
         if (log.toFile().length() > LOG_LIMIT_BYTES) {
             Files.move(log, log.resolveSibling(log.getFileName() + ".1"), REPLACE_EXISTING);
         }
-        List<String> command = new ArrayList<>(DEAF_TO_THE_TERMINAL);
+        List<String> command = new ArrayList<>(IGNORING_TERMINAL_SIGNALS);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JavaOptions.OPEN_MODULES);
         command.addAll(

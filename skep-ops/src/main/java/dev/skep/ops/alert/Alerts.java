@@ -15,14 +15,20 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 
-/** Decides when to tell. A check's state changes in the same transaction that queues its notices, so a restart repeats and loses none. */
+/**
+ * Decides when a check's results become an alert, and when the alert ends. A check's state changes in the transaction
+ * that queues its notices, so a restart neither repeats nor loses a notice.
+ */
 public final class Alerts {
     private static final RecordType<State> STATES = new RecordType<>("alerts", State.class, Duration.ofDays(365));
 
     private static final RecordType<String> CHANNELS = new RecordType<>("channels", String.class, Duration.ofDays(365));
 
     /**
-     * @param failingSince 0 while it passes
+     * The alert of one check.
+     *
+     * @param lane the name of the loop that runs the check
+     * @param failingSince 0 while the check passes
      * @param told the status that has been announced, or PASS
      */
     record State(
@@ -41,18 +47,18 @@ public final class Alerts {
     public Alerts(HistoryDatabase history, List<Channel> channels) {
         this.history = history;
         this.channels = channels;
-        history.together(() -> channels.forEach(this::introduce));
+        history.inTransaction(() -> channels.forEach(this::register));
     }
 
-    /** A new channel, or one whose address has been mended, hears of what is firing already. */
-    private void introduce(Channel channel) {
+    /** Queues the alerts that are already firing for a channel that is new, or whose address has changed. */
+    private void register(Channel channel) {
         if (history.get(CHANNELS, channel.key()).isEmpty()) {
             history.all(STATES).stream()
                     .filter(State::fired)
                     .map(state -> notice(
                             true,
                             state.last(),
-                            words(state.last()),
+                            messageOf(state.last()),
                             state.last().time()))
                     .forEach(notice -> history.put(NoticeSender.outbox(channel), notice.id(), notice));
         }
@@ -67,10 +73,10 @@ public final class Alerts {
                         .isEmpty();
     }
 
-    /** Keeps the round's results, and returns those that have now become alerts. */
+    /** Saves the round's results, and returns those that have now become alerts. */
     public List<CheckResult> take(String lane, CheckRound round, long now) {
         List<CheckResult> fired = new ArrayList<>();
-        history.together(() -> {
+        history.inTransaction(() -> {
             Map<String, State> absent = new HashMap<>();
             history.all(STATES).stream()
                     .filter(state -> state.lane().equals(lane))
@@ -83,17 +89,17 @@ public final class Alerts {
                 result.keepIn(history);
                 history.put(STATES, result.check(), after);
                 if (after.told() != before.told()) {
-                    tell(after.fired(), result, words(result), now);
+                    announce(after.fired(), result, messageOf(result), now);
                     Optional.of(result).filter(any -> after.fired()).ifPresent(fired::add);
                 }
             }
             absent.values().stream()
-                    .filter(state -> !round.spared().test(state.last()))
+                    .filter(state -> !round.stillExists().test(state.last()))
                     .forEach(state -> {
                         history.remove(STATES, state.last().check());
                         history.remove(CheckResult.KEPT, state.last().check());
                         if (state.fired()) {
-                            tell(
+                            announce(
                                     false,
                                     state.last(),
                                     state.last().kind().equals("readable")
@@ -106,7 +112,7 @@ public final class Alerts {
         return fired;
     }
 
-    /** Only a pass resolves. A failure is news even after the check could not run, but not the other way round. */
+    /** Only a pass resolves an alert. A FAIL after an ERROR is announced, but an ERROR after a FAIL is not. */
     private static State next(State before, CheckRound.Entry entry) {
         CheckResult result = entry.result();
         if (!result.faulty()) {
@@ -117,12 +123,12 @@ public final class Alerts {
                     result.status() == CheckResult.Status.WAITING ? before.told() : CheckResult.Status.PASS);
         }
         long since = before.failingSince() == 0 ? result.time() : before.failingSince();
-        boolean news = before.told() != CheckResult.Status.FAIL
+        boolean announces = before.told() != CheckResult.Status.FAIL
                 && result.time() - since >= entry.sustain().toMillis();
-        return new State(before.lane(), result, since, news ? result.status() : before.told());
+        return new State(before.lane(), result, since, announces ? result.status() : before.told());
     }
 
-    private static String words(CheckResult result) {
+    private static String messageOf(CheckResult result) {
         return (result.status() == CheckResult.Status.ERROR ? "cannot be checked: " : "") + result.message();
     }
 
@@ -131,7 +137,7 @@ public final class Alerts {
                 UUID.randomUUID().toString(), firing, result.check(), result.kind(), result.subject(), message, now);
     }
 
-    private void tell(boolean firing, CheckResult result, String message, long now) {
+    private void announce(boolean firing, CheckResult result, String message, long now) {
         Notice notice = notice(firing, result, message, now);
         history.append(Notice.KEPT, "", now, notice);
         channels.forEach(channel -> history.put(NoticeSender.outbox(channel), notice.id(), notice));

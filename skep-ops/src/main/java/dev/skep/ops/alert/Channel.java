@@ -27,10 +27,10 @@ import javax.crypto.spec.SecretKeySpec;
 public record Channel(Type type, URI url, String secret, String prefix) {
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** At three bytes each, a line fits the smallest message. */
+    /** At three bytes to a character, a line of this length fits the smallest message of any channel. */
     private static final int LINE_CHARACTERS = 600;
 
-    /** Each with the size of a request and the pause between two that stay within its limits. */
+    /** The kinds of channel. Each has a size of request, and a pause between requests, that stay within its limits. */
     public enum Type {
         /** 2,048 bytes of text, 20 times a minute. */
         WECOM("wecom", 2048, 3100),
@@ -65,7 +65,7 @@ public record Channel(Type type, URI url, String secret, String prefix) {
         return Duration.ofMillis(type.pauseMillis);
     }
 
-    /** As many of the first notices as fit. */
+    /** A request with as many of the first notices as fit. */
     Message message(List<Notice> waiting, Instant now) {
         int count = 1;
         while (count < waiting.size()
@@ -113,7 +113,7 @@ public record Channel(Type type, URI url, String secret, String prefix) {
         return body.toString();
     }
 
-    /** Each chat has its own marks in angle brackets, with which a table's value could call everybody. */
+    /** Defuses angle brackets. They are each chat's markup, with which a value from a table could mention everybody. */
     private String line(Notice notice) {
         String line = "%s %s %s: %s"
                 .formatted(prefix, notice.firing() ? "FIRING" : "RESOLVED", notice.check(), notice.message())
@@ -158,7 +158,7 @@ public record Channel(Type type, URI url, String secret, String prefix) {
         return key();
     }
 
-    /** Its name in the history. It leaves out the address's path and query, which hold a secret. */
+    /** The channel's name in the history database. It leaves out the address's path and query, which hold a secret. */
     String key() {
         return "%s at %s (%.8s)"
                 .formatted(

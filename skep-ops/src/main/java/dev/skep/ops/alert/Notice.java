@@ -5,7 +5,7 @@ import dev.skep.ops.history.RecordType;
 import java.time.Duration;
 
 /**
- * That a check has begun to fail, or has ceased to.
+ * A message that a check has begun to fail, or passes again.
  *
  * @param id the same each time that this notice is sent
  */

@@ -20,7 +20,10 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
-/** Delivers one channel's notices in order. One leaves the outbox once it has been accepted, so a lost reply repeats it. */
+/**
+ * Delivers one channel's notices in order. A notice leaves the outbox only once the channel has accepted it, so a
+ * lost reply repeats it.
+ */
 public final class NoticeSender {
     private static final Duration TIMEOUT = Duration.ofSeconds(15);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
@@ -32,9 +35,9 @@ public final class NoticeSender {
     private final Channel channel;
     private final HistoryDatabase history;
     private final Clock clock;
-    private final List<Notice> unkept = new CopyOnWriteArrayList<>();
+    private final List<Notice> unsaved = new CopyOnWriteArrayList<>();
 
-    /** Those that a failing history could not take out of the outbox. */
+    /** The ids of the delivered notices that could not be removed from the outbox, because the database failed. */
     private final Set<String> delivered = new HashSet<>();
 
     private Instant next = Instant.MIN;
@@ -60,9 +63,9 @@ public final class NoticeSender {
         return trouble;
     }
 
-    /** For the news that the history cannot be written. */
-    public void sendUnkept(Notice notice) {
-        unkept.add(notice);
+    /** Queues a notice in memory only. It is for the alert that the database cannot be written. */
+    public void sendUnsaved(Notice notice) {
+        unsaved.add(notice);
     }
 
     /** Sends one message, if one is due. */
@@ -70,11 +73,11 @@ public final class NoticeSender {
         if (clock.instant().isBefore(next)) {
             return;
         }
-        List<Notice> waiting = unkept.isEmpty()
+        List<Notice> waiting = unsaved.isEmpty()
                 ? history.all(outbox(channel)).stream()
                         .filter(notice -> !delivered.contains(notice.id()))
                         .toList()
-                : List.copyOf(unkept);
+                : List.copyOf(unsaved);
         if (waiting.isEmpty()) {
             return;
         }
@@ -91,9 +94,9 @@ public final class NoticeSender {
                 failures = 0;
                 trouble = Optional.empty();
                 next = clock.instant().plus(channel.pause());
-                unkept.removeAll(message.notices());
+                unsaved.removeAll(message.notices());
                 message.notices().forEach(notice -> delivered.add(notice.id()));
-                history.together(() -> delivered.forEach(id -> history.remove(outbox(channel), id)));
+                history.inTransaction(() -> delivered.forEach(id -> history.remove(outbox(channel), id)));
                 delivered.clear();
             } else {
                 failed(

@@ -10,14 +10,14 @@ import java.util.function.Function;
  * @param sustain how long it must fail before that is an alert
  */
 public record Check<R>(String name, String kind, String subject, R rule, Duration every, Duration sustain) {
-    /** A check that cannot run has that for its result. */
+    /** If the rule throws, the result has the status ERROR. */
     public CheckResult run(Function<R, RuleOutcome> judge, Function<Throwable, String> explanation, long now) {
-        RuleOutcome judgement;
+        RuleOutcome outcome;
         try {
-            judgement = judge.apply(rule);
+            outcome = judge.apply(rule);
         } catch (RuntimeException | AssertionError | LinkageError e) {
-            judgement = new RuleOutcome(CheckResult.Status.ERROR, explanation.apply(e));
+            outcome = new RuleOutcome(CheckResult.Status.ERROR, explanation.apply(e));
         }
-        return new CheckResult(name, kind, subject, judgement.status(), judgement.message(), now);
+        return new CheckResult(name, kind, subject, outcome.status(), outcome.message(), now);
     }
 }

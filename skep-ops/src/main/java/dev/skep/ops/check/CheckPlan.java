@@ -28,7 +28,7 @@ public record CheckPlan(
         return new CheckPlan(ofTables, ofRows, false, ignored, idle, sustain);
     }
 
-    /** Empty if it is ignored. */
+    /** One of the default checks. Empty if its name or its subject is ignored. */
     <R> Optional<Check<R>> usual(String subject, String kind, String detail, R rule) {
         String name = String.join(" ", subject, kind, detail).strip();
         return Optional.of(new Check<>(name, kind, subject, rule, Duration.ZERO, sustain))

@@ -21,7 +21,7 @@ public record CheckResult(
     public static final RecordType<CheckResult> KEPT =
             new RecordType<>("results", CheckResult.class, Duration.ofDays(30));
 
-    /** Those of {@code skep check}, which nothing will bring up to date. */
+    /** The results of {@code skep check}, which no later round brings up to date. */
     public static final RecordType<CheckResult> ONE_OFF =
             new RecordType<>("one-off results", CheckResult.class, Duration.ofDays(2));
 
@@ -34,7 +34,7 @@ public record CheckResult(
         /** The check could not run. */
         @JsonProperty("ERROR")
         ERROR,
-        /** It needs more history. */
+        /** The check needs more history. */
         @JsonProperty("WAITING")
         WAITING;
 
@@ -48,7 +48,7 @@ public record CheckResult(
         return status == Status.FAIL || status == Status.ERROR;
     }
 
-    /** Its series gets only the changes of its status. */
+    /** Saves this as the check's latest result. The check's series gets it only if the status has changed. */
     public void keepIn(HistoryDatabase history) {
         if (history.get(KEPT, check).filter(last -> last.status == status).isEmpty()) {
             history.append(KEPT, check, time, this);

@@ -7,13 +7,13 @@ import java.util.function.Predicate;
 /**
  * Some checks that have run together.
  *
- * @param spared of the lane's checks that have no result here, those that still exist
+ * @param stillExists given the last result of a check that has none in this round, whether that check still exists
  */
-public record CheckRound(List<Entry> entries, Predicate<CheckResult> spared) {
+public record CheckRound(List<Entry> entries, Predicate<CheckResult> stillExists) {
     /**
-     * One check's part.
+     * The result of one check.
      *
-     * @param sustain how long it must fail before that is an alert
+     * @param sustain how long the check must fail before that is an alert
      */
     public record Entry(CheckResult result, Duration sustain) {}
 

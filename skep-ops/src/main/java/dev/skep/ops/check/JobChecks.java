@@ -15,12 +15,12 @@ public final class JobChecks {
     private static final long LEAST_IDLE = Duration.ofSeconds(90).toMillis();
     private static final long LEAST_WITHOUT_CHECKPOINT = Duration.ofMinutes(2).toMillis();
 
-    /** Rows that come at random leave a gap of so many times their mean once in 22,000. */
+    /** If rows arrive at random, one gap in 22,000 is this many times as long as the mean gap. */
     private static final int USUAL_GAPS = 10;
 
     private JobChecks() {}
 
-    /** Queries are left alone. */
+    /** Skips the jobs that belong to no run and write no Hive table, such as queries. */
     public static CheckRound of(List<JobReading> jobs, CheckPlan plan) {
         List<CheckRound.Entry> entries = new ArrayList<>();
         Set<String> unknown = new HashSet<>();
@@ -35,7 +35,7 @@ public final class JobChecks {
                 Optional.ofNullable(activity.checkpoints())
                         .ifPresent(checkpoints -> checks.add(
                                 plan.usual(job.name(), "checkpoints", "", checkpoints(checkpoints, job.time()))));
-                // What reads a Hive table falls idle in its turn, and would only repeat the alert.
+                // A Hive source falls idle when the job that fills its table does, and would only repeat that alert.
                 activity.sources().stream()
                         .filter(source -> !source.hive() && source.idleMillis() >= 0)
                         .forEach(source -> checks.add(plan.usual(
@@ -47,7 +47,7 @@ public final class JobChecks {
                                         job.time() - activity.since(),
                                         plan.idle().get(job.run())))));
             }
-            // A job that is down or starting has not got its input back.
+            // Nothing is known of the input of a job that is down or starting, so its alerts stay as they are.
             if (!List.of("stopped", "finished", "cancelled").contains(job.state())
                     && (activity == null || activity.sources().isEmpty())) {
                 unknown.add(job.name());
@@ -56,7 +56,7 @@ public final class JobChecks {
                     .flatMap(Optional::stream)
                     .filter(any -> plan.defaults() || plan.idle().containsKey(job.run()))
                     .forEach(check -> entries.add(new CheckRound.Entry(
-                            check.run(judgement -> judgement, Throwable::toString, job.time()), check.sustain())));
+                            check.run(outcome -> outcome, Throwable::toString, job.time()), check.sustain())));
         }
         plan.idle().keySet().stream()
                 .filter(run -> jobs.stream().noneMatch(job -> job.run().equals(run)))

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** A check that runs a query. Its message gives counts, and no rows, since it may go to a chat. */
 @FunctionalInterface
 public interface RowRule {
-    /** In place of a partition's name. */
+    /** Stands for the newest partitions, in place of a partition's name. */
     String LATEST = "latest";
 
     /** Where the queries run. */
@@ -97,7 +97,7 @@ public interface RowRule {
                             extent,
                             List.copyOf(values.keySet()),
                             column -> {
-                                // A cast to a text of some length would cut the value.
+                                // A cast to CHAR(n) or VARCHAR(n) would truncate the value.
                                 String target = fields.stream()
                                         .filter(field -> field.name().equals(column) && field.kind() != Field.Kind.TEXT)
                                         .map(Field::type)

@@ -61,12 +61,15 @@ public final class TableChecks {
         this.explanation = explanation;
     }
 
-    /** Every check once. */
+    /** Runs every check once. */
     public CheckRound all() {
         return run(check -> true, plan.defaults(), Duration.ofDays(1));
     }
 
-    /** The tables that are named or busy, and then the others for a while, in turns. So a large warehouse delays no alert. */
+    /**
+     * Checks the tables that the plan names or that are busy. The other tables then take turns for a limited time, so a
+     * large warehouse delays no alert.
+     */
     public CheckRound next(Predicate<Check<?>> due, Duration forOthers) {
         return run(due, true, forOthers);
     }
@@ -151,7 +154,7 @@ public final class TableChecks {
                         .filter(check ->
                                 named.stream().noneMatch(own -> own.kind().equals(check.kind())))
                         .forEach(checks::add);
-                upkeep(name, stored.orElseThrow()).ifPresent(checks::add);
+                materializedCheck(name, stored.orElseThrow()).ifPresent(checks::add);
                 judge = rule -> rule.judge(new Known(reading, table.get(), backlog));
             }
         } catch (RuntimeException e) {
@@ -189,8 +192,8 @@ public final class TableChecks {
                 .toList();
     }
 
-    /** For a materialized table, also one that has been renamed. */
-    private Optional<Check<TableRule>> upkeep(TableName name, TableDefinition stored) {
+    /** The check that a materialized table is kept current. A table that has been renamed gets it too. */
+    private Optional<Check<TableRule>> materializedCheck(TableName name, TableDefinition stored) {
         TableRule rule = facts -> MaterializedFaults.faultOf(metastore, stored)
                 .map(fault -> RuleOutcome.of(false, fault))
                 .orElse(RuleOutcome.of(true, "no failure is on record"));

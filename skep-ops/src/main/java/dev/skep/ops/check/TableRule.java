@@ -144,7 +144,7 @@ public interface TableRule {
         if (last > 0
                 && series.get(last - 1).time() < lastWrite
                 && lastWrite < series.get(last).time()) {
-            // None has come since.
+            // No row has arrived since the last write, so the latest count already held then.
             series.add(
                     last,
                     new TableReading.Sample(

@@ -23,7 +23,7 @@ public record VerdictSummary(
 
     public static void keep(List<Verdict> verdicts, HistoryDatabase history) {
         long now = System.currentTimeMillis();
-        history.together(() -> verdicts.forEach(verdict -> history.put(
+        history.inTransaction(() -> verdicts.forEach(verdict -> history.put(
                 KEPT,
                 verdict.table().qualified() + " " + verdict.partition(),
                 new VerdictSummary(

@@ -160,7 +160,7 @@ public final class Comparison {
         return (emptyIsNull ? "NULLIF(" + value + ", '')" : value) + " AS " + column.quoted();
     }
 
-    /** Of the keys that differ in the same way. Where a key has several unmatched rows, none is paired with another. */
+    /** The result for the keys that differ in the same way. Where a key has several unmatched rows, none is paired with another. */
     private ComparisonResult findings(List<List<@Nullable Object>> group) {
         List<@Nullable Object> first = group.get(0);
         String how = String.valueOf(first.get(1));

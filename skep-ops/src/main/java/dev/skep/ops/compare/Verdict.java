@@ -15,9 +15,9 @@ public record Verdict(
     public enum State {
         EQUAL,
         DIFFERENT,
-        /** It differs, but it may only be behind. */
+        /** The partition differs, but it may only be behind its sources. */
         LIVE,
-        /** It differed, and was refreshed. */
+        /** The partition differed, and was refreshed. */
         FIXED,
         SKIPPED,
         FAILED;

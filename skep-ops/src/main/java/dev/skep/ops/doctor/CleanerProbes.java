@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The two settings without which Hive 4's own statements can pass over a partition that was just compacted. */
+/** The two settings without which Hive 4's own statements can miss a partition that was just compacted. */
 public final class CleanerProbes {
     private static final String CHECK = "cleaner";
     private static final String ABORTS = "compactor.clean.aborts.using.cleaner";

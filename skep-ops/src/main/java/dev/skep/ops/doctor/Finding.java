@@ -45,7 +45,7 @@ public record Finding(Status status, String check, String detail, String fix) {
         return warn(check, detail, fix);
     }
 
-    /** The faults, or else one pass. */
+    /** The faults, or one passing finding if there is none. */
     public static List<Finding> orPass(List<Finding> faults, String check, String detail) {
         return faults.isEmpty() ? List.of(pass(check, detail)) : faults;
     }

@@ -79,7 +79,7 @@ public final class JdbcProbes {
         }
     }
 
-    /** With this connection, which is about to be closed. */
+    /** How many more connections the database allows. This one counts as free, since it is about to be closed. */
     private static long free(Connection connection, String url) throws SQLException {
         if (url.startsWith("jdbc:postgresql:")) {
             return 1 + number(connection, """

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 
-/** What a running job's own figures say about its settings. */
+/** Advice on a running job's settings, from its metrics. */
 public final class JobAdvice {
     private static final String CHECK = "jobs";
     private static final int ENOUGH_HISTORY = 3;

@@ -47,7 +47,7 @@ public final class LibraryProbes {
                         "Use Flink 2.2.");
     }
 
-    /** Of the jars in a directory, by their names. */
+    /** Checks the versions of the jars in a directory, by their names. */
     public static List<Finding> versions(Path directory) throws IOException {
         List<Finding> findings = new ArrayList<>();
         for (Path jar : jarsIn(directory)) {

@@ -66,7 +66,7 @@ public final class MetastoreProbes {
                         uri + " is Hive 2, whose transactional tables Skep refuses",
                         "Use plain tables, or Hive 3.1 or later.");
             }
-            // The faster of two, since the first may find the server cold.
+            // Takes the faster of two calls, since the first may find the server's caches cold.
             long millis = Math.min(time(metastore), time(metastore));
             return millis > SLOW_MILLIS
                     ? Finding.warn(
@@ -132,7 +132,7 @@ public final class MetastoreProbes {
         }
     }
 
-    /** The site's values are taken for HiveServer2's. The metastore's own mean nothing. */
+    /** Takes the settings in the site's files for those of HiveServer2. The metastore's own values have no effect. */
     public static List<Finding> transactions(MetastoreConnection metastore, long now) {
         String check = "transactions";
         List<Finding> faults = new ArrayList<>();
@@ -170,7 +170,7 @@ public final class MetastoreProbes {
     }
 
     /**
-     * Whether it is on, and gets its work done.
+     * Whether the compactor is on, and gets its work done.
      *
      * @param all a connection to each address that answers. It is enough if one of them runs a service.
      */

@@ -15,12 +15,12 @@ import java.util.concurrent.TimeoutException;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * One part of an examination.
+ * One of the doctor's checks, before it has run.
  *
- * @param subject what it asks, for the case that there is no answer
+ * @param subject the server or directory that is asked, for the message if there is no answer
  */
 public record Probe(String check, String subject, Callable<List<Finding>> work) {
-    /** All at once, in threads that cannot keep the process alive. The findings are in the order of the probes. */
+    /** Runs the probes at once, in threads that cannot keep the process alive. The findings are in the order of the probes. */
     public static List<Finding> runAll(List<Probe> probes, Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         List<FutureTask<List<Finding>>> tasks =

@@ -34,7 +34,7 @@ public final class StorageProbes {
                         .toList();
     }
 
-    /** One that is not there yet is judged by the nearest that is. */
+    /** A directory that does not exist yet is judged by its nearest parent that does. */
     public static List<Finding> directory(String check, HiveSettings settings, String location) throws IOException {
         Storage storage = new Storage(settings);
         Path path = new Path(location);

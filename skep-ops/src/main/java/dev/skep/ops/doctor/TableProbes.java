@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** Goes through the tables for as long as it may: their codecs, and whether their directories match their partitions. */
+/** Checks as many tables as the time allows: their codecs, and whether their directories match their partitions. */
 public final class TableProbes {
     private static final int MOST_FINDINGS = 20;
 
@@ -48,7 +48,7 @@ public final class TableProbes {
     }
 
     /**
-     * Says how far it got.
+     * The findings say how many tables were checked.
      *
      * @param databases empty for all
      */
@@ -85,7 +85,7 @@ public final class TableProbes {
             }
         }
         if (seen > 0 && !hasTime()) {
-            // The last was cut short.
+            // The time ran out during the last table.
             seen--;
         }
         if (seen == 0 && !names.isEmpty() && codecs.isEmpty() && partitions.isEmpty()) {

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import org.sqlite.SQLiteConfig;
 
-/** The latest record under each key, and series of them, in SQLite. Threads and processes may share it. */
+/**
+ * Stores the latest record under each key, and time series of records, in SQLite. Threads and processes may share the
+ * file. The column {@code shelf} holds the name of a {@link RecordType}.
+ */
 public final class HistoryDatabase implements AutoCloseable {
     private static final int FORMAT = 1;
 
@@ -35,7 +38,7 @@ public final class HistoryDatabase implements AutoCloseable {
             throw failure(e);
         }
         try {
-            together(this::prepare);
+            inTransaction(this::prepare);
         } catch (SkepException e) {
             close();
             throw e;
@@ -52,54 +55,51 @@ public final class HistoryDatabase implements AutoCloseable {
         run("PRAGMA user_version = " + FORMAT);
     }
 
-    public <T> void put(RecordType<T> shelf, String key, T value) {
+    public <T> void put(RecordType<T> type, String key, T value) {
         run(
                 "REPLACE INTO latest VALUES (?, ?, ?, ?)",
-                shelf.name(),
+                type.name(),
                 key,
-                expiry(shelf),
-                shelf.form().toText(value));
+                expiry(type),
+                type.form().toText(value));
     }
 
-    public <T> Optional<T> get(RecordType<T> shelf, String key) {
-        return read(shelf, "SELECT value FROM latest WHERE shelf = ? AND key = ?", shelf.name(), key).stream()
+    public <T> Optional<T> get(RecordType<T> type, String key) {
+        return read(type, "SELECT value FROM latest WHERE shelf = ? AND key = ?", type.name(), key).stream()
                 .findFirst();
     }
 
-    /** In the order in which they were put. */
-    public <T> List<T> all(RecordType<T> shelf) {
-        return read(shelf, "SELECT value FROM latest WHERE shelf = ? ORDER BY rowid", shelf.name());
+    /** The latest record of each key, in the order in which they were put. */
+    public <T> List<T> all(RecordType<T> type) {
+        return read(type, "SELECT value FROM latest WHERE shelf = ? ORDER BY rowid", type.name());
     }
 
-    public void remove(RecordType<?> shelf, String key) {
-        run("DELETE FROM latest WHERE shelf = ? AND key = ?", shelf.name(), key);
+    public void remove(RecordType<?> type, String key) {
+        run("DELETE FROM latest WHERE shelf = ? AND key = ?", type.name(), key);
     }
 
-    public <T> void append(RecordType<T> shelf, String key, long time, T value) {
+    public <T> void append(RecordType<T> type, String key, long time, T value) {
         run(
                 "INSERT INTO series VALUES (?, ?, ?, ?, ?)",
-                shelf.name(),
+                type.name(),
                 key,
-                expiry(shelf),
-                shelf.form().toText(value),
+                expiry(type),
+                type.form().toText(value),
                 time);
     }
 
-    /** Oldest first, beginning with the last one that is not after the time. */
-    public <T> List<T> series(RecordType<T> shelf, String key, long from) {
-        return read(shelf, """
+    /** The series of one key, oldest first. It begins with the last record that is not after the time. */
+    public <T> List<T> series(RecordType<T> type, String key, long from) {
+        return read(type, """
                 SELECT value FROM series WHERE shelf = ?1 AND key = ?2
                 AND time >= IFNULL((SELECT MAX(time) FROM series WHERE shelf = ?1 AND key = ?2 AND time <= ?3), 0)
-                ORDER BY time, rowid""", shelf.name(), key, from);
+                ORDER BY time, rowid""", type.name(), key, from);
     }
 
-    /** Under any key, oldest first. */
-    public <T> List<T> since(RecordType<T> shelf, long from) {
+    /** The records of all keys' series from this time on, oldest first. */
+    public <T> List<T> since(RecordType<T> type, long from) {
         return read(
-                shelf,
-                "SELECT value FROM series WHERE shelf = ? AND time >= ? ORDER BY time, rowid",
-                shelf.name(),
-                from);
+                type, "SELECT value FROM series WHERE shelf = ? AND time >= ? ORDER BY time, rowid", type.name(), from);
     }
 
     public void forgetExpired() {
@@ -108,8 +108,8 @@ public final class HistoryDatabase implements AutoCloseable {
         }
     }
 
-    /** All of the changes are kept, or none. */
-    public synchronized void together(Runnable changes) {
+    /** Commits all of the changes, or none. */
+    public synchronized void inTransaction(Runnable changes) {
         run("BEGIN IMMEDIATE");
         try {
             changes.run();
@@ -124,12 +124,12 @@ public final class HistoryDatabase implements AutoCloseable {
         }
     }
 
-    private static long expiry(RecordType<?> shelf) {
-        return System.currentTimeMillis() + shelf.retention().toMillis();
+    private static long expiry(RecordType<?> type) {
+        return System.currentTimeMillis() + type.retention().toMillis();
     }
 
-    private <T> List<T> read(RecordType<T> shelf, String sql, Object... arguments) {
-        return run(sql, arguments).stream().map(shelf.form()::fromText).toList();
+    private <T> List<T> read(RecordType<T> type, String sql, Object... arguments) {
+        return run(sql, arguments).stream().map(type.form()::fromText).toList();
     }
 
     private synchronized List<String> run(String sql, Object... arguments) {

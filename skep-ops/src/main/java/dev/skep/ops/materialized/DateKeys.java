@@ -20,7 +20,7 @@ final class DateKeys {
                 .collect(Collectors.toSet());
     }
 
-    /** Whether these keys include one of the partition's, and all that hold a date. */
+    /** Whether these keys include at least one of the partition's keys, and every key of it that holds a date. */
     static boolean arePinnedBy(Set<String> keys, Map<String, String> values) {
         return !Collections.disjoint(keys, values.keySet()) && keys.containsAll(keysOf(values));
     }

@@ -11,11 +11,11 @@ import dev.skep.core.table.TableName;
 import java.util.Comparator;
 import java.util.Optional;
 
-/** Says why a materialized table is not being kept current. It takes no lock. */
+/** Says why a materialized table is not being kept current. Takes no lock. */
 public final class MaterializedFaults {
     private MaterializedFaults() {}
 
-    /** Empty if all is well, if it is suspended, or if it is an ordinary table. */
+    /** Empty if the table is kept current, is suspended, or is an ordinary table. */
     public static Optional<String> faultOf(MetastoreConnection metastore, TableDefinition stored) {
         TableName name = stored.name();
         Optional<TableName> former = MaterializedDefinition.carriedBy(stored.parameters())
@@ -45,7 +45,7 @@ public final class MaterializedFaults {
                 .findFirst();
     }
 
-    /** Where a table is that no longer has its own name. Empty if it has been dropped. This may look at every table. */
+    /** The new name of a renamed materialized table. Empty if it has been dropped. This may look at every table. */
     public static Optional<TableName> newNameOf(MetastoreConnection metastore, TableName former, String definition) {
         Tables tables = new Tables(metastore);
         return new Databases(metastore)

@@ -57,7 +57,7 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
                                         "SHOW MATERIALIZED TABLES lists them. An ordinary table can be reconciled --against another."));
     }
 
-    /** Each comes after those that it reads. */
+    /** All materialized tables, each after those that it reads. */
     public static List<MaterializedTable> all(MetastoreConnection metastore) {
         Map<TableName, MaterializedTable> left = new LinkedHashMap<>();
         TableLedger.targets(metastore).forEach(name -> find(metastore, name).ifPresent(found -> left.put(name, found)));
@@ -76,7 +76,7 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
         }
     }
 
-    /** The tables that read this one, at any remove, in the same order. */
+    /** The tables that read this one, directly or not, each after those that it reads. */
     public List<MaterializedTable> downstream() {
         Set<TableName> reached = new HashSet<>(Set.of(name()));
         List<MaterializedTable> above = new ArrayList<>();
@@ -119,7 +119,7 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
         }
     }
 
-    /** The key by which its stream replaces rows. Empty if that only adds them. */
+    /** The key by which the table's stream replaces rows. Empty if the stream only adds rows. */
     public List<String> key() {
         return Constraints.read(metastore, new Tables(metastore).get(name())).primaryKey();
     }

@@ -39,20 +39,20 @@ public final class Reconciliation {
     private final HiveTable table;
     private final MaterializedDefinition definition;
     private final Comparer comparer;
-    private final SyncStatus standing;
+    private final SyncStatus status;
     private final Set<String> sealed;
 
-    public Reconciliation(MaterializedTable table, BatchSql sql, ComparisonOptions rules, SyncStatus standing) {
-        this(new HiveTableStore(table), comparerOf(table, sql, rules), standing);
+    public Reconciliation(MaterializedTable table, BatchSql sql, ComparisonOptions rules, SyncStatus status) {
+        this(new HiveTableStore(table), comparerOf(table, sql, rules), status);
     }
 
-    Reconciliation(TableStore store, Comparer comparer, SyncStatus standing) {
+    Reconciliation(TableStore store, Comparer comparer, SyncStatus status) {
         this.store = store;
         this.table = store.table();
         this.definition = store.definition();
         this.comparer = comparer;
-        this.standing = standing;
-        this.sealed = standing.ledger().seals().partitions().keySet();
+        this.status = status;
+        this.sealed = status.ledger().seals().partitions().keySet();
     }
 
     private static Comparer comparerOf(MaterializedTable table, BatchSql sql, ComparisonOptions rules) {
@@ -78,16 +78,16 @@ public final class Reconciliation {
 
     public List<Verdict> run(PartitionScope scope) {
         Map<String, IdSnapshot> now = store.sourcePositions();
-        long lag = standing.lag(now).orElse(-1);
+        long lag = status.lag(now).orElse(-1);
         List<Verdict> verdicts = new ArrayList<>();
-        if (lag > 0 && standing.isSilent(table, definition, Instant.now())) {
+        if (lag > 0 && status.isSilent(table, definition, Instant.now())) {
             verdicts.add(
                     Verdict.of(table.name(), Verdict.State.FAILED, "its stream does not run; commits behind: " + lag));
         }
         boolean asOfStream = lag > 0 && definition.continuous() && sourcesCanBeReadAsReached();
         Map<String, IdSnapshot> positions = new TreeMap<>(now);
         if (asOfStream) {
-            positions.putAll(standing.reached().orElseThrow());
+            positions.putAll(status.reached().orElseThrow());
         }
         Map<String, ComparisonResult> findings = compare(scope, positions);
         List<String> finals =
@@ -108,7 +108,7 @@ public final class Reconciliation {
         }
         Function<String, Optional<String>> whyLive =
                 definition.continuous() ? behindStream(lag == 0 || asOfStream) : behindSchedule(lag == 0);
-        Map<String, Long> late = store.lateArrivals(standing.ledger().seals());
+        Map<String, Long> late = store.lateArrivals(status.ledger().seals());
         findings.forEach((name, found) -> {
             boolean isSealed = sealed.contains(name);
             Optional<String> live = found.agree() || isSealed ? Optional.empty() : whyLive.apply(name);
@@ -129,7 +129,7 @@ public final class Reconciliation {
     }
 
     private boolean sourcesCanBeReadAsReached() {
-        Map<String, IdSnapshot> reached = standing.reached().orElseThrow();
+        Map<String, IdSnapshot> reached = status.reached().orElseThrow();
         return store.sources().stream().allMatch(source -> {
             IdSnapshot earlier = reached.get(source.table().name().qualified());
             return earlier == null || source.canBeReadAsOf(earlier);
@@ -138,14 +138,14 @@ public final class Reconciliation {
 
     private Map<String, ComparisonResult> compare(PartitionScope scope, Map<String, IdSnapshot> sources) {
         Map<String, IdSnapshot> asOf = new TreeMap<>(sources);
-        asOf.put(table.name().qualified(), standing.ledger().writeIds());
+        asOf.put(table.name().qualified(), status.ledger().writeIds());
         return new TreeMap<>(comparer.compare(scope, asOf));
     }
 
     private Function<String, Optional<String>> behindStream(boolean positionsKnown) {
         if (!positionsKnown) {
             return name -> Optional.of(
-                    standing.reported().isEmpty()
+                    status.reported().isEmpty()
                             ? "its stream has not committed yet"
                             : "the sources cannot be read as its stream last saw them");
         }

@@ -21,11 +21,11 @@ import java.util.stream.Collectors;
 /** What one source holds for each partition of a materialized table, which is given by its values. */
 final class SourceContents {
     /**
-     * What has gone since a baseline.
+     * What the source has lost since a baseline.
      *
      * @param dropped one of the partitions is gone, or was made again
      * @param hidden an overwrite or a compaction may hide more
-     * @param writes those that account for all of it. Empty if they are not known
+     * @param writes the write ids that account for all of the loss. Empty if they are not known
      */
     record Loss(long rows, boolean dropped, boolean hidden, Set<Long> writes) {
         boolean isCertain() {
@@ -71,7 +71,7 @@ final class SourceContents {
                 source.partitionKeys().stream().map(Column::name).collect(Collectors.toSet()), values);
     }
 
-    /** Whether it is partitioned alike, and has no row there. */
+    /** Whether the source is partitioned by the same keys, and has no row there. */
     boolean lacks(Map<String, String> values) {
         return sharesKeys(values) && rowsOf(partsOf(values, true)) == 0;
     }
@@ -131,7 +131,7 @@ final class SourceContents {
 
     /**
      * Whether counted rows have gone, and a major compaction hides whether they were updated or deleted. In a table with a
-     * key updates are the rule, so there it takes all of them.
+     * key updates are the rule, so there this holds only once all of the counted rows have gone.
      */
     boolean hidesWhyRowsWent(Baseline baseline, Map<String, String> values) {
         Set<String> names = namesOf(partsOf(values, baseline.aligned()));
@@ -151,7 +151,7 @@ final class SourceContents {
                 List.of(baseline.writeId(), names), same -> store.removedAfter(baseline.writeId(), vouched, names));
     }
 
-    /** Whether they still have every row that was counted, so that a compaction has hidden nothing. */
+    /** Whether these partitions still have every row that was counted, so that a compaction has hidden nothing. */
     private boolean holdsAllOf(Baseline baseline, Set<String> names) {
         return baseline.partitions() > 0 && baseline.rows() <= survivorsOf(baseline.writeId(), names);
     }

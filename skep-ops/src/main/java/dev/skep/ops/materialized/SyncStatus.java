@@ -45,9 +45,9 @@ public record SyncStatus(
     /** Gives a stream that shows signs of life some time to commit what its sources hold now. */
     public static SyncStatus onceCaughtUp(MaterializedTable table, Runnable checkForStop) {
         MaterializedDefinition definition = table.definition();
-        SyncStatus standing = of(table);
+        SyncStatus status = of(table);
         if (!definition.continuous() || definition.suspended()) {
-            return standing;
+            return status;
         }
         Map<String, IdSnapshot> goal = table.sourcePositions();
         Instant begun = Instant.now();
@@ -57,14 +57,14 @@ public record SyncStatus(
         boolean hasPositions = definition.sources().others().isEmpty()
                 && definition.canBeRecomputed()
                 && table.sources().stream().allMatch(source -> source.kind() == HiveTable.Kind.FULL_ACID);
-        while (standing.lag(goal).orElse(hasPositions ? 1 : 0) > 0
+        while (status.lag(goal).orElse(hasPositions ? 1 : 0) > 0
                 && Instant.now().isBefore(deadline)
-                && !standing.isSilent(table.table(), definition, Instant.now())) {
+                && !status.isSilent(table.table(), definition, Instant.now())) {
             checkForStop.run();
             LockSupport.parkNanos(POLL.toNanos());
-            standing = of(table);
+            status = of(table);
         }
-        return standing;
+        return status;
     }
 
     /** How many of these commits the table has yet to follow. */

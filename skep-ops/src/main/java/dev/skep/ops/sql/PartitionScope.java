@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Some partitions: those that fit any of the boxes. A box limits some keys, each to a range of values. */
+/** A set of partitions: those that fit any of the boxes. A box limits some keys, each to a range of values. */
 public record PartitionScope(List<Map<String, Range>> boxes) {
     public static final PartitionScope ALL = new PartitionScope(List.of(Map.of()));
 
@@ -86,7 +86,7 @@ public record PartitionScope(List<Map<String, Range>> boxes) {
                 .toList());
     }
 
-    /** In the order of the keys. */
+    /** The values in a partition's name, in the order of the table's keys. */
     public static Map<String, String> valuesOf(HiveTable table, String partition) {
         List<String> values = PartitionNames.valuesOf(partition);
         Map<String, String> byKey = new LinkedHashMap<>();
@@ -167,7 +167,7 @@ public record PartitionScope(List<Map<String, Range>> boxes) {
                 : one.compareTo(other);
     }
 
-    /** As a condition on a query that has the keys among these columns. */
+    /** The scope as a condition on a query that has the keys among these columns. */
     public String toSql(List<Field> columns) {
         Set<String> limited =
                 boxes.stream().flatMap(box -> box.keySet().stream()).collect(Collectors.toSet());

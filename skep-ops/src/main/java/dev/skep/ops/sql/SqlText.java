@@ -4,7 +4,7 @@ import dev.skep.core.table.TableName;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** Names and values, as text that cannot be taken for more SQL. */
+/** Quotes names and values for Flink SQL. */
 public final class SqlText {
     private SqlText() {}
 

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The metastore's compactions that have not ended well.
+ * The metastore's compactions that are waiting, running or have failed.
  *
  * @param workerSeen when one of Hive's workers last showed that it is alive
  */
@@ -69,7 +69,8 @@ public record CompactionBacklog(
                     entry.state(),
                     since,
                     Objects.requireNonNullElse(entry.error(), ""));
-            // Hive's initiator notes that it has given up on a partition, which leaves the failure as its last word.
+            // Hive's initiator notes that it has given up on a partition, and the failure before that note is still
+            // what counts.
             if (!List.of("attempted", "did not initiate").contains(entry.state())) {
                 last.merge(request.target(), request, (one, other) -> one.id() > other.id() ? one : other);
             }
@@ -95,7 +96,7 @@ public record CompactionBacklog(
                 .toList();
     }
 
-    /** Empty while all may still be well. A failure counts for a day. */
+    /** What is wrong with the request. Empty if it may still succeed in time. A failure counts for a day. */
     public Optional<String> trouble(Request request, Duration limit, long now) {
         long age = now - request.since();
         String subject = "the compaction of " + request.target();

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
-/** Numbers, as a message has them. */
+/** Formats durations, counts and lists for messages. */
 public final class Humanize {
     private Humanize() {}
 
@@ -23,7 +23,7 @@ public final class Humanize {
         return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
     }
 
-    /** The first three. */
+    /** The first three items, and the number of the others. */
     public static String some(List<String> items) {
         return items.stream().limit(3).collect(Collectors.joining(", "))
                 + (items.size() > 3 ? " and " + (items.size() - 3) + " more" : "");

@@ -5,7 +5,7 @@ import dev.skep.ops.history.RecordType;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** That a table gets rows from another. */
+/** An edge of the lineage graph: rows flow from one table to another. */
 public record LineageEdge(
         @JsonProperty("from") String from,
         @JsonProperty("to") String to) {

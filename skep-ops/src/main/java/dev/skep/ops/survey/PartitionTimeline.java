@@ -15,7 +15,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Which of a table's partitions are the newest, by their names. A key counts as a time if most of its values begin with a digit. */
 public final class PartitionTimeline {
-    /** Not the year in which "for ever" is kept. */
+    /** Ignores sentinel dates such as 9999-12-31. */
     private static final Predicate<String> TIME =
             Pattern.compile("(?s)(?![239]999|3000)\\d.*").asMatchPredicate();
 
@@ -42,7 +42,7 @@ public final class PartitionTimeline {
         }
     }
 
-    /** Empty, and so the oldest, if a value is no time, such as null or "unknown". */
+    /** The partition's time, as text that sorts. Empty, which sorts first, if a value such as null is no time. */
     private String timeOf(String name) {
         List<String> own = Objects.requireNonNull(values.get(name));
         return times.stream().map(own::get).allMatch(TIME)
@@ -62,7 +62,7 @@ public final class PartitionTimeline {
                 .toList();
     }
 
-    /** All that have the oldest time. Without a time among the keys, that is every one. */
+    /** The partitions that have the oldest time. If no key is a time, that is all of them. */
     public List<String> earliest() {
         String oldest = values.keySet().stream()
                 .map(this::timeOf)
@@ -74,7 +74,7 @@ public final class PartitionTimeline {
                 .toList();
     }
 
-    /** All that have the newest time. Without a time among the keys, that is every one. */
+    /** The partitions that have the newest time. If no key is a time, that is all of them. */
     public List<String> latest() {
         List<String> all = newestFirst();
         return all.stream()

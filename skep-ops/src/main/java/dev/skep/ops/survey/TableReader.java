@@ -53,10 +53,10 @@ import org.jspecify.annotations.Nullable;
 public final class TableReader {
     public static final int NEWEST_PARTITIONS = 60;
 
-    /** Past this, older partitions are counted at a later reading. */
+    /** Once a reading has opened this many footers, the older partitions are left to a later reading. */
     private static final int FOOTERS_PER_READING = 500;
 
-    /** To read so many bytes of lines counts as one footer. */
+    /** Reading this many bytes of a text file counts as opening one footer. */
     private static final int BYTES_PER_FOOTER = 256 << 10;
 
     private static final int SAMPLED_OLDER_PARTITIONS = 120;
@@ -74,7 +74,7 @@ public final class TableReader {
         this(metastore, FOOTERS_PER_READING);
     }
 
-    /** One that leaves no partition uncounted, however long that takes. */
+    /** A reader that leaves no partition uncounted, however long that takes. */
     public static TableReader countingAll(MetastoreConnection metastore) {
         return new TableReader(metastore, Integer.MAX_VALUE);
     }
@@ -85,7 +85,7 @@ public final class TableReader {
         this.storage = new Storage(metastore.settings());
     }
 
-    /** Without Skep's own, and Hive's. */
+    /** The warehouse's tables, without those of Skep's and Hive's system databases. */
     public static List<TableName> names(MetastoreConnection metastore) {
         return new Databases(metastore)
                 .names().stream()
@@ -97,7 +97,7 @@ public final class TableReader {
                         .toList();
     }
 
-    /** Not a view, and not another connector's or format's. */
+    /** Empty for a view, and for a table of another connector or table format. */
     public static Optional<HiveTable> withFiles(TableDefinition stored, HiveVersion hive) {
         try {
             return !stored.storage().hasLocation() || stored.storage().columns().isEmpty()

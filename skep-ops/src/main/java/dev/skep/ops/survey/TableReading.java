@@ -72,7 +72,7 @@ public record TableReading(
         public static final Older NONE = new Older(0, 0, 0, 0, 0, Accuracy.EXACT);
     }
 
-    /** It knew only the newest partitions, and its counts of lines could be far out. */
+    /** Version 1 knew only the newest partitions, and its counts of lines could be far out. */
     private static void fromVersion1(ObjectNode reading) {
         boolean isAcid = reading.path("kind").asText().equals(HiveTable.Kind.FULL_ACID.name());
         for (JsonNode node : reading.path("parts")) {
@@ -122,7 +122,7 @@ public record TableReading(
     /** A series has both ends of each stretch without change, and a point an hour within it. */
     public void keepIn(HistoryDatabase history) {
         String key = name.toString();
-        history.together(() -> {
+        history.inTransaction(() -> {
             Optional<TableReading> last = history.get(LATEST, key);
             boolean changed = last.filter(before -> before.parts.equals(parts) && before.older.rows() == older.rows())
                     .isEmpty();
@@ -139,7 +139,7 @@ public record TableReading(
         });
     }
 
-    /** Up to this reading. */
+    /** The table's series, up to this reading. */
     public List<Sample> series(HistoryDatabase history, long from) {
         return Stream.concat(
                         history.series(SAMPLES, name.toString(), from).stream().filter(sample -> sample.time() < time),

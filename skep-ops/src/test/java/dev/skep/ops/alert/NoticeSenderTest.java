@@ -60,9 +60,9 @@ class NoticeSenderTest {
         history.close();
     }
 
-    private NoticeSender courier(Channel.Type type, String secret, List<String> messages) {
+    private NoticeSender sender(Channel.Type type, String secret, List<String> messages) {
         Channel channel = new Channel(type, URI.create(receiver.url()), secret, "[Skep]");
-        history.together(() -> IntStream.range(0, messages.size())
+        history.inTransaction(() -> IntStream.range(0, messages.size())
                 .forEach(i -> history.put(
                         NoticeSender.outbox(channel),
                         "n" + i,
@@ -70,9 +70,9 @@ class NoticeSenderTest {
         return new NoticeSender(channel, history, clock);
     }
 
-    private void deliverFor(NoticeSender courier, int seconds) throws InterruptedException {
+    private void deliverFor(NoticeSender sender, int seconds) throws InterruptedException {
         for (int tick = 0; tick < 4 * seconds; tick++) {
-            courier.deliver();
+            sender.deliver();
             now = now.plusMillis(250);
         }
     }
@@ -93,7 +93,7 @@ class NoticeSenderTest {
             })
     void eachChatGetsItsFormAndValuesStayText(Channel.Type type, String place, String field, String value, String text)
             throws Exception {
-        deliverFor(courier(type, "", List.of("<!all> &\n\"北京\"")), 10);
+        deliverFor(sender(type, "", List.of("<!all> &\n\"北京\"")), 10);
 
         assertThat(receiver.requests()).hasSize(1);
         assertThat(body(0).at(place).asText()).isEqualTo("[Skep] FIRING c0: " + text);
@@ -105,16 +105,16 @@ class NoticeSenderTest {
     void stormStaysWithinSizeAndRateAndLosesNothing(Channel.Type type, int bytes, int aMinute) throws Exception {
         Random random = new Random(10);
         List<String> pieces = List.of("仓", "<", "\"", "😀", "a");
-        NoticeSender courier = courier(
+        NoticeSender sender = sender(
                 type,
                 "",
                 IntStream.range(0, 120)
                         .mapToObj(i -> pieces.get(i % pieces.size()).repeat(random.nextInt(1500)))
                         .toList());
 
-        deliverFor(courier, 60);
+        deliverFor(sender, 60);
         assertThat(receiver.requests()).hasSizeLessThanOrEqualTo(aMinute);
-        deliverFor(courier, 400);
+        deliverFor(sender, 400);
 
         assertThat(receiver.requests())
                 .allMatch(request -> request.body().getBytes(StandardCharsets.UTF_8).length <= bytes);
@@ -129,8 +129,8 @@ class NoticeSenderTest {
     /** The signatures are those that openssl gives. */
     @Test
     void robotsGetTheirSignatures() throws Exception {
-        courier(Channel.Type.DINGTALK, "SEC1", List.of("m")).deliver();
-        courier(Channel.Type.FEISHU, "SEC1", List.of("m")).deliver();
+        sender(Channel.Type.DINGTALK, "SEC1", List.of("m")).deliver();
+        sender(Channel.Type.FEISHU, "SEC1", List.of("m")).deliver();
 
         assertThat(receiver.requests().get(0).address().getQuery())
                 .isEqualTo("key=the-key&timestamp=1700000000000&sign=ukR4+WoOOBTGaOauYqugxVrMSFyr92q4hPxJxuOkiio=");
@@ -144,27 +144,27 @@ class NoticeSenderTest {
             value = {"500|down|3", "200|{\"errcode\":45009}|3", "200|<html>|3", "429|later|1"})
     void refusedMessageIsTriedAgainEverMoreSlowly(int status, String answer, int tries) throws Exception {
         receiver.answer(status, answer);
-        NoticeSender courier = courier(Channel.Type.WECOM, "", List.of("m"));
+        NoticeSender sender = sender(Channel.Type.WECOM, "", List.of("m"));
 
-        deliverFor(courier, 30);
+        deliverFor(sender, 30);
         assertThat(receiver.requests()).hasSize(tries);
-        assertThat(courier.trouble().orElseThrow()).contains(answer);
+        assertThat(sender.trouble().orElseThrow()).contains(answer);
 
         receiver.answer(200, "{\"errcode\":0}");
-        deliverFor(courier, 700);
+        deliverFor(sender, 700);
         assertThat(receiver.requests()).hasSize(tries + 1);
-        assertThat(courier.trouble()).isEmpty();
-        assertThat(courier.channel().toString()).doesNotContain("the-key");
+        assertThat(sender.trouble()).isEmpty();
+        assertThat(sender.channel().toString()).doesNotContain("the-key");
     }
 
     @Test
     void newsOfABrokenHistoryArrivesOnceWithoutIt() throws Exception {
-        NoticeSender courier = courier(Channel.Type.WEBHOOK, "", List.of());
+        NoticeSender sender = sender(Channel.Type.WEBHOOK, "", List.of());
         history.close();
 
-        courier.sendUnkept(new Notice("id", true, "the history", "monitor", "", "it is full", 0));
+        sender.sendUnsaved(new Notice("id", true, "the history", "monitor", "", "it is full", 0));
         for (int second = 0; second < 3; second++, now = now.plusSeconds(2)) {
-            assertThatThrownBy(courier::deliver).hasMessageContaining("cannot keep results");
+            assertThatThrownBy(sender::deliver).hasMessageContaining("cannot keep results");
         }
 
         assertThat(receiver.requests()).singleElement().asString().contains("it is full");

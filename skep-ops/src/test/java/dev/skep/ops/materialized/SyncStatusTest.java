@@ -55,25 +55,22 @@ class SyncStatusTest {
     @Test
     void aTableIsStalledAfterThreeIntervalsAndFifteenSeconds() {
         MaterializedDefinition stream = continuous().build();
-        SyncStatus standing = withLedgerAt(COMMIT);
+        SyncStatus status = withLedgerAt(COMMIT);
 
-        assertThat(standing.isStalled(TABLE, stream, REPORTED.plusSeconds(45))).isFalse();
-        assertThat(standing.isStalled(TABLE, stream, REPORTED.plusSeconds(46))).isTrue();
-        assertThat(standing.isStalled(TABLE, stream.withSuspended(true), REPORTED.plusSeconds(46)))
+        assertThat(status.isStalled(TABLE, stream, REPORTED.plusSeconds(45))).isFalse();
+        assertThat(status.isStalled(TABLE, stream, REPORTED.plusSeconds(46))).isTrue();
+        assertThat(status.isStalled(TABLE, stream.withSuspended(true), REPORTED.plusSeconds(46)))
                 .isFalse();
     }
 
     @Test
     void aTableThatHasNeverReportedCountsFromItsCreation() {
         MaterializedDefinition scheduled = every(Duration.ofMinutes(1)).build();
-        SyncStatus standing = SyncStatus.of(Optional.empty(), ledgerAt(COMMIT));
+        SyncStatus status = SyncStatus.of(Optional.empty(), ledgerAt(COMMIT));
         Instant created = Instant.ofEpochSecond(TABLE.createTime());
 
-        assertThat(standing.isStalled(TABLE, scheduled, created.plusSeconds(195)))
-                .isFalse();
-        assertThat(standing.isStalled(TABLE, scheduled, created.plusSeconds(196)))
-                .isTrue();
-        assertThat(standing.isSilent(TABLE, scheduled, created.plusSeconds(196)))
-                .isFalse();
+        assertThat(status.isStalled(TABLE, scheduled, created.plusSeconds(195))).isFalse();
+        assertThat(status.isStalled(TABLE, scheduled, created.plusSeconds(196))).isTrue();
+        assertThat(status.isSilent(TABLE, scheduled, created.plusSeconds(196))).isFalse();
     }
 }

@@ -124,7 +124,7 @@ public final class ChecksFile {
                 return url;
             }
         } catch (URISyntaxException e) {
-            // Its message would show the key.
+            // The exception's message would show the key in the address.
         }
         throw yaml.failure("url takes an address that begins with http:// or https://");
     }

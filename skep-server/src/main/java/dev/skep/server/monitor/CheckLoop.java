@@ -19,12 +19,12 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs rounds one after another. A round that fails or hangs is the result of a check with the lane's name. */
+/** Runs rounds of checks one after another. A round that fails or hangs is reported as a check with the loop's name. */
 final class CheckLoop implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CheckLoop.class);
 
-    /** @param patience after which a round counts as hung */
-    record Pace(Duration pause, Duration patience, Duration sustain) {}
+    /** @param timeout after which a round counts as hung */
+    record Pace(Duration pause, Duration timeout, Duration sustain) {}
 
     private final String name;
     private final Pace pace;
@@ -55,7 +55,7 @@ final class CheckLoop implements AutoCloseable {
 
     private CheckRound await(Future<CheckRound> round) throws InterruptedException {
         long start = System.currentTimeMillis();
-        for (Duration wait = pace.patience(); ; wait = pace.pause()) {
+        for (Duration wait = pace.timeout(); ; wait = pace.pause()) {
             try {
                 CheckRound done = round.get(wait.toMillis(), TimeUnit.MILLISECONDS);
                 return new CheckRound(
@@ -63,7 +63,7 @@ final class CheckLoop implements AutoCloseable {
                                         done.entries().stream(),
                                         Stream.of(own(CheckResult.Status.PASS, "can be checked")))
                                 .toList(),
-                        done.spared());
+                        done.stillExists());
             } catch (TimeoutException e) {
                 report(failed("no answer for " + Humanize.time(System.currentTimeMillis() - start)));
             } catch (ExecutionException e) {
@@ -73,7 +73,7 @@ final class CheckLoop implements AutoCloseable {
         }
     }
 
-    /** Nothing is known of the lane's checks, so their alerts stay as they are. */
+    /** Nothing is known of the loop's checks, so their alerts stay as they are. */
     private CheckRound failed(String why) {
         return new CheckRound(List.of(own(CheckResult.Status.ERROR, why)), any -> true);
     }

@@ -31,7 +31,7 @@ import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedMetric;
 import org.apache.flink.runtime.rest.util.RestMapperUtils;
 import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
-/** A running job's metrics, as Flink last fetched them. Asking makes it fetch them again. */
+/** A running job's metrics, as Flink last fetched them. Each request makes Flink fetch them again. */
 public final class JobMetrics {
     private static final Pattern WANTED = Pattern.compile(
             ".*\\.(sourceIdleTime|filesRead|numLateRecordsDropped|lateRecordsDropped|deadRecords|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
@@ -107,15 +107,15 @@ public final class JobMetrics {
                         .orElse(null),
                 List.copyOf(sources.values().stream()
                         .collect(Collectors.toMap(
-                                JobReading.Source::name, source -> source, JobMetrics::together, LinkedHashMap::new))
+                                JobReading.Source::name, source -> source, JobMetrics::merge, LinkedHashMap::new))
                         .values()),
                 sinks,
                 sum(nodes.keySet(), "", "numLateRecordsDropped") + sum(nodes.keySet(), "", "lateRecordsDropped"),
                 sum(nodes.keySet(), "", JobCounters.DEAD_RECORDS)));
     }
 
-    /** Two readings of one table. */
-    private static JobReading.Source together(JobReading.Source one, JobReading.Source other) {
+    /** Merges two scans of one table. */
+    private static JobReading.Source merge(JobReading.Source one, JobReading.Source other) {
         return new JobReading.Source(
                 one.name(), one.hive(), one.rows() + other.rows(), Math.min(one.idleMillis(), other.idleMillis()));
     }
@@ -208,7 +208,7 @@ public final class JobMetrics {
                 running);
     }
 
-    /** The jobs, with the figures of those that run. */
+    /** The jobs, with the metrics of those that run. */
     public static List<JobReading> readings(List<Runs.Job> jobs, Clusters clusters) {
         Map<String, Integer> counts = new HashMap<>();
         List<JobReading> readings = new ArrayList<>();

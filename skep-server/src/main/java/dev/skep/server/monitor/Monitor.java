@@ -56,7 +56,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the checks on schedule. Tables, jobs and queries have a lane each, so that one that hangs delays no other's alert. */
+/** Runs the checks on schedule. Tables, jobs and queries have a loop each, so a loop that hangs delays no other's alerts. */
 public final class Monitor implements AutoCloseable {
     static final ThreadFactory DAEMONS = BasicThreadFactory.builder()
             .daemon(true)
@@ -66,7 +66,7 @@ public final class Monitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
     private static final Duration PAUSE = Duration.ofSeconds(10);
     private static final Duration FOR_QUIET_TABLES = Duration.ofSeconds(3);
-    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration ROUND_TIMEOUT = Duration.ofMinutes(3);
     private static final Duration LONGEST_QUERY = Duration.ofMinutes(30);
 
     /** How the monitor reaches Hive and Flink. */
@@ -84,10 +84,10 @@ public final class Monitor implements AutoCloseable {
     private final CheckPlan plan;
     private final Caller console;
     private final Alerts alerts;
-    private final List<NoticeSender> couriers;
-    private final List<CheckLoop> lanes = new ArrayList<>();
-    private final Set<String> unkeptLanes = new HashSet<>();
-    private final ScheduledExecutorService chores;
+    private final List<NoticeSender> senders;
+    private final List<CheckLoop> loops = new ArrayList<>();
+    private final Set<String> unsavedLoops = new HashSet<>();
+    private final ScheduledExecutorService background;
     private final ExecutorService compacting = Executors.newSingleThreadExecutor(DAEMONS);
     private volatile List<JobReading> jobs = List.of();
     private volatile Optional<Caller> query = Optional.empty();
@@ -100,15 +100,15 @@ public final class Monitor implements AutoCloseable {
         this.plan = plan;
         this.console = console;
         this.alerts = new Alerts(history, channels);
-        this.couriers = channels.stream()
+        this.senders = channels.stream()
                 .map(channel -> new NoticeSender(channel, history, Clock.systemUTC()))
                 .toList();
-        this.chores = Executors.newScheduledThreadPool(channels.size() + 2, DAEMONS);
+        this.background = Executors.newScheduledThreadPool(channels.size() + 2, DAEMONS);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The chores log their own failures.
+    @SuppressWarnings("FutureReturnValueIgnored") // The tasks log their own failures.
     public void start(boolean requestsCompactions) {
-        CheckLoop.Pace pace = new CheckLoop.Pace(PAUSE, PATIENCE, plan.sustain());
+        CheckLoop.Pace pace = new CheckLoop.Pace(PAUSE, ROUND_TIMEOUT, plan.sustain());
         open("the warehouse", pace, this::checkTables, fired -> {
             if (requestsCompactions
                     && fired.kind().equals(TableRule.COMPACTION)
@@ -119,36 +119,36 @@ public final class Monitor implements AutoCloseable {
         open("the jobs", pace, this::checkJobs, fired -> {});
         open(
                 "the queries",
-                new CheckLoop.Pace(Duration.ofSeconds(2), LONGEST_QUERY.plus(PATIENCE), plan.sustain()),
+                new CheckLoop.Pace(Duration.ofSeconds(2), LONGEST_QUERY.plus(ROUND_TIMEOUT), plan.sustain()),
                 this::checkRows,
                 fired -> {});
         open("the alerts", pace, this::checkChannels, fired -> {});
-        couriers.forEach(courier ->
-                chores.scheduleWithFixedDelay(() -> logging(courier::deliver), 0, 200, TimeUnit.MILLISECONDS));
-        chores.scheduleWithFixedDelay(() -> logging(history::forgetExpired), 0, 1, TimeUnit.HOURS);
+        senders.forEach(sender ->
+                background.scheduleWithFixedDelay(() -> logging(sender::deliver), 0, 200, TimeUnit.MILLISECONDS));
+        background.scheduleWithFixedDelay(() -> logging(history::forgetExpired), 0, 1, TimeUnit.HOURS);
     }
 
     private void open(String name, CheckLoop.Pace pace, Callable<CheckRound> work, Consumer<CheckResult> onAlert) {
-        lanes.add(new CheckLoop(name, pace, work, round -> keep(name, round).forEach(onAlert)).start());
+        loops.add(new CheckLoop(name, pace, work, round -> save(name, round).forEach(onAlert)).start());
     }
 
-    /** Returns the new alerts. With a full disk there can be none, which is an alert of its own. */
-    private List<CheckResult> keep(String lane, CheckRound round) {
+    /** Saves a round, and returns the new alerts. If the database cannot be written, that is an alert of its own. */
+    private List<CheckResult> save(String loop, CheckRound round) {
         try {
-            List<CheckResult> fired = alerts.take(lane, round, System.currentTimeMillis());
+            List<CheckResult> fired = alerts.take(loop, round, System.currentTimeMillis());
             fired.forEach(result -> console.warn(result.check() + ": " + result.message()));
-            noteHistory(lane, Optional.empty());
+            noteHistory(loop, Optional.empty());
             return fired;
         } catch (SkepException e) {
-            noteHistory(lane, Optional.of(ErrorReport.brief(e)));
+            noteHistory(loop, Optional.of(ErrorReport.brief(e)));
             throw e;
         }
     }
 
-    private synchronized void noteHistory(String lane, Optional<String> failure) {
-        boolean before = unkeptLanes.isEmpty();
-        failure.ifPresentOrElse(any -> unkeptLanes.add(lane), () -> unkeptLanes.remove(lane));
-        if (before != unkeptLanes.isEmpty()) {
+    private synchronized void noteHistory(String loop, Optional<String> failure) {
+        boolean before = unsavedLoops.isEmpty();
+        failure.ifPresentOrElse(any -> unsavedLoops.add(loop), () -> unsavedLoops.remove(loop));
+        if (before != unsavedLoops.isEmpty()) {
             Notice notice = new Notice(
                     UUID.randomUUID().toString(),
                     before,
@@ -158,21 +158,21 @@ public final class Monitor implements AutoCloseable {
                     failure.map(why -> why + ". No other alert can be raised.").orElse("it can be written again"),
                     System.currentTimeMillis());
             console.warn(notice.message());
-            couriers.forEach(courier -> courier.sendUnkept(notice));
+            senders.forEach(sender -> sender.sendUnsaved(notice));
         }
     }
 
-    private static void logging(ThrowingRunnable<InterruptedException> chore) {
+    private static void logging(ThrowingRunnable<InterruptedException> task) {
         try {
-            chore.run();
+            task.run();
         } catch (InterruptedException closed) {
             Thread.currentThread().interrupt();
         } catch (RuntimeException e) {
-            LOG.warn("A chore has failed", e);
+            LOG.warn("A background task has failed", e);
         }
     }
 
-    /** As last seen. */
+    /** The jobs, as the last round saw them. */
     public List<JobReading> jobs() {
         return jobs;
     }
@@ -211,14 +211,14 @@ public final class Monitor implements AutoCloseable {
                     .toList();
             throw e;
         }
-        history.together(() -> jobs.forEach(job -> {
+        history.inTransaction(() -> jobs.forEach(job -> {
             job.sample().ifPresent(sample -> history.append(JobReading.SAMPLES, job.name(), job.time(), sample));
             LineageEdge.of(job).forEach(flow -> history.put(LineageEdge.KEPT, flow.toString(), flow));
         }));
         return JobChecks.of(jobs, plan);
     }
 
-    /** The one that has waited longest. */
+    /** Runs one check of rows: of those that are due, the one that has waited longest. */
     private CheckRound checkRows() {
         return new CheckRound(
                 plan.ofRows().stream()
@@ -235,7 +235,7 @@ public final class Monitor implements AutoCloseable {
     private CheckResult run(Check<RowRule> check) {
         Caller own = new WrittenProgress(Writer.nullWriter());
         query = Optional.of(own);
-        Future<?> limit = chores.schedule(own.interruption()::cancel, LONGEST_QUERY.toSeconds(), TimeUnit.SECONDS);
+        Future<?> limit = background.schedule(own.interruption()::cancel, LONGEST_QUERY.toSeconds(), TimeUnit.SECONDS);
         try {
             return reach.run(check, own);
         } finally {
@@ -244,17 +244,17 @@ public final class Monitor implements AutoCloseable {
         }
     }
 
-    /** The other channels hear of one that fails. */
+    /** Checks each channel's delivery, so that the other channels get an alert if one fails. */
     private CheckRound checkChannels() {
         return new CheckRound(
-                couriers.stream()
-                        .map(courier -> new CheckRound.Entry(
+                senders.stream()
+                        .map(sender -> new CheckRound.Entry(
                                 new CheckResult(
-                                        courier.channel().toString(),
+                                        sender.channel().toString(),
                                         "delivery",
                                         "",
-                                        courier.trouble().isEmpty() ? CheckResult.Status.PASS : CheckResult.Status.FAIL,
-                                        courier.trouble().map(Secrets::hide).orElse("no alert is waiting"),
+                                        sender.trouble().isEmpty() ? CheckResult.Status.PASS : CheckResult.Status.FAIL,
+                                        sender.trouble().map(Secrets::hide).orElse("no alert is waiting"),
                                         System.currentTimeMillis()),
                                 Duration.ofMinutes(5)))
                         .toList(),
@@ -286,13 +286,13 @@ public final class Monitor implements AutoCloseable {
 
     @Override
     public void close() {
-        lanes.forEach(CheckLoop::close);
+        loops.forEach(CheckLoop::close);
         query.ifPresent(own -> own.interruption().cancel());
         for (Instant deadline = Instant.now().plusSeconds(10);
                 query.isPresent() && Instant.now().isBefore(deadline); ) {
             LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
         }
-        chores.shutdownNow();
+        background.shutdownNow();
         compacting.shutdownNow();
     }
 }

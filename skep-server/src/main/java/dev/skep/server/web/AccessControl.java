@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * @param hosts the names by which the server may be addressed, besides those of loopback
  */
 public record AccessControl(String token, List<String> hosts, boolean readOnly) {
-    /** Another name is that of a site which has been pointed at this address. */
+    /** Refuses other host names, against DNS rebinding, and requests from other origins. */
     void requireOwnPage(Context request) {
         String host = Objects.requireNonNullElse(request.header("Host"), "");
         if (Stream.concat(Stream.of("127.0.0.1", "localhost", "[::1]"), hosts.stream())
@@ -46,6 +46,6 @@ public record AccessControl(String token, List<String> hosts, boolean readOnly) 
 
     @Override
     public String toString() {
-        return "Access" + hosts;
+        return "AccessControl" + hosts;
     }
 }

@@ -105,8 +105,8 @@ record PageData(HistoryDatabase history, Supplier<List<JobReading>> readings) {
                 .toList();
     }
 
-    List<CheckResult> results(RecordType<CheckResult> shelf) {
-        return history.all(shelf).stream()
+    List<CheckResult> results(RecordType<CheckResult> type) {
+        return history.all(type).stream()
                 .sorted(Comparator.comparing(CheckResult::check))
                 .toList();
     }

@@ -31,7 +31,7 @@ class CheckLoopTest {
         assertThat(rounds.get(0).results().get(0).message()).startsWith("no answer for");
         assertThat(rounds).allSatisfy(round -> {
             assertThat(round.results()).extracting(CheckResult::status).containsExactly(CheckResult.Status.ERROR);
-            assertThat(round.spared()).accepts(new CheckResult("another", "", "", CheckResult.Status.FAIL, "", 0));
+            assertThat(round.stillExists()).accepts(new CheckResult("another", "", "", CheckResult.Status.FAIL, "", 0));
         });
     }
 }
