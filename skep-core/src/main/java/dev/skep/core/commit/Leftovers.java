@@ -4,9 +4,9 @@ import dev.skep.core.SkepException;
 import dev.skep.core.batch.CommitPosition;
 import dev.skep.core.batch.Staging;
 import dev.skep.core.ledger.CommitAttempt;
+import dev.skep.core.ledger.CommitMarker;
 import dev.skep.core.ledger.Ledger;
 import dev.skep.core.ledger.LedgerTable;
-import dev.skep.core.ledger.Marker;
 import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.HiveTransaction;
 import dev.skep.core.metastore.MetastoreConnection;
@@ -180,7 +180,7 @@ public final class Leftovers {
                     Instant.ofEpochMilli(usage.lastModified()),
                     usage.bytes()));
         }
-        List<Marker> idle = idle(ledger, ledger.readAlone(metastore));
+        List<CommitMarker> idle = idle(ledger, ledger.readAlone(metastore));
         if (delete && !idle.isEmpty()) {
             idle = removeIdle(ledger);
         }
@@ -191,9 +191,9 @@ public final class Leftovers {
     }
 
     /** The markers of jobs without checkpoints expire by themselves. */
-    private List<Marker> idle(Ledger ledger, Ledger.Revision revision) throws IOException {
-        List<Marker> idle = new ArrayList<>();
-        for (Marker marker : revision.markers().values()) {
+    private List<CommitMarker> idle(Ledger ledger, Ledger.Revision revision) throws IOException {
+        List<CommitMarker> idle = new ArrayList<>();
+        for (CommitMarker marker : revision.markers().values()) {
             if (ledger.lastAlive(marker) < before && !marker.history().last().equals(CommitPosition.WHOLE_INPUT)) {
                 idle.add(marker);
             }
@@ -201,22 +201,22 @@ public final class Leftovers {
         return idle;
     }
 
-    private List<Marker> removeIdle(Ledger ledger) throws IOException {
+    private List<CommitMarker> removeIdle(Ledger ledger) throws IOException {
         try (HiveTransaction transaction = HiveTransaction.forWriting(metastore, "cleaning of " + ledger.name())) {
             CommitAttempt attempt =
                     new CommitAttempt(transaction.id(), 0, 0, transaction.allocateWriteId(ledger.name()));
             transaction.lock(TableLock.toInsertAlone(ledger.name()));
             Ledger.Revision revision =
                     ledger.read(transaction.snapshot(ledger.name(), transaction.committedTransactions()));
-            List<Marker> idle = idle(ledger, revision);
-            Map<String, Marker> kept = new TreeMap<>(revision.markers());
+            List<CommitMarker> idle = idle(ledger, revision);
+            Map<String, CommitMarker> kept = new TreeMap<>(revision.markers());
             kept.values().removeAll(idle);
             ledger.commitAlone(
                     transaction,
                     attempt,
                     new Ledger.Revision(revision.number(), kept, revision.superseded(), revision.seals()),
                     "skep-clean");
-            for (Marker marker : idle) {
+            for (CommitMarker marker : idle) {
                 storage.delete(ledger.signOfLife(marker.sinkId()));
             }
             return idle;

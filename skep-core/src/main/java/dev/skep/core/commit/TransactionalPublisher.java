@@ -18,10 +18,10 @@ import dev.skep.core.layout.IdSnapshot;
 import dev.skep.core.layout.PartitionListing;
 import dev.skep.core.layout.TableSnapshot;
 import dev.skep.core.ledger.CommitAttempt;
+import dev.skep.core.ledger.CommitMarker;
 import dev.skep.core.ledger.Divergence;
 import dev.skep.core.ledger.Ledger;
 import dev.skep.core.ledger.LedgerTable;
-import dev.skep.core.ledger.Marker;
 import dev.skep.core.ledger.Seals;
 import dev.skep.core.ledger.Turns;
 import dev.skep.core.metastore.HiveTransaction;
@@ -220,7 +220,7 @@ final class TransactionalPublisher implements Publisher {
 
     /** Another sink may have copied such a marker into its own revision before it was withdrawn. */
     private CommitHistory genuineHistory(Ledger.Revision revision, Ledger ledger) throws IOException {
-        Optional<Long> named = revision.markerOf(sinkId).map(Marker::transaction);
+        Optional<Long> named = revision.markerOf(sinkId).map(CommitMarker::transaction);
         for (CommitAttempt attempt : unsettled) {
             if (named.equals(Optional.of(attempt.transaction())) && attempts.stoppedShortOfCommitting(attempt)) {
                 throw Divergence.ofFalseMarker(table.name(), ledger.name(), attempt);
@@ -231,7 +231,7 @@ final class TransactionalPublisher implements Publisher {
 
     /** Where an attempt was at another batch, its partitions are unknown and Hive's cleaner sees to them. */
     private void settleEarlier(
-            CommitAttempt current, StagedBatch batch, Optional<Marker> marker, TargetTable target, Ledger ledger)
+            CommitAttempt current, StagedBatch batch, Optional<CommitMarker> marker, TargetTable target, Ledger ledger)
             throws IOException {
         for (CommitAttempt earlier : List.copyOf(unsettled)) {
             if (earlier.equals(current)) {
@@ -378,7 +378,7 @@ final class TransactionalPublisher implements Publisher {
             ledger.prepare(
                     attempt,
                     revision,
-                    new Marker(
+                    new CommitMarker(
                             sinkId,
                             revision.historyOf(sinkId).then(batch.position()),
                             attempt.transaction(),

@@ -37,14 +37,14 @@ public interface Conversion {
             return nested(from, to, hive);
         }
         if (from.getCategory() == Category.DECIMAL && isString(to) && hive == HiveVersion.HIVE_4) {
-            return value -> RowValues.text(((BigDecimal) value).toPlainString(), to);
+            return value -> ReaderValues.text(((BigDecimal) value).toPlainString(), to);
         }
         if (from.getCategory().isPrimitive() && isString(to)) {
             return value -> value instanceof Text text
-                    ? RowValues.text(text.getBytes(), 0, text.getLength(), to)
+                    ? ReaderValues.text(text.getBytes(), 0, text.getLength(), to)
                     : value instanceof byte[] bytes
-                            ? RowValues.text(bytes, 0, bytes.length, to)
-                            : RowValues.text(print(value), to);
+                            ? ReaderValues.text(bytes, 0, bytes.length, to)
+                            : ReaderValues.text(print(value), to);
         }
         if (isNumber(from) && isNumber(to)) {
             return value -> number((Number) value, to);
@@ -98,7 +98,7 @@ public interface Conversion {
             return switch (to.getCategory()) {
                 case FLOAT -> value.floatValue();
                 case DOUBLE -> value.doubleValue();
-                case DECIMAL -> RowValues.decimal(HiveDecimal.create(value.toString()), to);
+                case DECIMAL -> ReaderValues.decimal(HiveDecimal.create(value.toString()), to);
                 case LONG -> whole(value);
                 case INT -> Math.toIntExact(whole(value));
                 case SHORT -> BigDecimal.valueOf(whole(value)).shortValueExact();
@@ -137,7 +137,7 @@ public interface Conversion {
             default ->
                 value -> {
                     List<@Nullable Object> fields =
-                            RowValues.nulls(to.getChildren().size());
+                            ReaderValues.nulls(to.getChildren().size());
                     for (int i = 0; i < parts.size(); i++) {
                         fields.set(i, parts.get(i).apply(((List<?>) value).get(i)));
                     }

@@ -47,7 +47,7 @@ final class CsvLines implements LineSyntax {
     /** A quote that is still open at the end of the line makes its field NULL. */
     @Override
     public List<@Nullable Object> parse(byte[] bytes, int length, Set<Integer> wanted) throws IOException {
-        List<@Nullable Object> row = RowValues.nulls(columns);
+        List<@Nullable Object> row = ReaderValues.nulls(columns);
         if (length > 0) {
             String[] fields =
                     new CSVParser(separator, quote, escape).parseLineMulti(new String(bytes, 0, length, UTF_8));

@@ -106,7 +106,7 @@ final class DelimitedLines implements LineSyntax {
     private List<@Nullable Object> struct(
             byte[] bytes, int start, int end, TypeDescription type, int level, IntPredicate wanted) {
         List<TypeDescription> types = type.getChildren();
-        List<@Nullable Object> fields = RowValues.nulls(types.size());
+        List<@Nullable Object> fields = ReaderValues.nulls(types.size());
         int at = start;
         for (int i = 0; i < types.size() && at <= end; i++) {
             int stop = level == 0 && lastTakesRest && i == types.size() - 1 ? end : next(bytes, at, end, level);
@@ -165,7 +165,7 @@ final class DelimitedLines implements LineSyntax {
 
     private Text text(byte[] bytes, int start, int end, TypeDescription type) {
         if (escape == NO_ESCAPE) {
-            return RowValues.text(bytes, start, end - start, type);
+            return ReaderValues.text(bytes, start, end - start, type);
         }
         byte[] plain = new byte[end - start];
         int length = 0;
@@ -178,7 +178,7 @@ final class DelimitedLines implements LineSyntax {
             }
             plain[length++] = next;
         }
-        return RowValues.text(plain, 0, length, type);
+        return ReaderValues.text(plain, 0, length, type);
     }
 
     /** What is not Base64 stands for itself. Hive 3 takes more for Base64 than Hive 4 does. */

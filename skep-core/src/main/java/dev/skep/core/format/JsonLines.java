@@ -63,7 +63,7 @@ final class JsonLines implements LineSyntax {
     public @Nullable List<@Nullable Object> parse(byte[] bytes, int length, Set<Integer> columns) throws IOException {
         try (JsonParser parser = JSON.createParser(bytes, 0, length)) {
             if (parser.nextToken() == null) {
-                return emptyLineIsRow ? RowValues.nulls(row.getChildren().size()) : null;
+                return emptyLineIsRow ? ReaderValues.nulls(row.getChildren().size()) : null;
             }
             return struct(parser, row, columns::contains);
         }
@@ -82,7 +82,7 @@ final class JsonLines implements LineSyntax {
     private List<@Nullable Object> struct(JsonParser parser, TypeDescription type, IntPredicate wanted)
             throws IOException {
         expect(parser, JsonToken.START_OBJECT, type);
-        List<@Nullable Object> fields = RowValues.nulls(type.getChildren().size());
+        List<@Nullable Object> fields = ReaderValues.nulls(type.getChildren().size());
         while (parser.nextToken() == JsonToken.FIELD_NAME) {
             String name = parser.currentName();
             int index = indexOf(name, type);
@@ -188,7 +188,7 @@ final class JsonLines implements LineSyntax {
     private @Nullable Object fromText(String text, TypeDescription type) throws IOException {
         return switch (type.getCategory()) {
             case BOOLEAN -> Boolean.valueOf(text);
-            case STRING, VARCHAR, CHAR -> RowValues.text(text, type);
+            case STRING, VARCHAR, CHAR -> ReaderValues.text(text, type);
             case BINARY -> text.getBytes(UTF_8);
             case DECIMAL -> scalars.parse(text, type);
             default -> Optional.ofNullable(scalars.parse(text, type)).orElseThrow(() -> misfit(text, type));

@@ -87,7 +87,7 @@ public final class ParquetFiles implements RowFiles {
         private final ParquetAssembly.Part root;
         private final MessageColumnIO columnIo;
         private List<@Nullable Object> current =
-                RowValues.nulls(row.getChildren().size());
+                ReaderValues.nulls(row.getChildren().size());
         private @Nullable RecordReader<List<@Nullable Object>> records;
         private long left;
 

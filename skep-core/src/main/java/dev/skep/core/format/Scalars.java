@@ -101,7 +101,7 @@ final class Scalars {
                 case LONG -> Long.valueOf(whole(text));
                 case FLOAT -> Float.valueOf(text);
                 case DOUBLE -> Double.valueOf(text);
-                case DECIMAL -> RowValues.decimal(HiveDecimal.create(text, strict), type);
+                case DECIMAL -> ReaderValues.decimal(HiveDecimal.create(text, strict), type);
                 case DATE -> date(text.trim());
                 case TIMESTAMP -> timestamp(text);
                 default -> throw new IllegalArgumentException("Not a scalar: " + type);

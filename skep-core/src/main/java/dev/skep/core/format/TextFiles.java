@@ -157,10 +157,10 @@ final class TextFiles implements RowFiles {
             throw misfit("Hive could not read a row back (" + e.getMessage() + ")", row);
         }
         for (int i = 0; i < row.size(); i++) {
-            if (!RowValues.same(row.get(i), read.get(i), syntax.mergesEmptyAndNull())) {
+            if (!ReaderValues.same(row.get(i), read.get(i), syntax.mergesEmptyAndNull())) {
                 throw misfit(
                         "the column %s would read back as %.60s"
-                                .formatted(type.getFieldNames().get(i), RowValues.show(read.get(i))),
+                                .formatted(type.getFieldNames().get(i), ReaderValues.show(read.get(i))),
                         row);
             }
         }
@@ -170,7 +170,7 @@ final class TextFiles implements RowFiles {
         return new SkepException(
                 ErrorCode.VALUE_DOES_NOT_FIT,
                 "cannot write to %s: %s".formatted(table.name(), problem),
-                "The row is %.200s.".formatted(RowValues.show(row)),
+                "The row is %.200s.".formatted(ReaderValues.show(row)),
                 syntax.advice());
     }
 

@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /**
- * The streams that have kept a table equal to a source, in a hidden directory of the table. A later snapshot of that
+ * The streams that have kept a table equal to a source, in a hidden directory of the table. A later full read of that
  * source does not delete what has gone since they stopped.
  */
 public final class MirrorStarts {

@@ -58,7 +58,7 @@ public final class Ledger {
     /** The markers in force, and the directories that hold only earlier revisions. */
     public record Revision(
             long number,
-            Map<String, Marker> markers,
+            Map<String, CommitMarker> markers,
             List<Path> superseded,
             @Nullable Seals seals) {
         public Seals sealsOf(String definition) {
@@ -69,12 +69,12 @@ public final class Ledger {
             return new Revision(number, markers, superseded, changed);
         }
 
-        public Optional<Marker> markerOf(String sinkId) {
+        public Optional<CommitMarker> markerOf(String sinkId) {
             return Optional.ofNullable(markers.get(sinkId));
         }
 
         public CommitHistory historyOf(String sinkId) {
-            return markerOf(sinkId).map(Marker::history).orElse(CommitHistory.EMPTY);
+            return markerOf(sinkId).map(CommitMarker::history).orElse(CommitHistory.EMPTY);
         }
     }
 
@@ -104,7 +104,7 @@ public final class Ledger {
 
     public Revision read(TableSnapshot snapshot) throws IOException {
         PartitionFiles files = PartitionFiles.list(storage, new Path(table.location()), snapshot);
-        TreeMap<Long, Map<String, Marker>> revisions = new TreeMap<>(Map.of(0L, Map.of()));
+        TreeMap<Long, Map<String, CommitMarker>> revisions = new TreeMap<>(Map.of(0L, Map.of()));
         TreeMap<Long, Path> deltas = new TreeMap<>();
         Map<Long, String> seals = new HashMap<>();
         // At the greatest possible cost for each file, each is a split of its own.
@@ -117,7 +117,8 @@ public final class Ledger {
                 for (LiveRows batch = rows.next(); batch != null; batch = rows.next()) {
                     for (int i = 0; i < batch.count(); i++) {
                         long revision = number(batch, LedgerTable.REVISION, i);
-                        Map<String, Marker> markers = revisions.computeIfAbsent(revision, unused -> new TreeMap<>());
+                        Map<String, CommitMarker> markers =
+                                revisions.computeIfAbsent(revision, unused -> new TreeMap<>());
                         String sinkId = text(batch, LedgerTable.SINK_ID, i);
                         if (sinkId.equals(SEALS)) {
                             seals.put(revision, text(batch, LedgerTable.COMMITS, i));
@@ -131,7 +132,7 @@ public final class Ledger {
                 }
             }
         }
-        Map.Entry<Long, Map<String, Marker>> newest = revisions.lastEntry();
+        Map.Entry<Long, Map<String, CommitMarker>> newest = revisions.lastEntry();
         return new Revision(
                 newest.getKey(),
                 newest.getValue(),
@@ -141,8 +142,8 @@ public final class Ledger {
                         .orElse(null));
     }
 
-    private static Marker marker(LiveRows batch, int row) {
-        return new Marker(
+    private static CommitMarker marker(LiveRows batch, int row) {
+        return new CommitMarker(
                 text(batch, LedgerTable.SINK_ID, row),
                 CommitHistory.parse(text(batch, LedgerTable.COMMITS, row)),
                 number(batch, LedgerTable.TRANSACTION, row),
@@ -159,13 +160,13 @@ public final class Ledger {
     }
 
     /** Writes the next revision where no reader looks. */
-    public void prepare(CommitAttempt attempt, Revision current, Marker marker) throws IOException {
+    public void prepare(CommitAttempt attempt, Revision current, CommitMarker marker) throws IOException {
         if (!LedgerUpkeep.mayBeUnderway(table, current.number())) {
             for (Path directory : current.superseded()) {
                 storage.delete(directory);
             }
         }
-        List<Marker> markers = new ArrayList<>(List.of(marker));
+        List<CommitMarker> markers = new ArrayList<>(List.of(marker));
         current.markers().values().stream()
                 .filter(other -> !other.sinkId().equals(marker.sinkId()))
                 .filter(other -> !other.history().last().equals(CommitPosition.WHOLE_INPUT)
@@ -176,7 +177,7 @@ public final class Ledger {
         Path plain = new Path(workDirectory(attempt), "markers.orc");
         VectorizedRowBatch batch = orc.newBatch();
         try (PlainWriter writer = orc.createPlain(plain)) {
-            for (Marker row : markers) {
+            for (CommitMarker row : markers) {
                 writer.addRowBatch(
                         filled(batch, current, row.sinkId(), row.history().toText(), row));
             }
@@ -191,7 +192,7 @@ public final class Ledger {
     }
 
     private static VectorizedRowBatch filled(
-            VectorizedRowBatch batch, Revision current, String sinkId, String commits, Marker made) {
+            VectorizedRowBatch batch, Revision current, String sinkId, String commits, CommitMarker made) {
         batch.reset();
         batch.size = 1;
         set(batch, LedgerTable.REVISION, current.number() + 1);
@@ -210,7 +211,7 @@ public final class Ledger {
             prepare(
                     attempt,
                     next,
-                    new Marker(
+                    new CommitMarker(
                             writer,
                             CommitHistory.EMPTY.then(CommitPosition.WHOLE_INPUT),
                             transaction.id(),
@@ -256,7 +257,7 @@ public final class Ledger {
         storage.of(sign).create(sign, true).close();
     }
 
-    public long lastAlive(Marker marker) throws IOException {
+    public long lastAlive(CommitMarker marker) throws IOException {
         Path sign = signOfLife(marker.sinkId());
         FileSystem files = storage.of(sign);
         return Math.max(

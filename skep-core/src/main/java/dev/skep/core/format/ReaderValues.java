@@ -19,8 +19,8 @@ import org.apache.orc.TypeDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Work on the values of a {@link RowReader}. */
-final class RowValues {
-    private RowValues() {}
+final class ReaderValues {
+    private ReaderValues() {}
 
     static List<@Nullable Object> nulls(int count) {
         return Arrays.asList(new Object[count]);
@@ -73,7 +73,7 @@ final class RowValues {
     /** On one line, for a message. */
     static String show(@Nullable Object value) {
         if (value instanceof List<?> list) {
-            return list.stream().map(RowValues::show).collect(Collectors.joining(", ", "(", ")"));
+            return list.stream().map(ReaderValues::show).collect(Collectors.joining(", ", "(", ")"));
         }
         if (value instanceof byte[] bytes) {
             return "x'" + HexFormat.of().formatHex(bytes) + "'";
