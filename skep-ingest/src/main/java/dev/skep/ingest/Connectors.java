@@ -166,7 +166,7 @@ public final class Connectors {
         return List.copyOf(inputs);
     }
 
-    /** @param connector makes the table's source from the options that it is to have */
+    /** The table's source with Skep's checks. The connector makes it from the options that it is given. */
     public DynamicTableSource source(
             DynamicTableFactory.Context table, Function<Map<String, String>, DynamicTableSource> connector) {
         Map<String, String> options = forConnector(table.getCatalogTable().getOptions());

@@ -41,7 +41,7 @@ public final class CatalogObjects {
         return CatalogPropertiesUtil.serializeCatalogView(view, DefaultSqlFactory.INSTANCE);
     }
 
-    /** @param otherSchemaPrefix begins the keys of the schema, if they do not begin with the present prefix */
+    /** Also reads a schema whose keys begin with the other prefix. */
     public static CatalogTable tableOf(Map<String, String> properties, String otherSchemaPrefix) {
         return CatalogPropertiesUtil.deserializeCatalogTable(properties, otherSchemaPrefix);
     }

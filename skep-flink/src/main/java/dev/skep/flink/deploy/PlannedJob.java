@@ -38,7 +38,7 @@ public record PlannedJob(String directory, String jobId) {
         return new Path(directory, jobId + "." + kind);
     }
 
-    /** @param graph from {@link JobGraphs#serialize} */
+    /** Takes what {@link JobGraphs#serialize} gives. */
     public void write(byte[] graph) throws IOException {
         write(file("plan"), graph);
     }

@@ -18,6 +18,8 @@ public final class FlinkRelease {
     }
 
     /**
+     * Refuses any other minor release, and names both.
+     *
      * @param version such as 2.2, 2.2.1 or a vendor's 2.2-custom
      * @param where what has this version, as the subject of a sentence
      */

@@ -3,55 +3,30 @@ package dev.skep.flink.sink;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
-import dev.skep.core.batch.ReadBasis;
-import dev.skep.core.batch.WriteKind;
 import dev.skep.core.commit.Truncation;
-import dev.skep.core.key.KeyRules;
 import dev.skep.core.key.TableKey;
-import dev.skep.core.materialized.JobRole;
-import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.materialized.Safeguards;
-import dev.skep.core.table.Column;
 import dev.skep.core.table.HiveTable;
-import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.StaticPartitions;
 import dev.skep.flink.compat.overflow.OverflowChecks;
-import dev.skep.flink.compat.plan.BorrowedRows;
-import dev.skep.flink.compat.plan.PlanStep;
-import dev.skep.flink.compat.plan.Shuffles;
-import dev.skep.flink.compat.plan.StepEdits;
 import dev.skep.flink.data.RowIdColumn;
 import dev.skep.flink.narrowing.CheckedSink;
-import dev.skep.flink.partition.CommitPlan;
 import dev.skep.flink.runtime.ClientChecks;
-import dev.skep.flink.runtime.Roles;
-import dev.skep.flink.runtime.SessionZone;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.RuntimeExecutionMode;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.tuple.Tuple5;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.connector.ChangelogMode;
-import org.apache.flink.table.connector.ProviderContext;
 import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DataStreamSinkProvider;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
@@ -69,7 +44,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** A statement that writes to a table: any number of writers, then one committer. */
+/** Hears from the planner what a statement asks of a table. {@link SinkOperators} then adds the operators that do it. */
 public final class HiveTableSink
         implements CheckedSink,
                 SupportsPartitioning,
@@ -105,7 +80,7 @@ public final class HiveTableSink
         this.job = statement.getConfiguration();
         this.tableKey = SinkKeys.of(table, statement.getCatalogTable());
         SinkChecks.requireWritable(hive, table, options);
-        SinkChecks.requireValid(hive, table, commitPlan(false), statement.getClassLoader());
+        SinkChecks.requireValid(hive, table, request().commitPlan(false), statement.getClassLoader());
     }
 
     public HiveSettings hive() {
@@ -116,13 +91,8 @@ public final class HiveTableSink
         return table;
     }
 
-    private CommitPlan commitPlan(boolean watermarkIsWallClock) {
-        return CommitPlan.of(
-                table,
-                options,
-                statement.getObjectIdentifier().getCatalogName(),
-                SessionZone.of(job),
-                watermarkIsWallClock);
+    private WriteRequest request() {
+        return new WriteRequest(hive, table, options, statement, tableKey, staticPartition, overwrite, changes, edits);
     }
 
     @Override
@@ -139,49 +109,7 @@ public final class HiveTableSink
                     table, "the query changes its results, and " + table.name() + " has no key to find them by");
         }
         // Only if the planner knows the key can it tell whether an update may change it.
-        return plannerKnowsKey() ? ChangelogMode.upsert(true) : ChangelogMode.all();
-    }
-
-    private boolean onlyInserts() {
-        return changes != null && changes.containsOnly(RowKind.INSERT);
-    }
-
-    private boolean plannerKnowsKey() {
-        return statement.getCatalogTable().getResolvedSchema().getPrimaryKey().isPresent();
-    }
-
-    /** An overwrite writes the rows that it is given, and edits name their rows by id. */
-    private @Nullable TableKey key() {
-        return overwrite || edits != null ? null : tableKey.orElse(null);
-    }
-
-    /** The key, with what this statement's rows do to those that have it. */
-    private @Nullable TableKey keyWithRules(DataStream<RowData> input, @Nullable List<String> listed) {
-        TableKey key = key();
-        if (key == null) {
-            // A refresh commits one partition at a time, so a row that moves is in two for a moment.
-            return tableKey.filter(unused -> !SinkKeys.isOnlyNorely(statement.getCatalogTable())
-                            && !Roles.of(job).refreshes())
-                    .map(unique -> new TableKey(unique.columns(), null, KeyRules.UNIQUE))
-                    .orElse(null);
-        }
-        List<String> written = listed == null ? null : SinkKeys.written(table, key, listed);
-        Set<Integer> version = key.version() == null ? Set.of() : Set.of(table.indexOf(key.version()));
-        boolean result = !onlyInserts()
-                && !isBatch()
-                && new QueryResults(changes != null).areComputedBy(PlanStep.of(input), version);
-        if (result && written != null) {
-            SinkKeys.requireClearable(table, key, rowType);
-        }
-        return new TableKey(
-                key.columns(),
-                key.version(),
-                result
-                        ? new KeyRules(KeyRules.Kind.RESULT, written, 0)
-                        : new KeyRules(
-                                KeyRules.Kind.CHANGES,
-                                written,
-                                options.get(SinkOptions.DELETED_KEY_RETENTION).toMillis()));
+        return request().plannerKnowsKey() ? ChangelogMode.upsert(true) : ChangelogMode.all();
     }
 
     @Override
@@ -205,158 +133,15 @@ public final class HiveTableSink
             if (!ClientChecks.areMade(job)) {
                 OverflowChecks.ALL.addTo(input, job);
             }
-            return attach(ids, input, listed, "Write ", "Commit ");
+            return new SinkOperators(request(), input, ids, listed)
+                    .attach("Write " + table.name(), "Commit " + table.name());
         };
     }
 
     /** Appends rows that the planner knows nothing of. The operators' own names keep their metrics apart. */
     public DataStreamSink<?> appendDeadLetters(DataStream<RowData> input) {
-        return attach(step -> Optional.empty(), input, null, "Stage dead letters for ", "Add dead letters to ");
-    }
-
-    private DataStreamSink<?> attach(
-            ProviderContext ids,
-            DataStream<RowData> input,
-            @Nullable List<String> listed,
-            String write,
-            String commit) {
-        TableKey planned = keyWithRules(input, listed);
-        KeyedInput.Ordered rows = toWriters(input, planned, ids);
-        // The versions of a query's result have only to choose among its rows, which is done by now.
-        TableKey key = planned != null && rows.ignoresVersions()
-                ? new TableKey(planned.columns(), null, planned.rules())
-                : planned;
-        Upstream upstream = new Upstream(input);
-        SinkPlan plan = new SinkPlan(
-                hive,
-                table,
-                rowType,
-                SinkChecks.staging(table, options),
-                options.get(SinkOptions.BUFFER_SIZE).getBytes(),
-                job.getOptional(SinkOptions.STATEMENT_TOKEN)
-                        .filter(token -> !token.isEmpty())
-                        .orElseGet(() -> UUID.randomUUID().toString()),
-                commitsAtCheckpoints(input, upstream),
-                options.get(SinkOptions.ACCEPT_DUPLICATES));
-        JobRole role = Roles.of(job);
-        Optional<JobRole.Streaming> stream = Optional.ofNullable(role.stream())
-                .filter(own -> table.parameters()
-                        .getOrDefault(MaterializedDefinition.PARAMETER, "")
-                        .contains(own.definition()));
-        if (stream.isEmpty() && !role.refreshes() && !RowEdits.DELETE.equals(edits)) {
-            Safeguards.checkWrite(table, overwrite ? Safeguards.Write.OVERWRITE : Safeguards.Write.ADD_OR_CHANGE);
-        }
-        boolean accepted = options.get(SinkOptions.ACCEPT_DROPPED_DELETES);
-        Mirror mirror = null;
-        if (key != null && key() != null) {
-            List<KeySource> sources = KeySource.behind(
-                    PlanStep.of(input),
-                    key.columns().stream().map(table::indexOf).collect(Collectors.toSet()));
-            sources.forEach(source -> source.requireTablesApartIn(table));
-            if (listed == null) {
-                upstream.feedWholeRowsTo(hive, table);
-            }
-            // A materialized table has one stream for life.
-            mirror = stream.isEmpty() && !onlyInserts() ? Mirror.of(sources, table, key, accepted) : null;
-        }
-        CommitterPlan committing = new CommitterPlan(
-                writeKind(key, upstream, role, stream),
-                overwrite ? namedPartition().orElse(null) : null,
-                commitPlan(upstream.watermarkIsWallClock()),
-                upstream.isEndless(),
-                rows.dropsDeletes() && !accepted,
-                mirror,
-                stream.map(own -> new ProgressReport.Plan(
-                                own.progressDirectory(),
-                                upstream.changeStreams().orElse(-1)))
-                        .orElse(null));
-        SingleOutputStreamOperator<Tuple5<String, Integer, String, Long, String>> staged = rows.rows()
-                .transform(
-                        write + table.name(),
-                        WriterOperator.REPORT,
-                        new WriterOperator(plan, key, edits, rows.retractions()));
-        Optional<Integer> parallelism = options.getOptional(SinkOptions.PARALLELISM);
-        StepEdits.setParallelism(
-                PlanStep.of(staged),
-                parallelism.orElse(input.getParallelism()),
-                parallelism.isPresent() || PlanStep.of(input).hasFixedParallelism());
-        SingleOutputStreamOperator<Void> committer = Shuffles.toOneTask(staged)
-                .transform(commit + table.name(), Types.VOID, new CommitterOperator(plan, committing))
-                .forceNonParallel();
-        // Under speculative execution, two attempts would each abort the other's transaction.
-        StepEdits.forbidSpeculation(PlanStep.of(committer));
-        DataStreamSink<Void> end =
-                committer.sinkTo(new DiscardingSink<>()).name("End").setParallelism(1);
-
-        ids.generateUid("write").ifPresent(staged::uid);
-        ids.generateUid("commit").ifPresent(committer::uid);
-        ids.generateUid("end").ifPresent(end::uid);
-        return end;
-    }
-
-    private WriteKind writeKind(
-            @Nullable TableKey key, Upstream upstream, JobRole role, Optional<JobRole.Streaming> stream) {
-        long fileBytes = options.get(SinkOptions.FILE_SIZE).getBytes();
-        if (overwrite) {
-            boolean readsItself = edits != null || upstream.reads(table.name());
-            return new WriteKind.Overwrite(fileBytes, readsItself ? ReadBasis.now(hive, table) : null, key);
-        }
-        if (edits != null) {
-            ReadBasis basis = ReadBasis.now(hive, table);
-            return role.refreshes()
-                    ? new WriteKind.Refresh(fileBytes, basis)
-                    : new WriteKind.Edit(fileBytes, basis, key);
-        }
-        WriteKind.Insert insert = key == null ? new WriteKind.Append(fileBytes) : new WriteKind.Upsert(fileBytes, key);
-        return stream.isPresent()
-                ? new WriteKind.MaterializedStream(insert, stream.get().definition())
-                : insert;
-    }
-
-    private KeyedInput.Ordered toWriters(DataStream<RowData> input, @Nullable TableKey key, ProviderContext ids) {
-        if (key == null || key.rules().kind() == KeyRules.Kind.UNIQUE) {
-            return new KeyedInput.Ordered(inAnyOrder(input), null, false, false);
-        }
-        boolean mayUpdate = !onlyInserts() && !isBatch();
-        return new KeyedInput(table, rowType, key)
-                .ordered(input, !isBatch() && !plannerKnowsKey(), mayUpdate, job, ids);
-    }
-
-    private DataStream<RowData> inAnyOrder(DataStream<RowData> input) {
-        if (table.bucketing().isBucketed() && !RowEdits.DELETE.equals(edits)) {
-            return BucketShuffle.of(input, table, rowType);
-        }
-        // A batch job copies no rows anyway.
-        return isBatch() || options.contains(SinkOptions.PARALLELISM) ? input : BorrowedRows.of(input);
-    }
-
-    /** The partition that the statement names in full, spelt as its rows would spell it. */
-    private Optional<String> namedPartition() {
-        List<Column> keys = table.partitionKeys();
-        if (staticPartition.size() < keys.size()) {
-            return Optional.empty();
-        }
-        List<String> values = keys.stream()
-                .map(key -> StaticPartitions.spell(key, Objects.requireNonNull(staticPartition.get(key.name()))))
-                .toList();
-        return Optional.of(PartitionNames.of(keys, values));
-    }
-
-    /** Refuses the settings under which rows would be staged and never committed. */
-    private boolean commitsAtCheckpoints(DataStream<RowData> input, Upstream upstream) {
-        if (isBatch()) {
-            return false;
-        }
-        // The session's settings reach the environment only when the job is submitted.
-        boolean checkpointing = job.getOptional(CheckpointingOptions.CHECKPOINTING_INTERVAL)
-                .map(interval -> !interval.isZero())
-                .orElseGet(input.getExecutionEnvironment().getCheckpointConfig()::isCheckpointingEnabled);
-        SinkChecks.requireCommitsPossible(table, job, checkpointing, upstream.isEndless());
-        return checkpointing;
-    }
-
-    private boolean isBatch() {
-        return job.get(ExecutionOptions.RUNTIME_MODE) == RuntimeExecutionMode.BATCH;
+        return new SinkOperators(request(), input, step -> Optional.empty(), null)
+                .attach("Stage dead letters for " + table.name(), "Add dead letters to " + table.name());
     }
 
     /** The planner adds static values to each row, so only an overwrite without rows needs them. */
@@ -370,7 +155,7 @@ public final class HiveTableSink
     /** In batch mode the planner then sorts by partition, which makes for few, large stripes, and would reorder changes. */
     @Override
     public boolean requiresPartitionGrouping(boolean supportsGrouping) {
-        return supportsGrouping && key() == null && edits == null;
+        return supportsGrouping && request().key() == null && edits == null;
     }
 
     @Override
@@ -385,7 +170,7 @@ public final class HiveTableSink
 
     @Override
     public void applyOverwrite(boolean replaces) {
-        if (replaces && !isBatch()) {
+        if (replaces && !request().isBatch()) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "INSERT OVERWRITE of " + table.name() + " needs batch mode",

@@ -29,6 +29,7 @@ import org.apache.flink.table.connector.source.abilities.SupportsWatermarkPushDo
 import org.apache.flink.table.connector.source.lookup.LookupFunctionProvider;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.Factory;
@@ -45,6 +46,7 @@ public final class Plans {
      * A table without a connector is a source and a sink. The option 'changes' may be 'upsert', and
      * one with the option 'own-watermark' also takes its watermark over and serves lookups.
      */
+    @SuppressWarnings("deprecation") // Its successor takes no catalog object.
     public Plans(String... definitions) {
         flink.registerCatalog("c", new GenericInMemoryCatalog("c") {
             @Override
@@ -64,7 +66,7 @@ public final class Plans {
 
     private final class Tables implements DynamicTableSourceFactory, DynamicTableSinkFactory {
         @Override
-        public DynamicTableSource createDynamicTableSource(Context context) {
+        public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context context) {
             Map<String, String> options = context.getCatalogTable().getOptions();
             ChangelogMode changes =
                     "upsert".equals(options.get("changes")) ? ChangelogMode.upsert() : ChangelogMode.insertOnly();
@@ -72,7 +74,7 @@ public final class Plans {
         }
 
         @Override
-        public DynamicTableSink createDynamicTableSink(Context context) {
+        public DynamicTableSink createDynamicTableSink(DynamicTableFactory.Context context) {
             return new Target();
         }
 
@@ -149,7 +151,7 @@ public final class Plans {
         }
 
         @Override
-        public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
             return (DataStreamSinkProvider) (ids, input) -> {
                 sinkInput = input;
                 return input.sinkTo(new DiscardingSink<>());

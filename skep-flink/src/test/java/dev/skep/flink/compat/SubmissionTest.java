@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class SubmissionTest {
     @Test
+    @SuppressWarnings("deprecation") // Its successor takes no catalog object.
     void aCatalogCanTellCreateTableAsFromCreateTable() {
         Map<String, Boolean> fromQuery = new HashMap<>();
         TableEnvironment flink = TableEnvironment.create(EnvironmentSettings.inBatchMode());

@@ -52,6 +52,8 @@ public final class GaplessReader implements AutoCloseable {
     private static final Duration TOPIC_ID_PATIENCE = Duration.ofSeconds(5);
 
     /**
+     * What the table asks of its readers.
+     *
      * @param pinned where the run began, unless its table gives offsets
      * @param tombstoneMillis how long a tombstone is kept, if the table has deletes and a topic is compacted
      */

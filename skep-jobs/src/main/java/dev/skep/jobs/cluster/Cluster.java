@@ -26,8 +26,6 @@ import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.rest.messages.DashboardConfigurationHeaders;
-import org.apache.flink.runtime.rest.messages.EmptyMessageParameters;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobIDPathParameter;
 import org.apache.flink.runtime.rest.messages.JobMessageParameters;
@@ -146,12 +144,9 @@ public final class Cluster implements AutoCloseable {
         return address;
     }
 
+    /** From the overview, since Flink's client cannot read the dashboard's settings of every other release. */
     public String version() {
-        return await(client.sendRequest(
-                        DashboardConfigurationHeaders.getInstance(),
-                        EmptyMessageParameters.getInstance(),
-                        EmptyRequestBody.getInstance()))
-                .getFlinkVersion();
+        return await(client.getClusterOverview()).getVersion();
     }
 
     public JobDetailsInfo details(JobID job) {

@@ -2,6 +2,7 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.runtime.FlinkRelease;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.Target;
 import java.util.Optional;
@@ -13,11 +14,17 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** The way of a session's jobs to its target. A cluster is asked for only when there is a job, so DDL needs none. */
 public record Destination(Clusters clusters, Target target) {
-    /** The options that make Flink's own client submit there. */
+    /** The options that make Flink's own client submit there. Refuses a session cluster of another Flink. */
     public Configuration clientOptions() {
-        return target.isApplication()
-                ? new Configuration()
-                : clusters.at(target).clientOptions();
+        if (target.isApplication()) {
+            return new Configuration();
+        }
+        Cluster cluster = clusters.at(target);
+        if (!target.isLocal()) {
+            // Jobs are planned here, and their plans hold classes of this Flink.
+            FlinkRelease.requireSupported(cluster.version(), "the cluster at " + cluster.address());
+        }
+        return cluster.clientOptions();
     }
 
     /** The same, for a statement that asks the cluster about its jobs, or starts one by itself. */

@@ -15,7 +15,7 @@ import org.apache.flink.table.data.RowData;
 public final class Shuffles {
     /** Picks the task that gets a row. Each sending task has a copy of its own. */
     public interface Router extends Serializable {
-        /** @return from 0 to {@code tasks - 1} */
+        /** Returns an index from 0 to {@code tasks - 1}. */
         int taskOf(RowData row, int tasks);
     }
 

@@ -21,7 +21,7 @@ import org.apache.flink.util.OutputTag;
 public final class StepEdits {
     private StepEdits() {}
 
-    /** @param fixed false to let Flink choose another parallelism when it runs a batch job */
+    /** Unless the parallelism is fixed, Flink may choose another when it runs a batch job. */
     public static void setParallelism(PlanStep step, int parallelism, boolean fixed) {
         step.ofRows().setParallelism(parallelism, fixed);
     }
