@@ -66,18 +66,20 @@ final class CheckCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
-        try (HistoryDatabase history = workspace.history(options)) {
+    void run(CommandContext context) {
+        try (HistoryDatabase history = context.history(options.config())) {
             if (since != null) {
                 print(
-                        workspace,
+                        context,
                         history.since(
                                 CheckResult.KEPT, CleanProcedure.ago(since).toEpochMilli()));
                 return;
             }
             CheckPlan plan = file == null
                     ? CheckPlan.USUAL
-                    : Checking.read(workspace, options, file).plan().withoutDefaults();
+                    : Checking.read(context.workspace(), options.config(), file)
+                            .plan()
+                            .withoutDefaults();
             if (!plan.defaults()
                     && plan.ofTables().isEmpty()
                     && plan.ofRows().isEmpty()
@@ -87,7 +89,7 @@ final class CheckCommand extends HomeCommand {
                         file + " has nothing under 'checks'",
                         "Without a file, every table gets the usual checks.");
             }
-            List<CheckResult> results = results(new Checking(workspace, options, history), plan);
+            List<CheckResult> results = results(new Checking(context.workspace(), options.config(), history), plan);
             history.inTransaction(() -> results.forEach(result -> {
                 boolean mended = history.get(CheckResult.ONE_OFF, result.check())
                         .filter(CheckResult::faulty)
@@ -99,7 +101,7 @@ final class CheckCommand extends HomeCommand {
                 }
             }));
             history.forgetExpired();
-            report(workspace, results);
+            report(context, results);
         }
     }
 
@@ -115,7 +117,7 @@ final class CheckCommand extends HomeCommand {
         }
         if (plan.defaults() || !plan.idle().isEmpty()) {
             results.addAll(orError(
-                    "the jobs", () -> JobChecks.of(Checking.freshJobs(checking.workspace(), options), plan)));
+                    "the jobs", () -> JobChecks.of(Checking.freshJobs(checking.workspace(), checking.config()), plan)));
         }
         try (Interruption.Listening listening = console().interruption().listen()) {
             for (Check<RowRule> check : plan.ofRows()) {
@@ -142,7 +144,7 @@ final class CheckCommand extends HomeCommand {
         }
     }
 
-    private void report(Workspace workspace, List<CheckResult> all) {
+    private void report(CommandContext context, List<CheckResult> all) {
         List<CheckResult> results = all.stream()
                 .filter(result -> result.faulty() || !result.kind().equals("monitor"))
                 .toList();
@@ -157,7 +159,7 @@ final class CheckCommand extends HomeCommand {
         try {
             // The faults come last, where the eye is.
             print(
-                    workspace,
+                    context,
                     results.stream()
                             .sorted(Comparator.comparing(CheckResult::faulty))
                             .toList());
@@ -172,11 +174,10 @@ final class CheckCommand extends HomeCommand {
         }
     }
 
-    private void print(Workspace workspace, List<CheckResult> results) {
+    private void print(CommandContext context, List<CheckResult> results) {
         List<String> columns = List.of("status", "check", "message", "time", "kind", "subject");
         int shown = format != Format.TABLE ? columns.size() : since == null ? 3 : 4;
-        workspace
-                .printer()
+        context.printer()
                 .accept(
                         columns.subList(0, shown),
                         results.stream()

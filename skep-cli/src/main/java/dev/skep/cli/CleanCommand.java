@@ -1,8 +1,10 @@
 package dev.skep.cli;
 
 import dev.skep.flink.procedure.CleanProcedure;
+import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.AbandonedRuns;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.script.SourceText;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -34,11 +36,11 @@ final class CleanCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         Instant before = CleanProcedure.ago(olderThan);
         AbandonedRuns runs;
-        try (Clusters clusters = workspace.clusters()) {
-            runs = AbandonedRuns.sweep(workspace.home().runs(), clusters, before, delete);
+        try (Clusters clusters = context.options().clusters(SessionConfig.of(SessionConfig.Mode.STREAMING))) {
+            runs = AbandonedRuns.sweep(context.home().runs(), clusters, before, delete);
         }
         String spared = String.join(", ", runs.tablesInUse());
         if (!spared.isEmpty()) {
@@ -54,12 +56,16 @@ final class CleanCommand extends HomeCommand {
                     run.bytes(),
                     delete));
         }
-        Session.call(
-                workspace,
-                options,
-                new SourceText("clean", "CALL sys.clean('${age}', " + delete + ", '${spared}')"),
-                Map.of("age", olderThan, "spared", spared),
-                (runner, call) -> runner.collect(call, rows::add));
-        workspace.printer().accept(List.of("table", "kind", "name", "last_used", "bytes", "deleted"), rows);
+        // The arguments are variables, so that they stay text.
+        SessionConfig config =
+                options.config().withDialect(Dialect.FLINK).withVariables(Map.of("age", olderThan, "spared", spared));
+        try (SqlSession session = new SqlSession(context.workspace(), config, console())) {
+            session.execute(
+                            new SourceText("clean", "CALL sys.clean('${age}', " + delete + ", '${spared}')"),
+                            console(),
+                            columns -> row -> rows.add(new ArrayList<>(row)))
+                    .await();
+        }
+        context.printer().accept(List.of("table", "kind", "name", "last_used", "bytes", "deleted"), rows);
     }
 }

@@ -1,7 +1,8 @@
 package dev.skep.cli;
 
+import dev.skep.hiveql.Dialect;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.script.SourceText;
-import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,12 +24,17 @@ final class CompactCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    void run(Workspace workspace) {
-        Session.call(
-                workspace,
-                options,
-                new SourceText("compact", "CALL sys.compact('${table}', '${partition}', '${type}')"),
-                Map.of("table", table, "partition", partition, "type", major ? "major" : "minor"),
-                (runner, call) -> runner.run(List.of(call)));
+    void run(CommandContext context) {
+        // The arguments are variables, so that they stay text.
+        SessionConfig config = options.config()
+                .withDialect(Dialect.FLINK)
+                .withVariables(Map.of("table", table, "partition", partition, "type", major ? "major" : "minor"));
+        try (SqlSession session = new SqlSession(context.workspace(), config, console())) {
+            session.execute(
+                            new SourceText("compact", "CALL sys.compact('${table}', '${partition}', '${type}')"),
+                            console(),
+                            context.printer())
+                    .await();
+        }
     }
 }

@@ -8,14 +8,14 @@ import dev.skep.core.metastore.Databases;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Interruption;
-import dev.skep.jobs.run.RunJournal;
 import dev.skep.local.Service;
 import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.MaterializedTable;
-import dev.skep.ops.materialized.Reconciliation;
 import dev.skep.ops.sql.PartitionScope;
-import dev.skep.sql.run.ScriptRunner;
+import dev.skep.sql.config.Environment;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +24,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -45,24 +46,23 @@ final class DemoCommand extends HomeCommand {
     SessionOptions.Hive hive = new SessionOptions.Hive();
 
     @Override
-    void run(Workspace workspace) {
-        SessionOptions options = new SessionOptions();
-        options.hive = hive;
-        options.embedded = true;
-        options.variables.put("shop", DATABASE);
-        try (Session session = new Session(workspace, options, SessionOptions.Mode.STREAMING)) {
-            workspace.services().start(Service.FLINK);
-            session.open(session.draft(script("shop.sql")));
-            String database = freeDatabase(session.engine().metastore());
-            options.variables.put("shop", database);
-            try (ScriptRunner runner = session.runnerThatStays();
-                    Interruption.Listening listening = console().interruption().listen()) {
-                new Story(workspace, session, runner, database).tell();
-            }
-            console()
-                    .progress("To look at the tables:\n  skep sql -e \"SELECT * FROM %s.ads_revenue\"%s"
-                            .formatted(database, home == null ? "" : " --home '" + home + "'"));
+    void run(CommandContext context) {
+        SessionConfig config = SessionConfig.of(SessionConfig.Mode.STREAMING).withHive(hive.location(true));
+        Workspace workspace = context.workspace().with(Environment.NONE);
+        context.services().start(Service.FLINK, Service.KAFKA);
+        String database;
+        try (MetastoreConnection metastore =
+                new MetastoreConnection(new EnvironmentOptions(workspace).settings(config))) {
+            database = freeDatabase(metastore);
         }
+        try (SqlSession session = new SqlSession(workspace, config.withVariables(Map.of("shop", database)), console());
+                Interruption.Listening listening = console().interruption().listen()) {
+            session.connect();
+            new Story(context, session, database).tell();
+        }
+        console()
+                .progress("To look at the tables:\n  skep sql -e \"SELECT * FROM %s.ads_revenue\"%s"
+                        .formatted(database, home == null ? "" : " --home '" + home + "'"));
     }
 
     /** Each demo gets a database of its own, so it never has to drop or add to a table. */
@@ -84,18 +84,17 @@ final class DemoCommand extends HomeCommand {
     }
 
     private final class Story {
-        private final Workspace workspace;
-        private final Session session;
-        private final ScriptRunner runner;
+        private final CommandContext context;
+        private final SqlSession session;
         private final String database;
         private final Refreshes refreshes;
 
-        Story(Workspace workspace, Session session, ScriptRunner runner, String database) {
-            this.workspace = workspace;
+        Story(CommandContext context, SqlSession session, String database) {
+            this.context = context;
             this.session = session;
-            this.runner = runner;
+
             this.database = database;
-            this.refreshes = new Refreshes(session, console());
+            this.refreshes = session.refreshes();
         }
 
         void tell() {
@@ -111,12 +110,12 @@ final class DemoCommand extends HomeCommand {
                 MaterializedTable sales = table("dws_sales");
                 PartitionScope yesterday = PartitionScope.parse(sales.table(), List.of(YESTERDAY));
                 console().progress("4. skep reconcile " + sales.name() + " --partition " + YESTERDAY);
-                reconcile(sales, yesterday, Verdict.State.DIFFERENT);
+                reconcileYesterday(sales, Verdict.State.DIFFERENT);
                 console().progress("5. skep refresh " + sales.name() + " --partition " + YESTERDAY + " --downstream");
                 Refreshes.report(refreshes.refresh(sales, yesterday), console());
                 sales.downstream().forEach(above -> Refreshes.report(refreshes.follow(above, yesterday), console()));
                 console().progress("6. Yesterday is final, and today is still live");
-                reconcile(sales, yesterday, Verdict.State.EQUAL);
+                reconcileYesterday(sales, Verdict.State.EQUAL);
                 show("SELECT * FROM ads_revenue ORDER BY dt");
             } finally {
                 tables().forEach(table ->
@@ -125,7 +124,7 @@ final class DemoCommand extends HomeCommand {
         }
 
         private void run(SourceText script) {
-            runner.runTyped(session.reader(RunJournal.newId()).read(script));
+            session.executeInteractively(script, console(), context.printer()).await();
             if (console().interruption().isRequested()) {
                 throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
             }
@@ -136,11 +135,11 @@ final class DemoCommand extends HomeCommand {
         }
 
         private MaterializedTable table(String name) {
-            return MaterializedTable.get(session.engine().metastore(), new TableName(database, name));
+            return MaterializedTable.get(session.metastore(), new TableName(database, name));
         }
 
         private List<MaterializedTable> tables() {
-            return MaterializedTable.all(session.engine().metastore()).stream()
+            return MaterializedTable.all(session.metastore()).stream()
                     .filter(table -> table.name().database().equals(database))
                     .toList();
         }
@@ -167,18 +166,12 @@ final class DemoCommand extends HomeCommand {
             }
         }
 
-        private void reconcile(MaterializedTable table, PartitionScope scope, Verdict.State expected) {
-            try (SessionSql sql = SessionSql.of(session, table)) {
-                List<Verdict> verdicts = new Reconciliation(
-                                table,
-                                sql,
-                                new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 3),
-                                refreshes.caughtUp(table))
-                        .run(scope);
-                VerdictOutput.print(verdicts, workspace.printer(), format);
-                if (verdicts.stream().anyMatch(verdict -> verdict.state() != expected)) {
-                    throw failure(table.name() + " should have been found " + expected);
-                }
+        private void reconcileYesterday(MaterializedTable table, Verdict.State expected) {
+            List<Verdict> verdicts = session.reconciler(new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 3))
+                    .judge(table.name(), List.of(YESTERDAY), null, false);
+            VerdictOutput.print(verdicts, context.printer(), format);
+            if (verdicts.stream().anyMatch(verdict -> verdict.state() != expected)) {
+                throw failure(table.name() + " should have been found " + expected);
             }
         }
 
@@ -186,7 +179,7 @@ final class DemoCommand extends HomeCommand {
             return new SkepException(
                     ErrorCode.JOB_FAILED,
                     what,
-                    "The logs are in " + workspace.home().logs());
+                    "The logs are in " + context.home().logs());
         }
     }
 }

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.flink.util.FileUtils;
+import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -80,29 +80,29 @@ final class DoctorCommand extends HomeCommand {
     }
 
     @Override
-    Workspace open(Console console) {
+    CommandContext open(Console console) {
         try {
             return super.open(console);
         } catch (SkepException e) {
             unusable = Optional.of(e);
-            return new Workspace(
+            return new CommandContext(
                     Home.open(scratchHome()), Optional.empty(), console, new Printer(console.out(), format, !noHeader));
         }
     }
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         List<Finding> findings = new ArrayList<>();
         try {
-            examine(workspace, findings);
+            examine(context, findings);
         } finally {
             scratchHome.ifPresent(directory -> {
-                workspace.services().close();
-                FileUtils.deleteDirectoryQuietly(directory.toFile());
+                context.services().close();
+                FileUtils.deleteQuietly(directory.toFile());
             });
         }
         try {
-            print(workspace, findings);
+            print(context, findings);
         } catch (OutputClosedException e) {
             // The exit status is the result that matters.
         }
@@ -114,14 +114,14 @@ final class DoctorCommand extends HomeCommand {
         }
     }
 
-    private void examine(Workspace workspace, List<Finding> findings) {
+    private void examine(CommandContext context, List<Finding> findings) {
         if (unusable.isPresent()) {
             findings.add(Finding.of(SiteProbes.CHECK, unusable.get(), "Mend that, and the rest can be examined."));
             return;
         }
         List<String> lower =
                 databases.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-        findings.addAll(new Examination(workspace, options)
+        findings.addAll(new Examination(context.workspace(), options.config())
                 .run(
                         scripts,
                         Optional.ofNullable(flinkHome)
@@ -129,14 +129,17 @@ final class DoctorCommand extends HomeCommand {
                                 .map(console().workingDirectory()::resolve),
                         lower));
         if (smoke && findings.stream().noneMatch(finding -> finding.status() == Finding.Status.FAIL)) {
-            SmokeTest test =
-                    new SmokeTest(workspace, options, lower.stream().findFirst().orElse("default"));
+            SmokeTest test = new SmokeTest(
+                    context.workspace(),
+                    options.config(),
+                    console(),
+                    lower.stream().findFirst().orElse("default"));
             findings.addAll(Probe.runAll(
                     List.of(new Probe("smoke", "the job that writes " + test.table(), test::run)), SMOKE_LIMIT));
         }
     }
 
-    private void print(Workspace workspace, List<Finding> findings) {
+    private void print(CommandContext context, List<Finding> findings) {
         List<List<String>> rows = findings.stream()
                 .map(finding -> List.of(
                         finding.status().name().toLowerCase(Locale.ROOT),
@@ -145,18 +148,16 @@ final class DoctorCommand extends HomeCommand {
                         Secrets.hide(finding.fix())))
                 .toList();
         if (format != Format.TABLE) {
-            workspace.printer().accept(List.of("status", "check", "detail", "fix"), rows);
+            context.printer().accept(List.of("status", "check", "detail", "fix"), rows);
             return;
         }
         for (List<String> row : rows) {
-            workspace
-                    .printer()
+            context.printer()
                     .printText("%-4s  %-13s  %s"
                             .formatted(row.get(0), row.get(1), row.get(2))
                             .replaceAll("\\p{Cc}", " "));
             if (!row.get(3).isEmpty()) {
-                workspace
-                        .printer()
+                context.printer()
                         .printText("%21s%s".formatted("fix: ", row.get(3)).replaceAll("\\p{Cc}", " "));
             }
         }

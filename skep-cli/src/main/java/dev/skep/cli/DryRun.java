@@ -2,6 +2,7 @@ package dev.skep.cli;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.error.StatementException;
 import dev.skep.sql.script.SourceText;
@@ -18,12 +19,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Checks scripts against the catalog, each in a session of its own, and changes nothing. */
-record DryRun(Workspace workspace, SessionOptions options, SessionOptions.Mode mode) {
+record DryRun(CommandContext context, SessionConfig config) {
     private static final Pattern SCRIPT = Pattern.compile("(?i).*\\.(sql|hql|q)");
 
     /** Lists every statement that would not run, in a script or in those of a folder. */
     void list(String given) {
-        Path path = workspace.console().workingDirectory().resolve(given);
+        Path path = context.console().workingDirectory().resolve(given);
         List<Path> scripts = Files.isDirectory(path) ? scriptsIn(path) : List.of(path);
         List<List<Object>> problems = new ArrayList<>();
         for (Path script : scripts) {
@@ -44,7 +45,7 @@ record DryRun(Workspace workspace, SessionOptions options, SessionOptions.Mode m
                     List.of(name, failure.location().line(), failure.location().column(), firstLine(failure))));
         }
         if (!problems.isEmpty()) {
-            workspace.printer().accept(List.of("file", "line", "column", "problem"), problems);
+            context.printer().accept(List.of("file", "line", "column", "problem"), problems);
             throw new SkepException(
                     ErrorCode.INVALID_SQL,
                     "%d of %d scripts would not run"
@@ -55,8 +56,7 @@ record DryRun(Workspace workspace, SessionOptions options, SessionOptions.Mode m
                                             .count(),
                                     scripts.size()));
         }
-        workspace
-                .console()
+        context.console()
                 .progress("No problem in %d script%s".formatted(scripts.size(), scripts.size() == 1 ? "" : "s"));
     }
 
@@ -81,7 +81,7 @@ record DryRun(Workspace workspace, SessionOptions options, SessionOptions.Mode m
 
     /** @param passed gets each statement that would run, in Flink SQL */
     void check(SourceText script, Consumer<Step> passed, Consumer<StatementException> failed) {
-        try (Session session = new Session(workspace, options, mode)) {
+        try (SqlSession session = new SqlSession(context.workspace(), config, context.console())) {
             session.rehearse(script, passed, failed);
         }
     }

@@ -5,9 +5,9 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
-import dev.skep.local.Service;
 import dev.skep.ops.doctor.CleanerProbes;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.JobAdvice;
@@ -20,6 +20,8 @@ import dev.skep.ops.doctor.TableProbes;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.FlinkOptions;
 import dev.skep.sql.config.HiveOptions;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.Step;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -47,18 +49,18 @@ final class Examination {
     private static final Duration FOR_TABLES = Duration.ofSeconds(16);
 
     private final Workspace workspace;
-    private final SessionOptions options;
-    private final Site site;
+    private final SessionConfig config;
+    private final EnvironmentOptions environment;
     private final Instant start = Instant.now();
     private final CompletableFuture<Optional<HiveSettings>> settings = new CompletableFuture<>();
     private final CompletableFuture<List<HiveSettings>> answering = new CompletableFuture<>();
 
     private volatile boolean unreadable;
 
-    Examination(Workspace workspace, SessionOptions options) {
+    Examination(Workspace workspace, SessionConfig config) {
         this.workspace = workspace;
-        this.options = options;
-        this.site = workspace.site();
+        this.config = config;
+        this.environment = new EnvironmentOptions(workspace);
     }
 
     List<Finding> run(List<String> scripts, Optional<Path> flinkHome, List<String> databases) {
@@ -81,7 +83,7 @@ final class Examination {
                         metastore -> new TableProbes(metastore, left(FOR_TABLES)).run(databases)),
                 new Probe("checkpoints", "the checkpoints' file system", this::checkpoints),
                 new Probe("flink", "Flink", this::flink)));
-        InstallationProbes installation = new InstallationProbes(workspace.console());
+        InstallationProbes installation = new InstallationProbes(workspace);
         probes.add(new Probe("hadoop", "$HADOOP_HOME", installation::hadoop));
         flinkHome.ifPresent(
                 home -> probes.add(new Probe("jars", "--flink-home or $FLINK_HOME", () -> installation.flink(home))));
@@ -89,7 +91,7 @@ final class Examination {
             probes.add(new Probe(
                     "script",
                     script,
-                    () -> new ScriptProbes(workspace, options, script)
+                    () -> new ScriptProbes(workspace, config, script)
                             .run(() -> answering.join().stream().findFirst(), () -> left(LIMIT.minusSeconds(1)))));
         }
         Set<String> said = new HashSet<>();
@@ -116,20 +118,24 @@ final class Examination {
     }
 
     private boolean isEmbeddedAndDown() {
-        return site.hive(options).isEmpty()
-                && workspace.services().running().stream().noneMatch(running -> running.service() == Service.METASTORE);
+        return environment.hive(config).isEmpty()
+                && workspace
+                        .services()
+                        .addressIfRunning(EmbeddedServices.Kind.METASTORE)
+                        .isEmpty();
     }
 
     private List<Finding> configuration() {
         try {
-            options.settings.forEach(
-                    (key, value) -> HiveOptions.check(new Step.Setting(key, value), options.dialect, warning -> {}));
+            config.settings()
+                    .forEach((key, value) ->
+                            HiveOptions.check(new Step.Setting(key, value), config.dialect(), warning -> {}));
             if (isEmbeddedAndDown()) {
                 return List.of(Finding.pass(
                         SiteProbes.CHECK,
                         "the embedded Hive, which starts when it is needed. After 'skep up' it is examined too"));
             }
-            HiveSettings read = site.settings(site.hive(options), workspace.services());
+            HiveSettings read = environment.settings(config);
             settings.complete(Optional.of(read));
             return SiteProbes.of(read, FlinkOptions::inPlaceOf);
         } catch (SkepException e) {
@@ -197,13 +203,13 @@ final class Examination {
 
     private List<Finding> checkpoints() throws IOException {
         List<Finding> findings = new ArrayList<>();
-        for (Environment.Jobs jobs : new LinkedHashSet<>(
-                List.of(site.environment().streaming(), site.environment().batch()))) {
-            Target target = options.where.in(jobs);
+        for (Environment.Jobs jobs : new LinkedHashSet<>(List.of(
+                workspace.environment().streaming(), workspace.environment().batch()))) {
+            Target target = config.targetOf(jobs);
             String key = CheckpointingOptions.CHECKPOINTS_DIRECTORY.key();
             Optional<String> given = Optional.ofNullable(
-                    options.settings.getOrDefault(key, jobs.options().get(key)));
-            boolean needed = jobs.equals(site.environment().streaming()) || target.isApplication();
+                    config.settings().getOrDefault(key, jobs.options().get(key)));
+            boolean needed = jobs.equals(workspace.environment().streaming()) || target.isApplication();
             if (needed
                     && !target.isOnThisMachine()
                     && given.filter(place -> !place.startsWith("file:")).isEmpty()) {
@@ -214,7 +220,7 @@ final class Examination {
                         "Give 'checkpoints' in skep.yaml a place on HDFS or S3.");
                 findings.add(given.isPresent() ? local.asWarning() : local);
             } else if (given.isPresent()
-                    && (settings.join().isPresent() || site.hive(options).isEmpty())) {
+                    && (settings.join().isPresent() || environment.hive(config).isEmpty())) {
                 findings.addAll(StorageProbes.directory(
                         "checkpoints", settings.join().orElseGet(HiveSettings::empty), given.get()));
             }
@@ -224,10 +230,10 @@ final class Examination {
 
     private List<Finding> flink() {
         List<Finding> findings = new ArrayList<>();
-        try (Clusters clusters = Checking.clusters(workspace, options)) {
+        try (Clusters clusters = environment.clusters(config)) {
             for (Target target : new LinkedHashSet<>(List.of(
-                    options.where.in(site.environment().streaming()),
-                    options.where.in(site.environment().batch())))) {
+                    config.targetOf(workspace.environment().streaming()),
+                    config.targetOf(workspace.environment().batch())))) {
                 if (target.isApplication()) {
                     clusters.requireManager(target);
                 }
@@ -239,7 +245,7 @@ final class Examination {
                                         clusters.at(clusters.resolve(target)).version(), target.name()));
             }
         }
-        findings.addAll(JobAdvice.of(Checking.freshJobs(workspace, options), this::bucketsOf));
+        findings.addAll(JobAdvice.of(Checking.freshJobs(workspace, config), this::bucketsOf));
         return findings;
     }
 

@@ -50,7 +50,10 @@ abstract class HomeCommand implements Callable<Integer> {
     /** Checks what picocli cannot, before the home is touched. */
     void checkUsage() {}
 
-    abstract void run(Workspace workspace);
+    abstract void run(CommandContext context);
+
+    /** Is told of the failure that ends the command, after its report. */
+    void failed(Throwable failure) {}
 
     @Override
     public final Integer call() {
@@ -59,11 +62,11 @@ abstract class HomeCommand implements Callable<Integer> {
         }
         checkUsage();
         Console console = console();
-        try (Workspace workspace = open(console)) {
+        try (CommandContext context = open(console)) {
             try {
-                run(workspace);
+                run(context);
             } catch (RuntimeException e) {
-                throw workspace.services().explain(e);
+                throw context.services().explain(e);
             }
             return ExitCode.OK;
         } catch (OutputClosedException e) {
@@ -71,17 +74,18 @@ abstract class HomeCommand implements Callable<Integer> {
         } catch (RuntimeException | LinkageError | AssertionError | VirtualMachineError e) {
             // Calcite reports some faults in SQL as errors.
             console.progress(ErrorReport.of(e, verbose));
+            failed(e);
             return ExitCode.SOFTWARE;
         }
     }
 
-    Workspace open(Console console) {
+    CommandContext open(Console console) {
         Optional<ProjectFile> project = project(console);
         Path directory = Optional.ofNullable(home)
                 .map(Path::of)
                 .or(() -> project.flatMap(ProjectFile::home))
                 .orElseGet(() -> Path.of(console.variable("SKEP_HOME").orElse(".skep")));
-        return new Workspace(
+        return new CommandContext(
                 homeAt(console.workingDirectory().resolve(directory)),
                 project,
                 console,

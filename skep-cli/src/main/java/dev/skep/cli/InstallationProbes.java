@@ -1,11 +1,11 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.Console;
 import dev.skep.core.SkepException;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.LibraryProbes;
 import dev.skep.ops.doctor.SiteProbes;
 import dev.skep.sql.config.FlinkOptions;
+import dev.skep.sql.config.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +18,10 @@ import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.hadoop.util.VersionInfo;
 
 /** The Flink and the Hadoop that are installed on this machine. */
-record InstallationProbes(Console console) {
+record InstallationProbes(Workspace workspace) {
     List<Finding> hadoop() throws IOException {
-        Optional<Path> jars = console.variable("HADOOP_HOME")
+        Optional<Path> jars = workspace
+                .processVariable("HADOOP_HOME")
                 .map(home -> Path.of(home, "share", "hadoop", "common"))
                 .filter(Files::isDirectory);
         return jars.isPresent()

@@ -13,12 +13,11 @@ final class JobsCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
-    void run(Workspace workspace) {
-        try (Clusters clusters = workspace.clusters()) {
-            List<Runs.Job> jobs =
-                    new Runs(workspace.home().runs(), clusters).jobs(where.ofStreams(workspace, clusters));
-            workspace
-                    .printer()
+    void run(CommandContext context) {
+        try (Clusters clusters = context.options().clusters(where.config())) {
+            List<Runs.Job> jobs = new Runs(context.home().runs(), clusters)
+                    .jobs(context.options().targetOfStreams(where.config(), clusters));
+            context.printer()
                     .accept(
                             List.of("name", "state", "statement", "job"),
                             jobs.stream()

@@ -1,6 +1,7 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
+import dev.skep.local.Home;
 import dev.skep.local.KeeperProcess;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
@@ -15,9 +16,8 @@ final class KeepCommand extends HomeCommand {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     /** Runs this command in the background, unless that is being done. */
-    static void launch(Workspace workspace) {
-        new KeeperProcess(workspace.home())
-                .launch(Skep.class, "keep", "--home", workspace.home().root().toString());
+    static void launch(Home home) {
+        new KeeperProcess(home).launch(Skep.class, "keep", "--home", home.root().toString());
     }
 
     /** Each table knows its own environment. */
@@ -27,15 +27,15 @@ final class KeepCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
-        Services services = workspace.services();
-        new KeeperProcess(workspace.home()).become(() -> {
+    void run(CommandContext context) {
+        Services services = context.services();
+        new KeeperProcess(context.home()).become(() -> {
             if (!services.isHeld()) {
                 return;
             }
             // With these leases, they wait for the last savepoint.
             services.start(Service.METASTORE, Service.FLINK);
-            try (Keeper keeper = new Keeper(workspace)) {
+            try (Keeper keeper = new Keeper(context.workspace(), console())) {
                 while (services.isHeld()) {
                     keeper.round();
                     LockSupport.parkNanos(POLL_INTERVAL.toNanos());

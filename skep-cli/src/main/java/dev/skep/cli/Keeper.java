@@ -14,6 +14,8 @@ import dev.skep.ops.materialized.Refresh;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.error.ErrorReport;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,28 +35,28 @@ final class Keeper implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofSeconds(2);
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-    /** The pause doubles with each fault, until there has been none for a while. */
-    private record Setback(Instant time, Duration pause) {}
+    /** The pause doubles with each fault, until there has been no fault for a while. */
+    private record Backoff(Instant time, Duration pause) {}
 
     private final Workspace workspace;
-    private final Caller console;
+    private final Caller caller;
     private final Map<List<Object>, Session> sessions = new HashMap<>();
-    private final Map<String, Setback> setbacks = new HashMap<>();
+    private final Map<String, Backoff> backoffs = new HashMap<>();
     private Instant nextRound = Instant.MIN;
 
-    Keeper(Workspace workspace) {
+    Keeper(Workspace workspace, Caller caller) {
         this.workspace = workspace;
-        this.console = workspace.caller();
+        this.caller = caller;
     }
 
-    /** Does nothing if the last was just now. One table's fault is reported, and holds up no other. */
+    /** Skips the round if the previous one has only just run. One table's fault is reported, and holds up no other table. */
     void round() {
         if (Instant.now().isBefore(nextRound)) {
             return;
         }
-        for (KeptRun.Charge charge : KeptRun.charges(workspace.home().runs())) {
-            Setback last = setbacks.get(charge.definition());
-            if (console.interruption().isRequested()
+        for (KeptRun.Charge charge : KeptRun.charges(workspace.runs())) {
+            Backoff last = backoffs.get(charge.definition());
+            if (caller.interruption().isRequested()
                     || (last != null && Instant.now().isBefore(last.time().plus(last.pause())))) {
                 continue;
             }
@@ -74,15 +76,15 @@ final class Keeper implements AutoCloseable {
     }
 
     private void visit(KeptRun.Charge charge) {
-        Session session = sessions.computeIfAbsent(placeOf(charge), place -> Session.keeping(workspace, charge));
-        KeptRun.tryOpen(workspace.home().runs(), charge.table(), session.clusters())
-                .ifPresent(opened -> {
-                    try (KeptRun run = opened) {
-                        if (run.charge().equals(Optional.of(charge))) {
-                            visit(session, charge, run);
-                        }
-                    }
-                });
+        Session session =
+                sessions.computeIfAbsent(placeOf(charge), place -> Session.keeping(workspace, charge, caller));
+        KeptRun.tryOpen(workspace.runs(), charge.table(), session.clusters()).ifPresent(opened -> {
+            try (KeptRun run = opened) {
+                if (run.charge().equals(Optional.of(charge))) {
+                    visit(session, charge, run);
+                }
+            }
+        });
     }
 
     private void visit(Session session, KeptRun.Charge charge, KeptRun run) {
@@ -97,7 +99,7 @@ final class Keeper implements AutoCloseable {
                 var unused = run.stop();
                 throw MaterializedFaults.renamed(charge.table(), newName.get());
             }
-            console.progress(charge.table() + " has been dropped, and is no longer kept.");
+            caller.progress(charge.table() + " has been dropped, and is no longer kept.");
             run.giveUp();
             return;
         }
@@ -108,7 +110,7 @@ final class Keeper implements AutoCloseable {
             });
         }
         try {
-            attend(session, table.get(), run, console);
+            attend(session, table.get(), run, caller);
         } catch (RuntimeException | AssertionError e) {
             publishFault(table.get(), e);
             throw e;
@@ -118,39 +120,39 @@ final class Keeper implements AutoCloseable {
     /** Beside the table, where SHOW MATERIALIZED TABLES and the checks of any home find it. */
     private void publishFault(MaterializedTable table, Throwable fault) {
         try {
-            if (!console.interruption().isRequested()) {
+            if (!caller.interruption().isRequested()) {
                 table.progress().noteFailure(ErrorReport.brief(fault));
             }
         } catch (IOException | SkepException e) {
-            console.warn("could not record the failure of " + table.name() + ": " + ErrorReport.brief(e));
+            caller.warn("could not record the failure of " + table.name() + ": " + ErrorReport.brief(e));
         }
     }
 
     private void noteFault(KeptRun.Charge charge, Throwable fault) {
         Instant now = Instant.now();
-        Duration pause = Optional.ofNullable(setbacks.get(charge.definition()))
+        Duration pause = Optional.ofNullable(backoffs.get(charge.definition()))
                 .filter(last -> now.isBefore(last.time().plus(LONGEST_PAUSE.multipliedBy(2))))
                 .map(last -> Collections.min(List.of(last.pause().multipliedBy(2), LONGEST_PAUSE)))
                 .orElse(INTERVAL);
-        setbacks.put(charge.definition(), new Setback(now, pause));
-        console.progress("%s %s will be tried again:%n%s"
+        backoffs.put(charge.definition(), new Backoff(now, pause));
+        caller.progress("%s %s will be tried again:%n%s"
                 .formatted(now.truncatedTo(ChronoUnit.SECONDS), charge.table(), ErrorReport.of(fault, false)));
     }
 
     /** Does what is due for one table. */
-    static void attend(Session session, MaterializedTable table, KeptRun run, Caller console) {
+    static void attend(Session session, MaterializedTable table, KeptRun run, Caller caller) {
         MaterializedDefinition definition = table.definition();
         Instant now = Instant.now();
         if (definition.suspended()) {
             if (run.stop()) {
-                console.progress(table.name() + ": suspended");
+                caller.progress(table.name() + ": suspended");
             }
         } else if (!definition.continuous()) {
             if (new Schedule(table).isDueAt(now)) {
-                try (SessionSql sql = SessionSql.of(session, table)) {
+                try (SessionBatchSql sql = SessionBatchSql.of(session, table)) {
                     Refresh.Result result = new Refresh(table, sql).runScheduled(now);
-                    Refreshes.report(result.outcomes(), console);
-                    Refreshes.describeKept(table, result).forEach(console::warn);
+                    Refreshes.report(result.outcomes(), caller);
+                    Refreshes.describeKept(table, result).forEach(caller::warn);
                 }
             }
         } else {
@@ -160,25 +162,25 @@ final class Keeper implements AutoCloseable {
                 }
             }
             if (!table.table().isPartitioned()) {
-                refreshIfSealedWhole(session, table, console);
+                refreshIfSealedWhole(session, table, caller);
             }
         }
     }
 
     /** The stream has no part of such a table left, so only refreshes can keep it current. */
-    private static void refreshIfSealedWhole(Session session, MaterializedTable table, Caller console) {
+    private static void refreshIfSealedWhole(Session session, MaterializedTable table, Caller caller) {
         Seals seals = table.seals();
         boolean due = seals.partitions().values().stream()
                 .anyMatch(seal -> Instant.now()
                         .isAfter(Instant.ofEpochMilli(seal.epochMillis())
                                 .plus(table.definition().freshness())));
         if (due && !LateArrivals.of(table, seals).isEmpty()) {
-            try (SessionSql sql = SessionSql.of(session, table)) {
+            try (SessionBatchSql sql = SessionBatchSql.of(session, table)) {
                 Refreshes.report(
                         new Refresh(table, sql)
                                 .run(PartitionScope.ALL, Refresh.Consent.NONE)
                                 .outcomes(),
-                        console);
+                        caller);
             }
         }
     }
@@ -187,15 +189,15 @@ final class Keeper implements AutoCloseable {
     @Override
     public void close() {
         sessions.values().forEach(Session::close);
-        for (KeptRun.Charge charge : KeptRun.charges(workspace.home().runs())) {
-            try (Clusters clusters = new Site(ProjectFile.environmentOf(charge), workspace.console())
-                            .clusters(workspace.services());
-                    KeptRun run = KeptRun.open(workspace.home().runs(), charge.table(), clusters)) {
+        for (KeptRun.Charge charge : KeptRun.charges(workspace.runs())) {
+            try (Clusters clusters = new EnvironmentOptions(workspace.with(ProjectFile.environmentOf(charge)))
+                            .clusters(SessionConfig.of(SessionConfig.Mode.STREAMING));
+                    KeptRun run = KeptRun.open(workspace.runs(), charge.table(), clusters)) {
                 if (run.stop()) {
-                    console.progress(charge.table() + ": stopped");
+                    caller.progress(charge.table() + ": stopped");
                 }
             } catch (SkepException e) {
-                console.warn("could not stop the stream of " + charge.table() + ": " + e.getMessage());
+                caller.warn("could not stop the stream of " + charge.table() + ": " + e.getMessage());
             }
         }
     }

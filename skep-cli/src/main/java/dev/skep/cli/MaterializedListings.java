@@ -15,6 +15,8 @@ import dev.skep.ops.materialized.SyncStatus;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.error.ErrorReport;
+import dev.skep.sql.result.ResultReceiver;
+import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,7 +33,7 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** SHOW MATERIALIZED TABLES and SHOW CREATE MATERIALIZED TABLE. */
-record MaterializedListings(Workspace workspace, SqlEngine engine) {
+record MaterializedListings(Path runs, SqlEngine engine, ResultReceiver results) {
     private static final List<String> COLUMNS = List.of(
             "name", "mode", "freshness_s", "state", "last_heard", "commits_behind", "sealed", "to_refresh", "failure");
 
@@ -45,12 +47,12 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
         List<MaterializedTable> tables = MaterializedTable.all(engine.metastore());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         tables.stream().filter(table -> wanted.test(table.name())).forEach(table -> rows.add(describe(table)));
-        KeptRun.charges(workspace.home().runs()).stream()
+        KeptRun.charges(runs).stream()
                 .filter(charge -> wanted.test(charge.table())
                         && tables.stream()
                                 .noneMatch(table -> table.definition().id().equals(charge.definition())))
                 .forEach(charge -> describeRenamed(charge).ifPresent(rows::add));
-        workspace.results().accept(COLUMNS, rows);
+        results.accept(COLUMNS, rows);
     }
 
     private Optional<List<@Nullable Object>> describeRenamed(KeptRun.Charge charge) {
@@ -101,12 +103,10 @@ record MaterializedListings(Workspace workspace, SqlEngine engine) {
 
     void showCreate(ObjectIdentifier identifier) {
         MaterializedTable table = MaterializedTable.get(engine.metastore(), MaterializedStatements.nameOf(identifier));
-        workspace
-                .results()
-                .accept(
-                        List.of("result"),
-                        List.of(List.of(statementOf(
-                                table, engine.table(identifier).orElseThrow().definition()))));
+        results.accept(
+                List.of("result"),
+                List.of(List.of(statementOf(
+                        table, engine.table(identifier).orElseThrow().definition()))));
     }
 
     private static String statementOf(MaterializedTable table, CatalogBaseTable stored) {

@@ -11,7 +11,10 @@ import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.engine.SqlEngine;
+import dev.skep.sql.result.ResultReceiver;
 import dev.skep.sql.run.TableKeeper;
 import dev.skep.sql.script.Step;
 import java.util.List;
@@ -29,15 +32,18 @@ import org.jspecify.annotations.Nullable;
  */
 final class MaterializedStatements implements TableKeeper {
     private final Workspace workspace;
+    private final ResultReceiver results;
     private final Session session;
-    private final Caller console;
+    private final Caller caller;
     private final boolean commandStays;
     private @Nullable Keeper keeper;
 
-    MaterializedStatements(Workspace workspace, Session session, boolean commandStays) {
-        this.workspace = workspace;
+    /** @param commandStays whether the session lasts long enough to keep the tables current by itself */
+    MaterializedStatements(Session session, ResultReceiver results, boolean commandStays) {
+        this.workspace = session.workspace();
+        this.results = results;
         this.session = session;
-        this.console = workspace.caller();
+        this.caller = session.caller();
         this.commandStays = commandStays;
     }
 
@@ -53,9 +59,9 @@ final class MaterializedStatements implements TableKeeper {
         } else if (statement instanceof MaterializedStatement.RefreshMaterialized refresh) {
             refresh(get(engine.qualify(refresh.name())), refresh.partition());
         } else if (statement instanceof MaterializedStatement.ShowMaterialized show) {
-            new MaterializedListings(workspace, engine).list(show.database());
+            new MaterializedListings(workspace.runs(), engine, results).list(show.database());
         } else if (statement instanceof MaterializedStatement.ShowCreateMaterialized show) {
-            new MaterializedListings(workspace, engine).showCreate(engine.qualify(show.name()));
+            new MaterializedListings(workspace.runs(), engine, results).showCreate(engine.qualify(show.name()));
         } else {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
@@ -89,7 +95,7 @@ final class MaterializedStatements implements TableKeeper {
                     throw new SkepException(ErrorCode.INVALID_TABLE, name + " already exists");
                 }
                 if (!get(identifier).definition().query().equals(wanted.query())) {
-                    console.warn(name + " exists with another query, which stays. To change it, drop the table first.");
+                    caller.warn(name + " exists with another query, which stays. To change it, drop the table first.");
                 }
             } else {
                 store(identifier, wanted, run);
@@ -131,7 +137,7 @@ final class MaterializedStatements implements TableKeeper {
             }
         }
         if (table.definition().canBeRecomputed()) {
-            try (Session batch = session.within(table.definition().session(), SessionOptions.Mode.BATCH)) {
+            try (Session batch = session.within(table.definition().session(), SessionConfig.Mode.BATCH)) {
                 batch.engine().rehearse(Step.generated(table.definition().query(), ""));
             }
         }
@@ -142,7 +148,7 @@ final class MaterializedStatements implements TableKeeper {
         Optional<KeptRun.Charge> charge = run.charge()
                 .filter(own -> own.definition().equals(table.definition().id()));
         if (charge.isEmpty()) {
-            console.progress(table.name() + " is kept by the home in which it was created.");
+            caller.progress(table.name() + " is kept by the home in which it was created.");
             return;
         }
         boolean kept = commandStays || workspace.services().isHeld();
@@ -151,12 +157,12 @@ final class MaterializedStatements implements TableKeeper {
                 || outlivesCommand
                 || !table.definition().continuous()
                 || table.definition().suspended()) {
-            try (Session own = Session.keeping(workspace, charge.get())) {
-                Keeper.attend(own, table, run, console);
+            try (Session own = Session.keeping(workspace, charge.get(), caller)) {
+                Keeper.attend(own, table, run, caller);
             }
         }
         if (!kept && !table.definition().suspended()) {
-            console.warn(
+            caller.warn(
                     table.name()
                             + " is kept current only under 'skep up', or while 'skep run' runs a script that creates or resumes it.");
         }
@@ -176,8 +182,8 @@ final class MaterializedStatements implements TableKeeper {
                         .map(key -> key.getKey()
                                 + (key.getValue().contains("'") ? "=\"%s\"" : "='%s'").formatted(key.getValue()))
                         .collect(Collectors.joining(",")));
-        Refreshes refreshes = new Refreshes(session, console);
-        Refreshes.report(refreshes.refresh(table, PartitionScope.parse(table.table(), specs)), console);
+        Refreshes refreshes = new Refreshes(session);
+        Refreshes.report(refreshes.refresh(table, PartitionScope.parse(table.table(), specs)), caller);
         refreshes.requireNoneKept();
     }
 
@@ -219,9 +225,9 @@ final class MaterializedStatements implements TableKeeper {
             return;
         }
         if (workspace.services().isHeld()) {
-            KeepCommand.launch(workspace);
+            workspace.launchKeeper().run();
         } else if (commandStays && keeper == null) {
-            keeper = new Keeper(workspace);
+            keeper = new Keeper(workspace, caller);
         }
     }
 

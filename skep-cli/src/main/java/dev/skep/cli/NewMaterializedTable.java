@@ -18,6 +18,7 @@ import dev.skep.hiveql.Tokens;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.SqlEngine;
 import java.time.DateTimeException;
@@ -133,7 +134,7 @@ final class NewMaterializedTable {
 
     private MaterializedDefinition.Sources sources(
             MaterializedDefinition.Surroundings surroundings, boolean continuous) {
-        try (Session alone = session.within(surroundings, SessionOptions.Mode.STREAMING)) {
+        try (Session alone = session.within(surroundings, SessionConfig.Mode.STREAMING)) {
             Set<TableName> hive = new LinkedHashSet<>();
             List<String> others = new ArrayList<>();
             List<String> streams = new ArrayList<>();

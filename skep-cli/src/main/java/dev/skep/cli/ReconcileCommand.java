@@ -8,7 +8,6 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Interruption;
-import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.check.VerdictSummary;
 import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
@@ -117,30 +116,28 @@ final class ReconcileCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         List<Verdict> verdicts = new ArrayList<>();
-        Session session = Session.forOperations(workspace, options);
-        try (SessionSql sql = new SessionSql(session)) {
+        try (SqlSession session = SqlSession.forBatchJobs(context.workspace(), options.config(), console())) {
             if (init != null) {
                 SourceText script = SourceText.read(console().workingDirectory().resolve(init), init);
-                sql.runner().run(session.reader(RunJournal.newId()).read(script));
+                session.execute(script, console(), context.printer()).await();
             }
             try (Interruption.Listening listening = console().interruption().listen()) {
-                List<TableName> names = names(session.engine().metastore());
+                List<TableName> names = names(session.metastore());
                 for (TableName name : names) {
-                    verdicts.addAll(
-                            names.size() == 1 ? judge(session, sql, name) : judgeAmongOthers(session, sql, name));
+                    verdicts.addAll(names.size() == 1 ? judge(session, name) : judgeAmongOthers(session, name));
                 }
             }
         }
-        try (HistoryDatabase history = workspace.history(options)) {
+        try (HistoryDatabase history = context.history(options.config())) {
             VerdictSummary.keep(verdicts, history);
         }
         if (html != null) {
             VerdictOutput.writePage(verdicts, console().workingDirectory().resolve(html));
         }
         try {
-            VerdictOutput.print(verdicts, workspace.printer(), format);
+            VerdictOutput.print(verdicts, context.printer(), format);
         } catch (OutputClosedException e) {
             // The exit status is the result that matters.
         }
@@ -195,9 +192,9 @@ final class ReconcileCommand extends HomeCommand {
                 Stream.of(pattern.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining(".*")));
     }
 
-    private List<Verdict> judgeAmongOthers(Session session, SessionSql sql, TableName name) {
+    private List<Verdict> judgeAmongOthers(SqlSession session, TableName name) {
         try {
-            return judge(session, sql, name);
+            return judge(session, name);
         } catch (RuntimeException | AssertionError e) {
             if (console().interruption().isRequested()) {
                 throw e;
@@ -205,7 +202,7 @@ final class ReconcileCommand extends HomeCommand {
             String report = ErrorReport.of(e, verbose);
             boolean skipped = e instanceof SkepException expected
                     && expected.code() == ErrorCode.NOT_RECOMPUTABLE
-                    && !MaterializedTable.get(session.engine().metastore(), name)
+                    && !MaterializedTable.get(session.metastore(), name)
                             .definition()
                             .canBeRecomputed();
             if (!skipped) {
@@ -221,13 +218,9 @@ final class ReconcileCommand extends HomeCommand {
         }
     }
 
-    private List<Verdict> judge(Session session, SessionSql sql, TableName name) {
+    private List<Verdict> judge(SqlSession session, TableName name) {
         console().progress("Comparing " + name);
-        return new Reconciler(
-                        session,
-                        sql,
-                        console(),
-                        new ComparisonOptions(columns(key), columns(ignored), tolerance, samples))
+        return session.reconciler(new ComparisonOptions(columns(key), columns(ignored), tolerance, samples))
                 .judge(name, partitions, against, fix);
     }
 

@@ -8,7 +8,6 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
-import dev.skep.jobs.Caller;
 import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.TablePair;
 import dev.skep.ops.compare.Verdict;
@@ -22,7 +21,7 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** Compares one table with its recomputation, or with another. */
-record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOptions rules) {
+record Reconciler(Session session, ComparisonOptions rules) {
     /** @param fix whether to refresh what differs */
     List<Verdict> judge(TableName name, List<String> partitions, @Nullable String against, boolean fix) {
         MetastoreConnection metastore = session.engine().metastore();
@@ -35,16 +34,18 @@ record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOpti
                     rules.key().isEmpty() ? Constraints.read(metastore, stored).primaryKey() : rules.key();
             String other = against.replace("*", name.table());
             requireTwoTables(session.engine(), name, other);
-            return List.of(TablePair.compare(
-                    sql,
-                    name,
-                    other,
-                    scope,
-                    new ComparisonOptions(byKey, rules.ignored(), rules.tolerance(), rules.samples())));
+            try (SessionBatchSql sql = SessionBatchSql.in(session)) {
+                return List.of(TablePair.compare(
+                        sql,
+                        name,
+                        other,
+                        scope,
+                        new ComparisonOptions(byKey, rules.ignored(), rules.tolerance(), rules.samples())));
+            }
         }
         MaterializedTable table = MaterializedTable.get(metastore, name);
         table.definition().requireRecomputable();
-        Refreshes refreshes = new Refreshes(session, caller);
+        Refreshes refreshes = new Refreshes(session);
         PartitionScope named = PartitionScope.parse(table.table(), partitions);
         List<Verdict> verdicts = compare(table, named, refreshes);
         // A refresh seals, which would freeze a day that is still filling.
@@ -59,8 +60,10 @@ record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOpti
             return verdicts;
         }
         PartitionScope scope = PartitionScope.of(table.table(), wrong);
-        Refreshes.report(refreshes.refresh(table, scope, named), caller);
-        refreshes.kept().forEach(kept -> caller.warn(kept + " Name it with --partition to fix it all the same."));
+        Refreshes.report(refreshes.refresh(table, scope, named), session.caller());
+        refreshes
+                .kept()
+                .forEach(kept -> session.caller().warn(kept + " Name it with --partition to fix it all the same."));
         List<Verdict> after = compare(table, scope, refreshes);
         return verdicts.stream()
                 .map(first -> first.state() != Verdict.State.DIFFERENT || !wrong.contains(first.partition())
@@ -90,7 +93,7 @@ record Reconciler(Session session, SessionSql sql, Caller caller, ComparisonOpti
     }
 
     private List<Verdict> compare(MaterializedTable table, PartitionScope scope, Refreshes refreshes) {
-        try (SessionSql own = SessionSql.of(session, table)) {
+        try (SessionBatchSql own = SessionBatchSql.of(session, table)) {
             return new Reconciliation(table, own, rules, refreshes.caughtUp(table)).run(scope);
         }
     }

@@ -40,13 +40,12 @@ final class RefreshCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         List<Refresh.Outcome> outcomes = new ArrayList<>();
-        try (Session session = Session.forOperations(workspace, options);
+        try (SqlSession session = SqlSession.forBatchJobs(context.workspace(), options.config(), console());
                 Interruption.Listening listening = console().interruption().listen()) {
-            MaterializedTable first =
-                    MaterializedTable.get(session.engine().metastore(), TableName.parse(table, "default"));
-            Refreshes refreshes = new Refreshes(session, console());
+            MaterializedTable first = MaterializedTable.get(session.metastore(), TableName.parse(table, "default"));
+            Refreshes refreshes = session.refreshes();
             PartitionScope named = late && partitions.isEmpty()
                     ? new PartitionScope(List.of())
                     : PartitionScope.parse(first.table(), partitions);
@@ -64,8 +63,7 @@ final class RefreshCommand extends HomeCommand {
             Refreshes.report(outcomes, console());
             throw e;
         }
-        workspace
-                .printer()
+        context.printer()
                 .accept(
                         List.of("table", "partition", "inserted", "deleted", "sealed"),
                         outcomes.stream()

@@ -31,9 +31,9 @@ final class Refreshes {
     private final Map<TableName, VouchedWrites> vouched = new HashMap<>();
     private final List<String> kept = new ArrayList<>();
 
-    Refreshes(Session session, Caller caller) {
+    Refreshes(Session session) {
         this.session = session;
-        this.caller = caller;
+        this.caller = session.caller();
     }
 
     SyncStatus caughtUp(MaterializedTable table) {
@@ -63,7 +63,7 @@ final class Refreshes {
         // The keeper refreshes such tables too.
         boolean takesTurns = !table.definition().continuous() || !table.table().isPartitioned();
         try (KeptRun turn = takesTurns ? session.runOf(table.name()) : null;
-                SessionSql sql = SessionSql.of(session, table)) {
+                SessionBatchSql sql = SessionBatchSql.of(session, table)) {
             Refresh.Result result = new Refresh(table, sql).run(scope, new Refresh.Consent(named, vouched));
             kept.addAll(describeKept(table, result));
             vouched.merge(table.name(), result.named(), VouchedWrites::and);
@@ -110,7 +110,7 @@ final class Refreshes {
         if (!table.definition().continuous() || !table.definition().sources().windowed()) {
             return due;
         }
-        try (SessionSql sql = SessionSql.of(session, table)) {
+        try (SessionBatchSql sql = SessionBatchSql.of(session, table)) {
             ComparisonOptions exactly = new ComparisonOptions(List.of(), List.of(), BigDecimal.ZERO, 0);
             return due.or(PartitionScope.of(
                     table.table(),

@@ -1,16 +1,19 @@
 package dev.skep.cli;
 
-import dev.skep.core.ErrorCode;
-import dev.skep.core.SkepException;
+import dev.skep.jobs.Caller;
+import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.FreshRequest;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.jobs.run.RunJournal.StartMode;
-import dev.skep.sql.run.ScriptRunner;
+import dev.skep.local.ServiceLauncher;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.SourceText;
-import dev.skep.sql.script.Step;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -44,6 +47,13 @@ final class RunCommand extends HomeCommand {
     @Option(names = "--detach", description = "Ends once the last statement has begun, and leaves the jobs running.")
     boolean detach;
 
+    @Option(
+            names = "--status-file",
+            hidden = true,
+            description = "Internal. Where to tell the console how the run begins.")
+    @Nullable
+    Path statusFile;
+
     @Mixin
     SessionOptions options = new SessionOptions();
 
@@ -67,39 +77,69 @@ final class RunCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         if (dryRun) {
-            new DryRun(workspace, options, SessionOptions.Mode.STREAMING).list(file);
+            new DryRun(context, options.config(SessionConfig.Mode.STREAMING)).list(file);
             return;
         }
         Path path = console().workingDirectory().resolve(file);
         RunJournal.Request request = new RunJournal.Request(
-                workspace.environment().name(),
+                context.workspace().environment().name(),
                 path,
                 console().workingDirectory(),
                 name != null,
                 !options.variables.isEmpty(),
                 fresh ? StartMode.FRESH : resume ? StartMode.RESUME : StartMode.CHECKED,
                 detach);
-        RunDirectory directory = new RunDirectory(workspace.home().runs(), runName());
+        RunDirectory directory = new RunDirectory(context.home().runs(), runName());
         new FreshRequest(directory, request).note();
         SourceText script = SourceText.read(path, file);
-        try (Session session = new Session(workspace, options, SessionOptions.Mode.STREAMING)) {
-            List<Step> draft = session.draft(script);
-            if (draft.isEmpty()) {
-                throw new SkepException(ErrorCode.INVALID_SQL, file + " holds no statement");
-            }
-            try (RunJournal journal =
-                            RunJournal.open(directory, draft, request, session.clusters(), console()::progress);
-                    ScriptRunner runner = detach ? session.detachingRunner(journal) : session.runner(journal)) {
-                session.open(draft);
-                List<Step> steps = session.reader(journal.id()).read(script);
-                if (detach) {
-                    runner.detach(steps);
-                } else {
-                    runner.run(steps);
-                }
-            }
+        try (SqlSession session =
+                new SqlSession(context.workspace(), options.config(SessionConfig.Mode.STREAMING), console())) {
+            session.run(script, runName(), request, reportingStatus(), context.printer())
+                    .await();
         }
+    }
+
+    private Caller reportingStatus() {
+        return new Caller() {
+            @Override
+            public void progress(String line) {
+                console().progress(line);
+            }
+
+            @Override
+            public void underWay() {
+                Optional.ofNullable(statusFile).ifPresent(RunStatus.UNDER_WAY::writeTo);
+            }
+
+            @Override
+            public Interruption interruption() {
+                return console().interruption();
+            }
+        };
+    }
+
+    @Override
+    void failed(Throwable failure) {
+        Optional.ofNullable(statusFile)
+                .ifPresent(given -> RunStatus.failedWith(failure).writeTo(given));
+    }
+
+    /** The console's actions, with this command for the jobs that it submits. */
+    static ConsoleActions consoleActions(CommandContext context, SessionConfig config) {
+        Workspace workspace = context.workspace();
+        return new ConsoleActions(workspace, config, context.home().logs(), (script, run, own, log, status) -> {
+            List<String> arguments = new ArrayList<>(List.of(
+                    "run",
+                    script.toString(),
+                    "--name=" + run,
+                    "--home=" + context.home().root(),
+                    "--status-file=" + status));
+            workspace.environment().origin().ifPresent(origin -> arguments.add("--env=" + origin.name()));
+            arguments.addAll(SessionOptions.argumentsFor(own));
+            return ServiceLauncher.launchCommand(
+                    log, workspace.workingDirectory(), Skep.class, arguments.toArray(String[]::new));
+        });
     }
 }

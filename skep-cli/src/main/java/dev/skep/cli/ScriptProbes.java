@@ -13,6 +13,8 @@ import dev.skep.ops.doctor.Probe;
 import dev.skep.server.doctor.KafkaProbe;
 import dev.skep.sql.config.FlinkOptions;
 import dev.skep.sql.config.HiveOptions;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Step;
@@ -35,18 +37,18 @@ final class ScriptProbes {
     private static final String EMBEDDED = "embedded-kafka";
     private static final String STORED = "flink.";
 
-    private final Site site;
+    private final EnvironmentOptions environment;
     private final String file;
     private final List<Step> steps;
     private final Map<String, String> settings;
 
-    ScriptProbes(Workspace workspace, SessionOptions options, String file) {
-        this.site = workspace.site();
+    ScriptProbes(Workspace workspace, SessionConfig config, String file) {
+        this.environment = new EnvironmentOptions(workspace);
         this.file = file;
-        this.steps = new ScriptReader(site.variables(options, () -> EMBEDDED, "doctor"), options.dialect)
-                .read(SourceText.read(workspace.console().workingDirectory().resolve(file), file));
-        this.settings = new HashMap<>(site.environment().streaming().options());
-        settings.putAll(options.settings);
+        this.steps = new ScriptReader(environment.variables(config, () -> EMBEDDED, "doctor"), config.dialect())
+                .read(SourceText.read(workspace.workingDirectory().resolve(file), file));
+        this.settings = new HashMap<>(workspace.environment().streaming().options());
+        settings.putAll(config.settings());
     }
 
     /** @param hive waits for a metastore that answers */
@@ -102,12 +104,12 @@ final class ScriptProbes {
                                 : new Probe(
                                         "kafka",
                                         "the Kafka of " + table,
-                                        () -> KafkaProbe.of(table, site.withSecrets(options)));
+                                        () -> KafkaProbe.of(table, environment.withSecrets(options)));
                     case "jdbc", "mysql-cdc" ->
                         new Probe(
                                 "jdbc",
                                 "the database of " + table,
-                                () -> JdbcProbes.of(table, site.withSecrets(options), parallelism));
+                                () -> JdbcProbes.of(table, environment.withSecrets(options), parallelism));
                     default -> null;
                 });
     }

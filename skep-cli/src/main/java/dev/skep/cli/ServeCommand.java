@@ -70,39 +70,45 @@ final class ServeCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         Optional<ChecksFile> checks = Optional.ofNullable(file)
                 .or(() -> Optional.of(ChecksFile.NAME)
                         .filter(name ->
                                 Files.exists(console().workingDirectory().resolve(name))))
-                .map(name -> Checking.read(workspace, options, name));
+                .map(name -> Checking.read(context.workspace(), options.config(), name));
         CheckPlan plan = checks.map(ChecksFile::plan).orElse(CheckPlan.USUAL);
         List<Channel> channels = checks.map(
-                        given -> given.channels(text -> workspace.site().withSecrets(text)))
+                        given -> given.channels(text -> context.options().withSecrets(text)))
                 .orElse(List.of());
         boolean requestsCompactions =
                 checks.filter(ChecksFile::requestsCompactions).isPresent();
         // Two would send each alert twice.
-        try (RunDirectory.Lock only = new RunDirectory(workspace.home().monitor(), "serve")
+        try (RunDirectory.Lock only = new RunDirectory(context.home().monitor(), "serve")
                         .tryLock()
                         .orElseThrow(() -> new SkepException(
                                 ErrorCode.RUN_ACTIVE,
                                 "another skep serve has this home",
                                 "Use that one, or give another --home."));
-                HistoryDatabase history = workspace.history(options);
-                Monitor monitor =
-                        new Monitor(new Checking(workspace, options, history), history, plan, channels, console());
+                HistoryDatabase history = context.history(options.config());
+                Monitor monitor = new Monitor(
+                        new Checking(context.workspace(), options.config(), history),
+                        history,
+                        plan,
+                        channels,
+                        console());
                 Interruption.Listening listening = console().interruption().listen()) {
             AccessControl access = new AccessControl(
-                    token(workspace.home()),
+                    token(context.home()),
                     Stream.concat(Stream.of(host), names.stream()).toList(),
                     readOnly);
-            try (WebServer server =
-                    new WebServer(access, history, monitor::jobs, new ConsoleActions(workspace, options, readOnly))) {
+            try (WebServer server = new WebServer(
+                    access,
+                    history,
+                    monitor::jobs,
+                    RunCommand.consoleActions(context, options.config().withReadOnly(readOnly)))) {
                 String address = server.start(host, port);
                 monitor.start(requestsCompactions);
-                workspace
-                        .printer()
+                context.printer()
                         .printText(address
                                 + (console().variable("SKEP_TOKEN").isPresent() ? "" : "#token=" + access.token()));
                 console()

@@ -22,12 +22,12 @@ final class ServiceCommands {
         boolean hiveServer;
 
         @Override
-        void run(Workspace workspace) {
-            workspace.services().up(hiveServer ? new Service[] {Service.HIVESERVER2} : new Service[0]);
-            if (!KeptRun.charges(workspace.home().runs()).isEmpty()) {
-                KeepCommand.launch(workspace);
+        void run(CommandContext context) {
+            context.services().up(hiveServer ? new Service[] {Service.HIVESERVER2} : new Service[0]);
+            if (!KeptRun.charges(context.home().runs()).isEmpty()) {
+                KeepCommand.launch(context.home());
             }
-            printStatus(workspace);
+            printStatus(context);
         }
     }
 
@@ -36,21 +36,21 @@ final class ServiceCommands {
             description = "Stops the embedded services, and their jobs with savepoints. The data stays in the home.")
     static final class Down extends HomeCommand {
         @Override
-        void run(Workspace workspace) {
-            workspace.down();
+        void run(CommandContext context) {
+            context.down();
         }
     }
 
     @Command(name = "status", description = "Shows which embedded services run, and their addresses.")
     static final class Status extends HomeCommand {
         @Override
-        void run(Workspace workspace) {
-            printStatus(workspace);
+        void run(CommandContext context) {
+            printStatus(context);
         }
     }
 
-    private static void printStatus(Workspace workspace) {
-        List<RunningService> running = workspace.services().running();
+    private static void printStatus(CommandContext context) {
+        List<RunningService> running = context.services().running();
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Service service : Service.values()) {
             Optional<RunningService> found =
@@ -64,6 +64,6 @@ final class ServiceCommands {
                     found.map(RunningService::address).orElse(null),
                     found.map(RunningService::pid).orElse(null)));
         }
-        workspace.printer().accept(List.of("service", "state", "address", "pid"), rows);
+        context.printer().accept(List.of("service", "state", "address", "pid"), rows);
     }
 }

@@ -16,29 +16,30 @@ import dev.skep.jobs.run.EnvironmentOrigin;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.jobs.run.Runs;
-import dev.skep.local.Service;
-import dev.skep.local.Services;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.FlinkOptions;
 import dev.skep.sql.config.HiveOptions;
 import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.engine.GatewayEngine;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.error.StatementException;
+import dev.skep.sql.result.ResultReceiver;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.run.Submissions;
+import dev.skep.sql.run.TableKeeper;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Step;
 import dev.skep.sql.script.Variables;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -47,113 +48,93 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 
-/** A command's SQL session, which starts the embedded services as its statements turn out to need them. */
+/** The parts of a SQL session: its engine, its Hive and its clusters. It starts the embedded services that its statements need. */
 final class Session implements AutoCloseable {
     private final Workspace workspace;
-    private final Services services;
-    private final Caller console;
-    private final SessionOptions options;
-    private final Site site;
+    private final EmbeddedServices services;
+    private final Caller caller;
+    private final SessionConfig config;
+    private final EnvironmentOptions options;
     private final Target target;
     private final Dialect dialect;
     private final Map<String, String> givenHive;
     private final Clusters clusters;
     private final SqlEngine engine;
     private boolean usesKafka;
+    private boolean connected;
 
-    Session(Workspace workspace, SessionOptions options, SessionOptions.Mode defaultMode) {
+    Session(Workspace workspace, SessionConfig config, Caller caller) {
         this(
-                workspace,
-                new Site(options.embedded ? Environment.NONE : workspace.environment(), workspace.console()),
-                options,
-                defaultMode);
+                config.hive().ignoresEnvironment() ? workspace.with(Environment.NONE) : workspace,
+                config,
+                caller,
+                new EnvironmentOptions(workspace).hive(config));
     }
 
-    private Session(Workspace workspace, Site site, SessionOptions options, SessionOptions.Mode defaultMode) {
-        this(workspace, site, options, defaultMode, site.hive(options));
-    }
-
-    private Session(
-            Workspace workspace,
-            Site site,
-            SessionOptions options,
-            SessionOptions.Mode defaultMode,
-            Map<String, String> givenHive) {
+    private Session(Workspace workspace, SessionConfig config, Caller caller, Map<String, String> givenHive) {
         this.workspace = workspace;
         this.services = workspace.services();
-        this.console = workspace.caller();
-        this.site = site;
-        this.options = options;
+        this.caller = caller;
+        this.options = new EnvironmentOptions(workspace);
+        this.config = config;
         this.givenHive = givenHive;
 
-        Map<String, String> given = new HashMap<>(options.settings);
+        Map<String, String> given = new HashMap<>(config.settings());
         this.dialect = Optional.ofNullable(given.remove(ScriptReader.DIALECT_KEY))
                 .map(ScriptReader::dialectNamed)
-                .orElse(options.dialect);
+                .orElse(config.dialect());
         String mode = given.getOrDefault(
-                ExecutionOptions.RUNTIME_MODE.key(),
-                Objects.requireNonNullElse(options.mode, defaultMode).name());
-        Environment.Jobs jobs = site.environment().jobs(!mode.equalsIgnoreCase(SessionOptions.Mode.BATCH.name()));
-        Target named = options.where.in(jobs);
+                ExecutionOptions.RUNTIME_MODE.key(), config.mode().name());
+        Environment.Jobs jobs = workspace.environment().jobs(!mode.equalsIgnoreCase(SessionConfig.Mode.BATCH.name()));
+        Target named = config.targetOf(jobs);
         given.forEach((key, value) -> check(new Step.Setting(key, value), dialect, named));
-        site.withSecrets(jobs.options()).forEach(given::putIfAbsent);
+        options.withSecrets(jobs.options()).forEach(given::putIfAbsent);
         given.put(ExecutionOptions.RUNTIME_MODE.key(), mode);
         given.put(DeploymentOptions.TARGET.key(), "remote");
         Configuration settings = Configuration.fromMap(given);
 
-        this.clusters = site.clusters(services, givenHive, settings);
+        this.clusters = options.clusters(givenHive, settings);
         this.target = clusters.resolve(named);
         this.engine = new GatewayEngine(
                 settings,
                 new Connectors(
-                        workspace.console().workingDirectory(),
+                        workspace.workingDirectory(),
                         target.isLocal(),
-                        site::withSecrets,
+                        options::withSecrets,
                         new EmbeddedBroker(
                                 () -> services.addressIfRunning(EmbeddedServices.Kind.KAFKA),
-                                () -> services.address(Service.KAFKA)),
-                        console::progress),
+                                () -> services.address(EmbeddedServices.Kind.KAFKA)),
+                        caller::progress),
                 new Destination(clusters, target));
     }
 
     private void check(Step.Setting setting, Dialect written, Target where) {
         boolean counts = where.isApplication() && FlinkOptions.isOfTheCluster(setting.key());
-        HiveOptions.check(setting, written, counts ? warning -> {} : console::warn);
+        HiveOptions.check(setting, written, counts ? warning -> {} : caller::warn);
     }
 
-    /** An open batch session, for a command whose statements are Skep's own. */
-    static Session forOperations(Workspace workspace, SessionOptions options) {
-        options.mode = SessionOptions.Mode.BATCH;
-        options.settings.remove(ExecutionOptions.RUNTIME_MODE.key());
-        if (options.where.in(workspace.environment().batch()).isLocal()) {
-            workspace.services().start(Service.FLINK);
-        }
-        return opened(new Session(workspace, options, SessionOptions.Mode.BATCH), List.of());
+    /** An open session on the Hive and the target that a materialized table was created with. */
+    static Session keeping(Workspace workspace, KeptRun.Charge charge, Caller caller) {
+        SessionConfig config = SessionConfig.of(SessionConfig.Mode.BATCH).withTarget(charge.namedTarget());
+        return opened(
+                new Session(workspace.with(ProjectFile.environmentOf(charge)), config, caller, charge.hive()),
+                List.of());
     }
 
-    /** An open session on the Hive and the target that a table was created with. */
-    static Session keeping(Workspace workspace, KeptRun.Charge charge) {
-        SessionOptions options = new SessionOptions();
-        options.where.target = charge.namedTarget().orElse(null);
-        Site site = new Site(ProjectFile.environmentOf(charge), workspace.console());
-        return opened(new Session(workspace, site, options, SessionOptions.Mode.BATCH, charge.hive()), List.of());
-    }
-
-    /** An open session on the same Hive and target, in which a definition means what it did. A batch also takes this command's -D. */
-    Session within(MaterializedDefinition.Surroundings surroundings, SessionOptions.Mode mode) {
-        SessionOptions own = new SessionOptions();
-        own.where.target = options.where.target == null ? null : target;
-        if (mode == SessionOptions.Mode.BATCH) {
-            own.settings.putAll(options.settings);
-            own.settings
-                    .keySet()
-                    .removeAll(List.of(ScriptReader.DIALECT_KEY, ExecutionOptions.RUNTIME_MODE.key(), Schedule.ZONE));
-        }
-        surroundings.options().forEach(own.settings::putIfAbsent);
+    /** An open session on the same Hive and target, in which a definition means what it did. A batch also takes this session's settings. */
+    Session within(MaterializedDefinition.Surroundings surroundings, SessionConfig.Mode mode) {
+        Map<String, String> settings =
+                new LinkedHashMap<>(mode == SessionConfig.Mode.BATCH ? config.settings() : Map.of());
+        settings.keySet()
+                .removeAll(List.of(ScriptReader.DIALECT_KEY, ExecutionOptions.RUNTIME_MODE.key(), Schedule.ZONE));
+        surroundings.options().forEach(settings::putIfAbsent);
+        SessionConfig own = SessionConfig.of(mode)
+                .withTarget(config.target().map(named -> target))
+                .withSettings(settings);
         List<String> modules =
                 surroundings.modules().stream().map(SqlText::name).toList();
         return opened(
-                new Session(workspace, site, own, mode, hiveOptions()),
+                new Session(workspace, own, caller, hiveOptions()),
                 Stream.concat(
                                 modules.stream()
                                         .filter(name -> !name.equals("`core`"))
@@ -175,12 +156,12 @@ final class Session implements AutoCloseable {
     }
 
     KeptRun.Charge chargeOf(MaterializedDefinition definition) {
-        Optional<EnvironmentOrigin> origin = site.environment().origin();
+        Optional<EnvironmentOrigin> origin = workspace.environment().origin();
         return new KeptRun.Charge(
                 definition.table(),
                 definition.id(),
                 hiveOptions(),
-                origin.isPresent() && options.where.target == null ? "" : target.name(),
+                origin.isPresent() && config.target().isEmpty() ? "" : target.name(),
                 origin.orElse(null));
     }
 
@@ -191,29 +172,11 @@ final class Session implements AutoCloseable {
 
     /** Waits until no other command has it. */
     KeptRun runOf(TableName table) {
-        return KeptRun.open(workspace.home().runs(), table, clusters);
+        return KeptRun.open(workspace.runs(), table, clusters);
     }
 
     SqlEngine engine() {
         return engine;
-    }
-
-    /** Runs a command that is one statement. Its arguments are variables, so they stay text. */
-    static void call(
-            Workspace workspace,
-            SessionOptions options,
-            SourceText statement,
-            Map<String, String> arguments,
-            BiConsumer<ScriptRunner, Step> how) {
-        options.variables.putAll(arguments);
-        options.dialect = Dialect.FLINK;
-        try (Session session = new Session(workspace, options, SessionOptions.Mode.BATCH)) {
-            List<Step> steps = session.draft(statement);
-            session.open(steps);
-            try (ScriptRunner runner = session.runner()) {
-                how.accept(runner, steps.get(0));
-            }
-        }
     }
 
     /** Reads a script with stand-ins for the built-in variables, which needs no service. */
@@ -228,31 +191,34 @@ final class Session implements AutoCloseable {
     }
 
     ScriptReader reader(String runId) {
-        return reader(() -> services.address(Service.KAFKA), runId);
+        return reader(() -> services.address(EmbeddedServices.Kind.KAFKA), runId);
     }
 
     private ScriptReader reader(Supplier<String> kafka, String runId) {
-        return new ScriptReader(site.variables(options, kafka, runId), dialect);
+        return new ScriptReader(options.variables(config, kafka, runId), dialect);
     }
 
-    /** Checks the steps while the services that they need start, and then connects to Hive. */
+    /** Checks the steps while the services that they need start, and then connects to Hive unless it has. */
     void open(List<Step> draft) {
         boolean needsFlink = draft.stream().anyMatch(Step::needsFlink);
         if (givenHive.isEmpty()) {
-            services.start(Service.METASTORE);
+            services.start(EmbeddedServices.Kind.METASTORE);
         }
         if (usesKafka) {
-            services.start(Service.KAFKA);
+            services.start(EmbeddedServices.Kind.KAFKA);
         }
         if (needsFlink && target.isLocal()) {
-            services.start(Service.FLINK);
+            services.start(EmbeddedServices.Kind.FLINK);
         }
         check(draft);
-        if (needsFlink && givenHive.isEmpty() && !services.isHeld()) {
-            engine.warmUp();
+        if (!connected) {
+            if (needsFlink && givenHive.isEmpty() && !services.isHeld()) {
+                engine.warmUp();
+            }
+            engine.useHive(options.catalog(givenHive, target));
+            workspace.environment().catalogs().forEach(engine::addCatalog);
+            connected = true;
         }
-        engine.useHive(site.catalog(givenHive, target, services));
-        site.environment().catalogs().forEach(engine::addCatalog);
         if (needsFlink && !target.isLocal() && !target.isApplication()) {
             clusters.at(target);
         }
@@ -294,51 +260,40 @@ final class Session implements AutoCloseable {
         }
     }
 
-    ScriptRunner runner(Journal journal) {
-        return runner(journal, true);
-    }
-
-    /** For a command that leaves its jobs running, which the embedded services must then outlast. */
-    ScriptRunner detachingRunner(Journal journal) {
+    /** Jobs that are left running need the embedded services to outlast this process. */
+    void requireLastingServices() {
         if ((target.isLocal() || givenHive.isEmpty() || usesKafka) && !services.isHeld()) {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "the embedded services that this script uses would stop with the command",
                     "Run 'skep up' before --detach.");
         }
-        return runner(journal, false);
     }
 
-    /** A runner that remembers nothing once the command has ended. */
-    ScriptRunner runner() {
-        return runner(looseJournal(), false);
+    ScriptRunner runner(Journal journal, ResultReceiver results, TableKeeper tables) {
+        return new ScriptRunner(engine, new Destination(clusters, target), journal, caller, results, tables);
     }
 
-    /** The same, for a command that can keep materialized tables while it lasts. */
-    ScriptRunner runnerThatStays() {
-        return runner(looseJournal(), true);
+    /** A runner for statements that Skep has written itself, which show nothing. */
+    ScriptRunner runner(Journal journal) {
+        return runner(journal, columns -> row -> {}, TableKeeper.NONE);
     }
 
-    private Journal looseJournal() {
-        return new Journal(Runs.looseState(workspace.home().runs()));
+    Workspace workspace() {
+        return workspace;
     }
 
-    private ScriptRunner runner(Journal journal, boolean stays) {
-        return new ScriptRunner(
-                engine,
-                new Destination(clusters, target),
-                journal,
-                console,
-                workspace.results(),
-                new MaterializedStatements(workspace, this, stays));
+    Caller caller() {
+        return caller;
+    }
+
+    /** A journal that remembers nothing once the session has ended. */
+    Journal looseJournal() {
+        return new Journal(Runs.looseState(workspace.runs()));
     }
 
     Clusters clusters() {
         return clusters;
-    }
-
-    List<String> complete(String text, String begun) {
-        return engine.complete(text, begun);
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.skep.cli;
 
 import dev.skep.hiveql.Dialect;
+import dev.skep.sql.config.SessionConfig;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -12,10 +14,6 @@ import picocli.CommandLine.Option;
 
 /** The options of the commands that run SQL. */
 final class SessionOptions {
-    enum Mode {
-        BATCH,
-        STREAMING
-    }
 
     static final class Hive {
         @Option(
@@ -33,6 +31,11 @@ final class SessionOptions {
                                 + " else the embedded one.")
         @Nullable
         String metastore;
+
+        SessionConfig.HiveLocation location(boolean ignoresEnvironment) {
+            return new SessionConfig.HiveLocation(
+                    Optional.ofNullable(confDir), Optional.ofNullable(metastore), ignoresEnvironment);
+        }
     }
 
     @Mixin
@@ -48,8 +51,7 @@ final class SessionOptions {
     boolean embedded;
 
     @Option(names = "--mode", paramLabel = "MODE", description = "batch or streaming.")
-    @Nullable
-    Mode mode;
+    SessionConfig.@Nullable Mode mode;
 
     @Option(names = "--dialect", paramLabel = "DIALECT", description = "flink (default) or hive.")
     Dialect dialect = Dialect.FLINK;
@@ -60,27 +62,30 @@ final class SessionOptions {
     @Option(names = "-D", paramLabel = "KEY=VALUE", description = "Sets a Flink option.")
     Map<String, String> settings = new LinkedHashMap<>();
 
-    SessionOptions copy() {
-        SessionOptions copy = new SessionOptions();
-        copy.hive = hive;
-        copy.where = where;
-        copy.embedded = embedded;
-        copy.mode = mode;
-        copy.dialect = dialect;
-        copy.variables.putAll(variables);
-        copy.settings.putAll(settings);
-        return copy;
+    /** In batch mode unless told otherwise. */
+    SessionConfig config() {
+        return config(SessionConfig.Mode.BATCH);
     }
 
-    /** As another command takes them. */
-    List<String> arguments() {
-        List<String> arguments = new ArrayList<>(List.of("--dialect=" + dialect));
-        Optional.ofNullable(mode).ifPresent(given -> arguments.add("--mode=" + given));
-        Optional.ofNullable(hive.confDir).ifPresent(given -> arguments.add("--hive-conf-dir=" + given));
-        Optional.ofNullable(hive.metastore).ifPresent(given -> arguments.add("--metastore=" + given));
-        Optional.ofNullable(where.target).ifPresent(given -> arguments.add("--target=" + given.name()));
-        variables.forEach((name, value) -> arguments.add("--var=" + name + "=" + value));
-        settings.forEach((key, value) -> arguments.add("-D" + key + "=" + value));
+    SessionConfig config(SessionConfig.Mode defaultMode) {
+        return new SessionConfig(
+                hive.location(embedded),
+                Optional.ofNullable(where.target),
+                Objects.requireNonNullElse(mode, defaultMode),
+                dialect,
+                variables,
+                settings,
+                false);
+    }
+
+    /** The options that give another command this configuration. */
+    static List<String> argumentsFor(SessionConfig config) {
+        List<String> arguments = new ArrayList<>(List.of("--dialect=" + config.dialect(), "--mode=" + config.mode()));
+        config.hive().confDirectory().ifPresent(given -> arguments.add("--hive-conf-dir=" + given));
+        config.hive().metastore().ifPresent(given -> arguments.add("--metastore=" + given));
+        config.target().ifPresent(given -> arguments.add("--target=" + given.name()));
+        config.variables().forEach((name, value) -> arguments.add("--var=" + name + "=" + value));
+        config.settings().forEach((key, value) -> arguments.add("-D" + key + "=" + value));
         return arguments;
     }
 }

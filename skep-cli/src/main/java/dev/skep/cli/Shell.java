@@ -1,13 +1,10 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.jobs.run.RunJournal;
+import dev.skep.cli.output.Printer;
 import dev.skep.local.Services;
 import dev.skep.sql.error.ErrorReport;
-import dev.skep.sql.run.ScriptRunner;
-import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
-import dev.skep.sql.script.Step;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -38,16 +35,16 @@ final class Shell {
     private final Console console;
     private final Services services;
     private final Path history;
-    private final Session session;
-    private final ScriptReader reader;
+    private final SqlSession session;
+    private final Printer printer;
     private final boolean verbose;
 
-    Shell(Workspace workspace, Session session, boolean verbose) {
-        this.console = workspace.console();
-        this.services = workspace.services();
-        this.history = workspace.home().runs().resolve(".history");
+    Shell(CommandContext context, SqlSession session, boolean verbose) {
+        this.console = context.console();
+        this.services = context.services();
+        this.history = context.home().runs().resolve(".history");
         this.session = session;
-        this.reader = session.reader(RunJournal.newId());
+        this.printer = context.printer();
         this.verbose = verbose;
     }
 
@@ -62,12 +59,10 @@ final class Shell {
 
     void run(Terminal terminal) {
         terminal.handle(Terminal.Signal.INT, signal -> console.interruption().request());
-        try (ScriptRunner runner = session.runnerThatStays()) {
-            converse(lineReader(terminal), runner);
-        }
+        converse(lineReader(terminal));
     }
 
-    private void converse(LineReader lines, ScriptRunner runner) {
+    private void converse(LineReader lines) {
         console.progress(GUIDE);
         while (true) {
             try {
@@ -78,12 +73,10 @@ final class Shell {
                 if (bareWord(typed).equals(HELP)) {
                     console.progress(GUIDE);
                 } else {
-                    reportingErrors(runner::checkJobs);
-                    reportingErrors(() -> {
-                        List<Step> steps = reader.read(new SourceText("the input", typed));
-                        session.check(steps);
-                        runner.runTyped(steps);
-                    });
+                    reportingErrors(session::checkJobs);
+                    reportingErrors(
+                            () -> session.executeInteractively(new SourceText("the input", typed), console, printer)
+                                    .await());
                 }
             } catch (UserInterruptException dropsTheLine) {
                 // The next prompt is answer enough.
@@ -143,7 +136,7 @@ final class Shell {
         public ParsedLine parse(String text, int cursor, ParseContext context) {
             String word = bareWord(text);
             boolean complete = word.isEmpty() || EXITS.contains(word) || word.equals(HELP);
-            if (context == ParseContext.ACCEPT_LINE && !complete && !reader.isComplete(text)) {
+            if (context == ParseContext.ACCEPT_LINE && !complete && !session.isComplete(text)) {
                 throw new EOFError(-1, -1, "The statement goes on");
             }
             return super.parse(text, cursor, context);

@@ -7,10 +7,13 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
+import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.ops.survey.Humanize;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
@@ -19,13 +22,14 @@ import java.util.List;
 /** The whole way of a row: through a job into a new transactional table, and back. */
 final class SmokeTest {
     private final Workspace workspace;
-    private final SessionOptions options;
+    private final SessionConfig config;
+    private final Caller caller;
     private final TableName table;
 
-    SmokeTest(Workspace workspace, SessionOptions options, String database) {
+    SmokeTest(Workspace workspace, SessionConfig config, Caller caller, String database) {
         this.workspace = workspace;
-        this.options = options.copy();
-        this.options.dialect = Dialect.FLINK;
+        this.config = config.withDialect(Dialect.FLINK);
+        this.caller = caller;
         this.table = new TableName(database, "skep_smoke_" + RunJournal.newId());
     }
 
@@ -36,16 +40,15 @@ final class SmokeTest {
     List<Finding> run() throws IOException {
         long start = System.currentTimeMillis();
         String name = SqlText.name(table);
-        Session session = Session.forOperations(workspace, options);
-        try (SessionSql sql = new SessionSql(session)) {
-            MetastoreConnection metastore = session.engine().metastore();
+        try (SqlSession session = SqlSession.forBatchJobs(workspace, config, caller);
+                SessionBatchSql sql = session.batchSql()) {
+            MetastoreConnection metastore = session.metastore();
             execute(
                     session,
-                    sql,
                     "CREATE TABLE " + name + " (n INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true')");
             HiveTable created = HiveTable.of(new Tables(metastore).get(table), metastore.version());
             try {
-                execute(session, sql, "INSERT INTO " + name + " VALUES (1), (2)");
+                execute(session, "INSERT INTO " + name + " VALUES (1), (2)");
                 Object read = sql.query("SELECT COUNT(*), SUM(n) FROM " + name, JobRole.NONE);
                 return List.of(
                         read.equals(List.of(List.of(2L, 3)))
@@ -58,7 +61,7 @@ final class SmokeTest {
                                         "two rows that add up to 3 were read back as " + read,
                                         "Check that the cluster and this machine see the same warehouse."));
             } finally {
-                execute(session, sql, "DROP TABLE " + name);
+                execute(session, "DROP TABLE " + name);
                 TableLedger.remove(metastore, created);
             }
         } catch (RuntimeException e) {
@@ -69,7 +72,8 @@ final class SmokeTest {
         }
     }
 
-    private static void execute(Session session, SessionSql sql, String statement) {
-        sql.runner().run(session.reader(RunJournal.newId()).read(new SourceText("smoke", statement)));
+    private void execute(SqlSession session, String statement) {
+        session.execute(new SourceText("smoke", statement), caller, columns -> row -> {})
+                .await();
     }
 }

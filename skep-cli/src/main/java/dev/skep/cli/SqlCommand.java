@@ -1,9 +1,6 @@
 package dev.skep.cli;
 
-import dev.skep.jobs.run.RunJournal;
-import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.SourceText;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,11 +30,11 @@ final class SqlCommand extends HomeCommand {
     }
 
     @Override
-    void run(Workspace workspace) {
-        try (Session session = new Session(workspace, options, SessionOptions.Mode.BATCH)) {
+    void run(CommandContext context) {
+        try (SqlSession session = new SqlSession(context.workspace(), options.config(), console())) {
             if (statements == null && file == null && console().interactive()) {
-                session.open(List.of());
-                new Shell(workspace, session, verbose).run();
+                session.connect();
+                new Shell(context, session, verbose).run();
                 return;
             }
             SourceText script = statements != null
@@ -45,10 +42,7 @@ final class SqlCommand extends HomeCommand {
                     : file != null
                             ? SourceText.read(console().workingDirectory().resolve(file), file)
                             : SourceText.read(console().in(), "stdin");
-            session.open(session.draft(script));
-            try (ScriptRunner runner = session.runner()) {
-                runner.run(session.reader(RunJournal.newId()).read(script));
-            }
+            session.execute(script, console(), context.printer()).await();
         }
     }
 }

@@ -15,10 +15,10 @@ final class StopCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
-    void run(Workspace workspace) {
-        try (Clusters clusters = workspace.clusters()) {
-            new Runs(workspace.home().runs(), clusters)
-                    .stop(name, where.ofStreams(workspace, clusters), console()::progress);
+    void run(CommandContext context) {
+        try (Clusters clusters = context.options().clusters(where.config())) {
+            new Runs(context.home().runs(), clusters)
+                    .stop(name, context.options().targetOfStreams(where.config(), clusters), console()::progress);
         }
     }
 }

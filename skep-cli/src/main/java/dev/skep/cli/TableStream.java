@@ -5,6 +5,7 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.jobs.run.KeptRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
@@ -42,7 +43,7 @@ final class TableStream implements AutoCloseable {
         session = parent.within(
                 new MaterializedDefinition.Surroundings(
                         options, definition.session().modules()),
-                SessionOptions.Mode.STREAMING);
+                SessionConfig.Mode.STREAMING);
         session.engine().set(JobRole.OPTION, role.toText());
     }
 

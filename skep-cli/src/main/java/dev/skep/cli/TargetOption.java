@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
 import dev.skep.jobs.Target;
-import dev.skep.jobs.cluster.Clusters;
-import dev.skep.sql.config.Environment;
+import dev.skep.sql.config.SessionConfig;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
@@ -19,12 +19,9 @@ final class TargetOption {
     @Nullable
     Target target;
 
-    Target in(Environment.Jobs jobs) {
-        return target != null ? target : jobs.target().map(Target::parse).orElse(Target.LOCAL);
-    }
-
-    Target ofStreams(Workspace workspace, Clusters clusters) {
-        return clusters.resolve(in(workspace.environment().streaming()));
+    /** For a command that only asks about jobs. */
+    SessionConfig config() {
+        return SessionConfig.of(SessionConfig.Mode.STREAMING).withTarget(Optional.ofNullable(target));
     }
 
     static final class Converter implements ITypeConverter<Target> {

@@ -20,12 +20,12 @@ final class TranslateCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    void run(Workspace workspace) {
+    void run(CommandContext context) {
         if (!spec.commandLine().getParseResult().hasMatchedOption("--dialect")) {
             options.dialect = Dialect.HIVE;
         }
         List<String> statements = new ArrayList<>();
-        new DryRun(workspace, options, SessionOptions.Mode.BATCH)
+        new DryRun(context, options.config())
                 .check(
                         SourceText.read(console().workingDirectory().resolve(file), file),
                         step -> {
@@ -38,6 +38,6 @@ final class TranslateCommand extends HomeCommand {
                         failure -> {
                             throw failure;
                         });
-        workspace.printer().printText(String.join("\n\n", statements));
+        context.printer().printText(String.join("\n\n", statements));
     }
 }

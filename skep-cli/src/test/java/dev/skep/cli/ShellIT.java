@@ -14,7 +14,6 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jline.terminal.Terminal;
@@ -48,17 +47,17 @@ class ShellIT extends WithHome {
                 directory,
                 Map.of(),
                 new Interruption());
-        try (Workspace workspace =
-                        new Workspace(Home.open(HOME), Optional.empty(), console, new Printer(out, Format.TSV, false));
-                Session session = new Session(workspace, new SessionOptions(), SessionOptions.Mode.BATCH);
+        try (CommandContext context = new CommandContext(
+                        Home.open(HOME), Optional.empty(), console, new Printer(out, Format.TSV, false));
+                SqlSession session = new SqlSession(context.workspace(), new SessionOptions().config(), console);
                 Terminal terminal = new DumbTerminal(
                         "test",
                         "xterm",
                         new ByteArrayInputStream(keys.getBytes(StandardCharsets.UTF_8)),
                         OutputStream.nullOutputStream(),
                         StandardCharsets.UTF_8)) {
-            session.open(List.of());
-            new Shell(workspace, session, false).run(terminal);
+            session.connect();
+            new Shell(context, session, false).run(terminal);
         }
         return out.toString();
     }

@@ -7,9 +7,11 @@ import static org.awaitility.Awaitility.await;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Printer;
+import dev.skep.core.ErrorCode;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.Home;
 import dev.skep.server.web.Actions;
+import dev.skep.sql.error.Diagnosis;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -46,9 +48,9 @@ class SubmitIT extends WithHome {
                 directory,
                 ENVIRONMENT,
                 new Interruption());
-        try (Workspace workspace =
-                new Workspace(Home.open(HOME), Optional.empty(), console, new Printer(shown, Format.TSV, false))) {
-            new ConsoleActions(workspace, new SessionOptions(), false).submit(run, script, console);
+        try (CommandContext context =
+                new CommandContext(Home.open(HOME), Optional.empty(), console, new Printer(shown, Format.TSV, false))) {
+            RunCommand.consoleActions(context, new SessionOptions().config()).submit(run, script, console);
         }
         return shown.toString();
     }
@@ -62,7 +64,12 @@ class SubmitIT extends WithHome {
 
         assertThatThrownBy(() -> submit("other", "")).hasMessageContainingAll("RUN_NAME_TAKEN", script.toString());
 
-        assertThatThrownBy(() -> submit("mine", "WHERE WHERE")).hasMessageContaining("INVALID_SQL");
+        assertThatThrownBy(() -> submit("mine", "WHERE WHERE"))
+                .extracting(Diagnosis::of)
+                .satisfies(found -> {
+                    assertThat(found.code()).isEqualTo(ErrorCode.INVALID_SQL);
+                    assertThat(found.location().line()).isEqualTo(3);
+                });
 
         assertThat(log).content().contains("INSERT INTO mine: started").doesNotContain("error[");
         assertThat(script).content().contains("INSERT INTO mine");

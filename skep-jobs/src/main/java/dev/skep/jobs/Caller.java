@@ -9,6 +9,9 @@ public interface Caller {
         progress("warning: " + line);
     }
 
+    /** Is told, after the line that says so, when a job runs or materialized tables are being kept. */
+    default void underWay() {}
+
     /** How the caller asks the work to stop. */
     Interruption interruption();
 }

@@ -36,6 +36,11 @@ public final class Clusters implements AutoCloseable {
         this.settings = settings;
     }
 
+    /** For the embedded Flink alone, which needs neither an environment's login nor its secrets. */
+    public static Clusters embedded(EmbeddedServices services) {
+        return new Clusters(services, new Configuration());
+    }
+
     /** A session on YARN or Kubernetes is the one that the options name. */
     public Target resolve(Target target) {
         if (!target.isManaged() || target.isApplication() || target.cluster().isPresent()) {

@@ -26,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +106,7 @@ public final class ScriptRunner implements AutoCloseable {
                 }
                 if (tables.isKeeping() && journal.resumes()) {
                     caller.progress("Keeping the materialized tables current, until Ctrl-C.");
+                    caller.underWay();
                 }
                 waitUntil(() -> watch.isEmpty() && !tables.isKeeping());
                 journal.scriptFinished();
@@ -151,18 +151,6 @@ public final class ScriptRunner implements AutoCloseable {
     public void checkJobs() {
         tables.keep();
         watch.poll();
-    }
-
-    /** Hands a query's rows to the caller in place of printing them. */
-    public void collect(Step query, Consumer<List<@Nullable Object>> consumer) {
-        try (Interruption.Listening listening = caller.interruption().listen();
-                Rows rows = engine.execute(query)) {
-            drain(rows, row -> consumer.accept(new ArrayList<>(row)));
-        } catch (StopRequest e) {
-            throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
-        } catch (RuntimeException e) {
-            throw query.failure(e);
-        }
     }
 
     /** For a query of Skep's own, whose caller listens for Ctrl-C. */

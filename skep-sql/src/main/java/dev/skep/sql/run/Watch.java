@@ -29,6 +29,8 @@ final class Watch {
     private static final String DEAD = "dead records";
     private static final String SKIPPED = "skipped offsets";
 
+    private record Report(JobStatus status, String text) {}
+
     private static final class Job {
         final Step step;
         final Attempt attempt;
@@ -167,14 +169,17 @@ final class Watch {
         }
         job.reported = Instant.now();
         clusters.whileItRuns(job.attempt.target(), cluster -> describe(job, cluster))
-                .filter(report -> !report.equals(job.report))
+                .filter(report -> !report.text().equals(job.report))
                 .ifPresent(report -> {
-                    job.report = report;
-                    caller.progress(job.step.summary() + ": " + report);
+                    job.report = report.text();
+                    caller.progress(job.step.summary() + ": " + report.text());
+                    if (report.status() == JobStatus.RUNNING) {
+                        caller.underWay();
+                    }
                 });
     }
 
-    private static Optional<String> describe(Job job, Cluster cluster) {
+    private static Optional<Report> describe(Job job, Cluster cluster) {
         JobStatus status = cluster.status(job.attempt.job()).orElse(JobStatus.FINISHED);
         if (status.isTerminalState()) {
             return Optional.empty();
@@ -195,6 +200,6 @@ final class Watch {
                             "late rows dropped",
                             cluster.lateRows(job.attempt.job()).filter(rows -> rows > 0));
         }
-        return Optional.of(report);
+        return Optional.of(new Report(status, report));
     }
 }

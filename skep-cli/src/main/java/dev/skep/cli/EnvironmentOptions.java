@@ -1,6 +1,5 @@
 package dev.skep.cli;
 
-import dev.skep.cli.output.Console;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.HiveSettings;
 import dev.skep.core.Login;
@@ -8,12 +7,12 @@ import dev.skep.core.SkepException;
 import dev.skep.flink.catalog.CatalogSettings;
 import dev.skep.flink.catalog.HiveCatalogFactory;
 import dev.skep.flink.catalog.PasswordFiles;
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
-import dev.skep.local.Service;
-import dev.skep.local.Services;
-import dev.skep.sql.config.Environment;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.Variables;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +27,7 @@ import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.core.fs.FileSystem;
 
 /** Turns an environment into the options that the catalog, Hadoop and Flink each take. */
-record Site(Environment environment, Console console) {
+public record EnvironmentOptions(Workspace workspace) {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{([^}]+)}");
     private static final Pattern OF_THE_METASTORES_CLIENT = Pattern.compile(
             "(hive\\.)?metastore\\.(uris|thrift\\.uris|sasl\\..*|kerberos\\.principal|use\\.SSL|truststore\\..*|thrift\\.(compact|framed)\\..*)");
@@ -54,8 +53,9 @@ record Site(Environment environment, Console console) {
     }
 
     private Optional<String> secret(String name) {
-        return Optional.ofNullable(environment.secrets().get(name))
-                .map(variable -> Secrets.remember(console.variable(variable)
+        return Optional.ofNullable(workspace.environment().secrets().get(name))
+                .map(variable -> Secrets.remember(workspace
+                        .processVariable(variable)
                         .orElseThrow(() -> new SkepException(
                                 ErrorCode.UNSET_VARIABLE,
                                 "the secret " + name + " has no value",
@@ -63,63 +63,75 @@ record Site(Environment environment, Console console) {
     }
 
     /** The catalog's options for an existing Hive. Empty for the embedded one. */
-    Map<String, String> hive(SessionOptions options) {
+    Map<String, String> hive(SessionConfig config) {
         Map<String, String> catalog = new HashMap<>();
-        Optional.ofNullable(options.hive.metastore).ifPresent(uri -> catalog.put("metastore", uri));
-        Optional<String> directory = Optional.ofNullable(options.hive.confDir);
-        if (catalog.isEmpty() && directory.isEmpty() && !options.embedded) {
-            catalog.putAll(environment.hive());
-            directory = console.variable("HIVE_CONF_DIR").filter(any -> catalog.isEmpty());
+        config.hive().metastore().ifPresent(uri -> catalog.put("metastore", uri));
+        Optional<String> directory = config.hive().confDirectory();
+        if (catalog.isEmpty() && directory.isEmpty() && !config.hive().ignoresEnvironment()) {
+            catalog.putAll(workspace.environment().hive());
+            directory = workspace.processVariable("HIVE_CONF_DIR").filter(any -> catalog.isEmpty());
         }
         directory.ifPresent(given -> catalog.put(
                 "hive-conf-dir",
                 given.contains(":/")
                         ? given
-                        : console.workingDirectory().resolve(given).toString()));
+                        : workspace.workingDirectory().resolve(given).toString()));
         return catalog;
     }
 
-    /** For a command that only asks about jobs. */
-    Clusters clusters(Services services) {
-        return clusters(
-                services,
-                hive(new SessionOptions()),
-                Configuration.fromMap(withSecrets(environment.streaming().options())));
+    /** For work that only asks about jobs. */
+    public Clusters clusters(SessionConfig config) {
+        Map<String, String> settings =
+                withSecrets(workspace.environment().streaming().options());
+        settings.putAll(config.settings());
+        return clusters(hive(config), Configuration.fromMap(settings));
     }
 
-    Clusters clusters(Services services, Map<String, String> hive, Configuration options) {
+    /** The cluster that streaming jobs go to. */
+    public Target targetOfStreams(SessionConfig config, Clusters clusters) {
+        return clusters.resolve(config.targetOf(workspace.environment().streaming()));
+    }
+
+    Clusters clusters(Map<String, String> hive, Configuration options) {
         Configuration settings = enter(hive);
         settings.addAll(options);
-        return new Clusters(services, settings);
+        return new Clusters(workspace.services(), settings);
     }
 
     /** All the catalog's options. A cluster has a login of its own, and the embedded Flink takes ours. */
-    Map<String, String> catalog(Map<String, String> hive, Target target, Services services) {
+    Map<String, String> catalog(Map<String, String> hive, Target target) {
         Map<String, String> options = new HashMap<>(
                 hive.isEmpty()
-                        ? Map.of("metastore", services.address(Service.METASTORE), "compaction-worker", "skep")
+                        ? Map.of(
+                                "metastore",
+                                workspace.services().address(EmbeddedServices.Kind.METASTORE),
+                                "compaction-worker",
+                                "skep")
                         : hive);
-        environment.hadoopDirectory().ifPresent(directory -> options.putIfAbsent("hadoop-conf-dir", directory));
+        workspace
+                .environment()
+                .hadoopDirectory()
+                .ifPresent(directory -> options.putIfAbsent("hadoop-conf-dir", directory));
         overrides(target.isLocal()).forEach((key, value) -> options.putIfAbsent(HiveCatalogFactory.SITE + key, value));
         options.put("type", "hive");
         return options;
     }
 
     /** For this process's own calls. Starts the embedded metastore if that is the one. */
-    HiveSettings settings(Map<String, String> hive, Services services) {
-        return HiveCatalogFactory.settingsOf(withSecrets(catalog(hive, Target.LOCAL, services)));
+    HiveSettings settings(SessionConfig config) {
+        return HiveCatalogFactory.settingsOf(withSecrets(catalog(hive(config), Target.LOCAL)));
     }
 
-    /** The environment's, with the command's on top. */
-    Variables variables(SessionOptions options, Supplier<String> kafka, String runId) {
-        Map<String, String> values = new HashMap<>(environment.variables());
-        values.putAll(options.variables);
-        return new Variables(values, environment.secrets().keySet(), kafka, runId);
+    /** The environment's, with the session's on top. */
+    Variables variables(SessionConfig config, Supplier<String> kafka, String runId) {
+        Map<String, String> values = new HashMap<>(workspace.environment().variables());
+        values.putAll(config.variables());
+        return new Variables(values, workspace.environment().secrets().keySet(), kafka, runId);
     }
 
     private Map<String, String> overrides(boolean withKeytab) {
-        Map<String, String> values = withSecrets(environment.site());
-        environment.keytab().filter(keytab -> withKeytab).ifPresent(keytab -> {
+        Map<String, String> values = withSecrets(workspace.environment().site());
+        workspace.environment().keytab().filter(keytab -> withKeytab).ifPresent(keytab -> {
             values.put(Login.PRINCIPAL, keytab.principal());
             values.put(Login.KEYTAB, keytab.file());
         });
@@ -131,8 +143,8 @@ record Site(Environment environment, Console console) {
      * clusters that they deploy, do the same.
      */
     private Configuration enter(Map<String, String> hive) {
-        HiveSettings hadoop =
-                CatalogSettings.load(null, environment.hadoopDirectory().orElse(null));
+        HiveSettings hadoop = CatalogSettings.load(
+                null, workspace.environment().hadoopDirectory().orElse(null));
         for (Map.Entry<String, String> override : overrides(true).entrySet()) {
             hadoop = hadoop.with(override.getKey(), override.getValue());
         }
@@ -157,7 +169,8 @@ record Site(Environment environment, Console console) {
         if (!values.isEmpty()) {
             FileSystem.initialize(flink, null);
         }
-        environment
+        workspace
+                .environment()
                 .keytab()
                 .ifPresent(keytab -> flink.set(SecurityOptions.KERBEROS_LOGIN_PRINCIPAL, keytab.principal())
                         .set(SecurityOptions.KERBEROS_LOGIN_KEYTAB, keytab.file())

@@ -2,7 +2,6 @@ package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Printer;
-import dev.skep.jobs.Caller;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.UnattendedJobs;
@@ -12,30 +11,28 @@ import dev.skep.local.Services;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.ProjectFile;
-import dev.skep.sql.result.ResultReceiver;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.config.Workspace;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Consumer;
-import org.apache.flink.configuration.Configuration;
 
 /** One command's use of a home. Closing it lets go of the embedded services. */
-final class Workspace implements AutoCloseable {
+final class CommandContext implements AutoCloseable {
     private final Home home;
-    private final Environment environment;
+    private final Workspace workspace;
     private final Console console;
     private final Printer printer;
     private final Services services;
-    private final Caller caller;
-    private final ResultReceiver results;
 
-    Workspace(Home home, Optional<ProjectFile> project, Console console, Printer printer) {
+    CommandContext(Home home, Optional<ProjectFile> project, Console console, Printer printer) {
         // The logging configuration reads this, when the first class that logs is loaded.
         System.setProperty("skep.logs", home.logs().toString());
         this.home = home;
-        this.environment = project.map(ProjectFile::environment).orElse(Environment.NONE);
+        Environment environment = project.map(ProjectFile::environment).orElse(Environment.NONE);
         // An error can quote one that only an earlier command has used.
         environment
                 .secrets()
@@ -46,33 +43,28 @@ final class Workspace implements AutoCloseable {
         }
         this.console = console;
         this.printer = printer;
-        this.caller = console;
-        this.results = printer;
+
         this.services = new Services(home, console::progress);
+        this.workspace = new Workspace(
+                home.runs(),
+                environment,
+                console.workingDirectory(),
+                console.environment(),
+                services,
+                () -> KeepCommand.launch(home));
     }
 
-    private Workspace(Workspace whole, Caller caller, ResultReceiver results) {
-        this.home = whole.home;
-        this.environment = whole.environment;
-        this.services = whole.services;
-        this.console = whole.console;
-        this.printer = whole.printer;
-        this.caller = caller;
-        this.results = results;
+    Workspace workspace() {
+        return workspace;
     }
 
-    /** For one of several things that a command does at once. It is not to be closed. */
-    Workspace with(Caller own, ResultReceiver output) {
-        return new Workspace(this, own, output);
-    }
-
-    Site site() {
-        return new Site(environment, console);
+    EnvironmentOptions options() {
+        return new EnvironmentOptions(workspace);
     }
 
     /** Each Hive has its own. */
-    HistoryDatabase history(SessionOptions options) {
-        Map<String, String> hive = new TreeMap<>(site().hive(options));
+    HistoryDatabase history(SessionConfig config) {
+        Map<String, String> hive = new TreeMap<>(options().hive(config));
         return new HistoryDatabase(home.history(
                 hive.isEmpty()
                         ? "embedded"
@@ -84,25 +76,8 @@ final class Workspace implements AutoCloseable {
         return home;
     }
 
-    Environment environment() {
-        return environment;
-    }
-
-    /** For a command that only asks about jobs. */
-    Clusters clusters() {
-        return site().clusters(services);
-    }
-
     Console console() {
         return console;
-    }
-
-    Caller caller() {
-        return caller;
-    }
-
-    ResultReceiver results() {
-        return results;
     }
 
     Printer printer() {
@@ -124,8 +99,8 @@ final class Workspace implements AutoCloseable {
     }
 
     private void withUnattendedJobs(Consumer<UnattendedJobs> action) {
-        // The embedded Flink needs neither the environment's login nor its secrets.
-        try (Clusters clusters = new Clusters(services, new Configuration())) {
+
+        try (Clusters clusters = Clusters.embedded(services)) {
             action.accept(new UnattendedJobs(home.runs(), clusters, console));
         }
     }

@@ -5,27 +5,32 @@ import dev.skep.core.table.TableName;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A batch session of its own, for one operation. The caller listens for Ctrl-C. */
-final class SessionSql implements BatchSql, AutoCloseable {
+/** Runs the queries of a refresh, a comparison or a check in a batch session. The caller listens for Ctrl-C. */
+final class SessionBatchSql implements BatchSql, AutoCloseable {
     private final Session session;
     private final ScriptRunner runner;
+    private final boolean ownsSession;
 
-    SessionSql(Session session) {
+    private SessionBatchSql(Session session, boolean ownsSession) {
         this.session = session;
-        this.runner = session.runner();
+        this.runner = session.runner(session.looseJournal());
+        this.ownsSession = ownsSession;
     }
 
-    static SessionSql of(Session parent, MaterializedTable table) {
-        return new SessionSql(parent.within(table.definition().session(), SessionOptions.Mode.BATCH));
+    /** In that session, which stays open. */
+    public static SessionBatchSql in(Session session) {
+        return new SessionBatchSql(session, false);
     }
 
-    ScriptRunner runner() {
-        return runner;
+    /** In a session of its own, with the settings of the table's definition. */
+    static SessionBatchSql of(Session parent, MaterializedTable table) {
+        return new SessionBatchSql(parent.within(table.definition().session(), SessionConfig.Mode.BATCH), true);
     }
 
     @Override
@@ -57,7 +62,7 @@ final class SessionSql implements BatchSql, AutoCloseable {
 
     @Override
     public void close() {
-        try (session) {
+        try (Session own = ownsSession ? session : null) {
             runner.close();
         }
     }
