@@ -16,6 +16,7 @@ import dev.skep.ops.check.RowRule;
 import dev.skep.ops.check.TableChecks;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.Humanize;
+import dev.skep.server.check.Checking;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
 import java.io.IOException;

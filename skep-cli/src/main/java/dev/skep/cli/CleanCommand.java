@@ -4,6 +4,7 @@ import dev.skep.flink.procedure.CleanProcedure;
 import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.AbandonedRuns;
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.script.SourceText;
 import java.time.Instant;

@@ -10,6 +10,7 @@ import dev.skep.local.Service;
 import dev.skep.local.Services;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.sql.config.Environment;
+import dev.skep.sql.config.EnvironmentOptions;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.config.Workspace;

@@ -1,6 +1,7 @@
 package dev.skep.cli;
 
 import dev.skep.hiveql.Dialect;
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.script.SourceText;
 import java.util.Map;

@@ -11,6 +11,8 @@ import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.Probe;
 import dev.skep.ops.doctor.SiteProbes;
 import dev.skep.ops.survey.Humanize;
+import dev.skep.server.doctor.Examination;
+import dev.skep.server.doctor.SmokeTest;
 import dev.skep.sql.result.OutputClosedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;

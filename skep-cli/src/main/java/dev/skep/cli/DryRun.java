@@ -2,6 +2,7 @@ package dev.skep.cli;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.error.StatementException;

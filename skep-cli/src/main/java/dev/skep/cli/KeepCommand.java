@@ -6,6 +6,7 @@ import dev.skep.local.KeeperProcess;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
 import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.materialized.Keeper;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;

@@ -13,6 +13,7 @@ import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.materialized.MaterializedTable;
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
 import dev.skep.sql.script.SourceText;

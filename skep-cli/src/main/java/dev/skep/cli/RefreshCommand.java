@@ -5,6 +5,8 @@ import dev.skep.jobs.Interruption;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Refresh;
 import dev.skep.ops.sql.PartitionScope;
+import dev.skep.sql.SqlSession;
+import dev.skep.sql.materialized.Refreshes;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;

@@ -9,6 +9,7 @@ import dev.skep.local.Home;
 import dev.skep.ops.alert.Channel;
 import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
+import dev.skep.server.check.Checking;
 import dev.skep.server.check.ChecksFile;
 import dev.skep.server.monitor.Monitor;
 import dev.skep.server.web.AccessControl;

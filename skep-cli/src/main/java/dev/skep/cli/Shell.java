@@ -3,6 +3,7 @@ package dev.skep.cli;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Printer;
 import dev.skep.local.Services;
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.skep.cli;
 
+import dev.skep.sql.SqlSession;
 import dev.skep.sql.script.SourceText;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -7,6 +7,7 @@ import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Printer;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.Home;
+import dev.skep.sql.SqlSession;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

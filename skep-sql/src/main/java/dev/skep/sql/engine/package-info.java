@@ -1,4 +1,4 @@
-/** Flink as the commands see it: a SQL session, and a cluster that runs its jobs. */
+/** What the rest of a session asks of the engine. */
 @NullMarked
 @API(status = API.Status.INTERNAL)
 package dev.skep.sql.engine;

@@ -1,0 +1,53 @@
+package dev.skep.sql;
+
+import dev.skep.jobs.Interruption;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A script that a {@link SqlSession} runs, or has run. Safe for use by several threads. */
+public final class Operation {
+    /** The result of one statement. Its values are those that a {@link ResultReceiver} takes. */
+    public record Result(List<String> columns, List<List<@Nullable Object>> rows) {}
+
+    private final CompletableFuture<?> done;
+    private final Interruption interruption;
+    private final BufferedOutput output;
+
+    Operation(CompletableFuture<?> done, Interruption interruption, BufferedOutput output) {
+        this.done = done;
+        this.interruption = interruption;
+        this.output = output;
+    }
+
+    /** Waits for the end, and throws what the script has failed with. {@link Diagnosis#of} tells what that means. */
+    public Operation await() {
+        try {
+            done.join();
+            return this;
+        } catch (CompletionException e) {
+            throw ExceptionUtils.<RuntimeException>rethrow(e.getCause());
+        }
+    }
+
+    public boolean isDone() {
+        return done.isDone();
+    }
+
+    /** Asks the script to stop, and its jobs with savepoints where they can take one. Does not wait. */
+    public void cancel() {
+        interruption.cancel();
+    }
+
+    /** The rows so far, for each statement that has a result. None if a receiver was given for them. */
+    public List<Result> results() {
+        return output.results();
+    }
+
+    /** The latest lines of progress. None if a caller was given for them. */
+    public List<String> progress() {
+        return output.lines();
+    }
+}

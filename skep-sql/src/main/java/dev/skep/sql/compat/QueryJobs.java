@@ -1,0 +1,64 @@
+package dev.skep.sql.compat;
+
+import dev.skep.flink.input.StartOffsets;
+import dev.skep.ingest.Connectors;
+import dev.skep.jobs.cluster.Destination;
+import dev.skep.sql.engine.Rows;
+import dev.skep.sql.script.Step;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.gateway.api.operation.OperationHandle;
+import org.apache.flink.table.gateway.service.result.ResultFetcher;
+
+/** Starts the job of a query, whose rows come back to the session. */
+record QueryJobs(Planners planners, Connectors connectors, Destination destination) {
+    /** The job runs until its rows are closed. */
+    Rows start(Step query) {
+        return new MissingTableHint(planners.catalogs()).explaining(() -> submit(query));
+    }
+
+    private Rows submit(Step step) {
+        String sql = step.sql();
+        AtomicReference<JobID> job = new AtomicReference<>();
+        connectors.beginJob(new StartOffsets(Map.of()), Set.of());
+        try {
+            boolean updating = planners.settings().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
+                    && PlanText.factsOf(planners.next(), sql).updates();
+            Set<String> dirty = new TreeSet<>();
+            ResultFetcher result = planners.executor(
+                            step,
+                            scan -> {
+                                dirty.add(scan.table().getObjectName());
+                                return Optional.empty();
+                            },
+                            (graph, bounded) -> job.set(graph.getJobID()))
+                    .executeStatement(OperationHandle.create(), sql);
+            dirty.forEach(table -> connectors.warn(
+                    "a SELECT passes over the dirty records of " + table + ", and does not keep them."));
+            return new GatewayRows(
+                    result,
+                    updating,
+                    planners.zone(),
+                    ended -> Optional.ofNullable(job.get()).ifPresent(id -> {
+                        if (!ended) {
+                            destination.clusterOf(id, planners.settings()).ifPresent(cluster -> cluster.cancel(id));
+                        } else if (!dirty.isEmpty()) {
+                            destination
+                                    .clusterOf(id, planners.settings())
+                                    .flatMap(cluster -> cluster.deadRecordsAtEnd(id))
+                                    .ifPresent(count -> connectors.report(
+                                            String.format(Locale.ROOT, "Dirty records passed over: %,d", count)));
+                        }
+                    }));
+        } finally {
+            connectors.endJob();
+        }
+    }
+}
