@@ -161,7 +161,7 @@ class ComparisonTest {
             given(String.join(", ", own), String.join(", ", other));
             List<String> extra = new ArrayList<>(own);
             other.forEach(extra::remove);
-            long missing = other.size() - (own.size() - extra.size());
+            long missing = (long) other.size() - own.size() + extra.size();
 
             ComparisonResult whole = verdict(WHOLE_ROWS).findings();
             ComparisonResult keyed = verdict(BY_ID).findings();

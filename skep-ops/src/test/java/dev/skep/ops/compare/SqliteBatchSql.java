@@ -30,7 +30,7 @@ final class SqliteBatchSql implements BatchSql, AutoCloseable {
                 List<Object> other = Comparison.cells(value_text(1));
                 BigDecimal tolerance = new BigDecimal(value_text(2));
                 result(IntStream.range(0, one.size())
-                        .filter(i -> one.get(i) instanceof BigDecimal a && other.get(i) instanceof BigDecimal b
+                        .filter(i -> (one.get(i) instanceof BigDecimal a && other.get(i) instanceof BigDecimal b)
                                 ? a.subtract(b).abs().compareTo(tolerance) > 0
                                 : !Objects.equals(one.get(i), other.get(i)))
                         .mapToObj(String::valueOf)

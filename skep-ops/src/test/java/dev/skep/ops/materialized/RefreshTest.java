@@ -23,11 +23,11 @@ class RefreshTest {
     private static final TableName NAME = new TableName("db", "t");
     private static final String FIRST = "dt=2024-05-01";
     private static final String SECOND = "dt=2024-05-02";
-    private static final RuntimeException FAILURE = new IllegalStateException("the job has failed");
 
     @TempDir
     Path directory;
 
+    private final RuntimeException failure = new IllegalStateException("the job has failed");
     private FakeTable table;
 
     @BeforeEach
@@ -37,8 +37,8 @@ class RefreshTest {
         table.stream();
     }
 
-    private static void fail() {
-        throw FAILURE;
+    private void fail() {
+        throw failure;
     }
 
     private Seals.Seal seal() {
@@ -102,10 +102,10 @@ class RefreshTest {
 
     @Test
     void aQueryThatIsRefusedSealsNothing() {
-        table.onValidation = RefreshTest::fail;
+        table.onValidation = this::fail;
         table.afterSealing = () -> table.holdBack(FIRST);
 
-        assertThatThrownBy(() -> table.refresh(FIRST)).isSameAs(FAILURE);
+        assertThatThrownBy(() -> table.refresh(FIRST)).isSameAs(failure);
 
         assertThat(table.seals().partitions()).isEmpty();
     }
@@ -114,9 +114,9 @@ class RefreshTest {
     void aFailedRefreshTakesBackItsNewSealsAndRestoresTheOld() {
         table.refresh(FIRST);
         Seals before = table.seals();
-        table.beforeCommit = RefreshTest::fail;
+        table.beforeCommit = this::fail;
 
-        assertThatThrownBy(table::refresh).isSameAs(FAILURE);
+        assertThatThrownBy(table::refresh).isSameAs(failure);
 
         assertThat(table.seals()).isEqualTo(before);
     }
@@ -124,9 +124,9 @@ class RefreshTest {
     @Test
     void theSealStaysIfTheFailedJobHasCommitted() {
         table.source.insert("2024-05-01 late");
-        table.afterCommit = RefreshTest::fail;
+        table.afterCommit = this::fail;
 
-        assertThatThrownBy(() -> table.refresh(FIRST)).isSameAs(FAILURE);
+        assertThatThrownBy(() -> table.refresh(FIRST)).isSameAs(failure);
 
         assertThat(seal().unfinished()).isTrue();
     }
@@ -186,8 +186,8 @@ class RefreshTest {
     void aRefreshByHandCountsAsARoundOnlyIfItTakesTheWholeTableAndSucceeds() {
         FakeTable daily = new FakeTable(every(Duration.ofDays(1)), directory);
         daily.refresh(FIRST);
-        daily.beforeCommit = RefreshTest::fail;
-        assertThatThrownBy(daily::refresh).isSameAs(FAILURE);
+        daily.beforeCommit = this::fail;
+        assertThatThrownBy(daily::refresh).isSameAs(failure);
         assertThat(daily.progress().latest()).isEmpty();
 
         daily.beforeCommit = () -> {};

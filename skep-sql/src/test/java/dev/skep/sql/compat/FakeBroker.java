@@ -68,7 +68,7 @@ final class FakeBroker implements AutoCloseable {
                 ByteBuffer answer = RequestUtils.serialize(
                         reply.data(), reply.headerVersion(), answer(request), header.apiVersion());
                 out.writeInt(answer.remaining());
-                out.write(answer.array(), 0, answer.remaining());
+                out.write(answer.array(), answer.arrayOffset(), answer.remaining());
             }
         } catch (IOException disconnected) {
             // The client has had its answers.

@@ -102,7 +102,7 @@ class RowChangesTest {
 
     @BeforeAll
     static void createTables(@TempDir Path directory) throws IOException {
-        planner = (TableEnvironmentImpl)
+        planner =
                 PlannerCorrections.install((TableEnvironmentImpl) TableEnvironment.create(Configuration.fromMap(Map.of(
                         "execution.runtime-mode", "batch",
                         "parallelism.default", "1",

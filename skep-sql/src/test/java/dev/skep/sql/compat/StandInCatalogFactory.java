@@ -9,6 +9,7 @@ import org.apache.flink.table.catalog.Catalog;
 import org.apache.flink.table.catalog.GenericInMemoryCatalog;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.CatalogFactory;
+import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.factories.FactoryUtil;
 
@@ -18,7 +19,7 @@ public final class StandInCatalogFactory implements CatalogFactory {
 
     private static final class Sources extends DataGenTableSourceFactory {
         @Override
-        public DynamicTableSource createDynamicTableSource(Context table) {
+        public DynamicTableSource createDynamicTableSource(DynamicTableFactory.Context table) {
             return super.createDynamicTableSource(new FactoryUtil.DefaultDynamicTableContext(
                     table.getObjectIdentifier(),
                     table.getCatalogTable().copy(Map.of("connector", "datagen")),
@@ -45,7 +46,7 @@ public final class StandInCatalogFactory implements CatalogFactory {
     }
 
     @Override
-    public Catalog createCatalog(Context context) {
+    public Catalog createCatalog(CatalogFactory.Context context) {
         return new GenericInMemoryCatalog(context.getName(), "db") {
             @Override
             public Optional<Factory> getFactory() {
