@@ -5,6 +5,7 @@ import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.conditions.ArchConditions.be;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -15,7 +16,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchRule;
-import dev.skep.core.concurrent.SharedThreads;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Files;
@@ -52,43 +52,53 @@ class ArchitectureTest {
         CORE_USES_NO_ENGINE(
                 forbid("dev.skep.core..", "org.apache.flink.."),
                 "package dev.skep.core; class A { org.apache.flink.api.common.JobID id; }"),
-        CORE_USES_NO_OTHER_MODULE(
-                forbid("dev.skep.core..", "dev.skep.flink..", "dev.skep.hiveql..", "dev.skep.cli.."),
-                "package dev.skep.core; class A { dev.skep.flink.HiveCatalog catalog; }"),
-        HIVEQL_USES_NO_OTHER_MODULE(
-                forbid("dev.skep.hiveql..", "dev.skep.core..", "dev.skep.flink..", "dev.skep.cli.."),
-                "package dev.skep.hiveql; class A { dev.skep.core.ErrorCode code; }"),
-        CONNECTOR_USES_NEITHER_DIALECT_NOR_COMMANDS(
-                forbid("dev.skep.flink..", "dev.skep.hiveql..", "dev.skep.cli.."),
-                "package dev.skep.flink; class A { dev.skep.cli.Skep command; }"),
-        OPERATIONS_USE_NO_ENGINE_AND_NO_COMMAND(
-                forbid("dev.skep.ops..", "org.apache.flink..", "dev.skep.flink..", "dev.skep.cli.."),
-                "package dev.skep.ops; class A { org.apache.flink.api.common.JobID id; }"),
-        DORIS_USES_NO_OTHER_MODULE(
-                forbid("dev.skep.doris..", "dev.skep.core..", "dev.skep.flink..", "dev.skep.cli.."),
-                "package dev.skep.doris; class A { dev.skep.core.ErrorCode code; }"),
-        THRIFT_STAYS_IN_THE_METASTORE_CLIENT(
+        CORE_USES_NO_OTHER_MODULE(usesOnly("core"), uses("core", "dev.skep.flink.HiveCatalog")),
+        HIVEQL_USES_NO_OTHER_MODULE(usesOnly("hiveql"), uses("hiveql", "dev.skep.core.ErrorCode")),
+        DORIS_USES_NO_OTHER_MODULE(usesOnly("doris"), uses("doris", "dev.skep.core.ErrorCode")),
+        CONNECTOR_USES_ONLY_THE_CORE(usesOnly("flink", "core"), uses("flink", "dev.skep.hiveql.Dialect")),
+        OPERATIONS_USE_ONLY_THE_CORE(usesOnly("ops", "core"), uses("ops", "dev.skep.flink.HiveCatalog")),
+        OPERATIONS_USE_NO_ENGINE(
+                forbid("dev.skep.ops..", "org.apache.flink.."), uses("ops", "org.apache.flink.api.common.JobID")),
+        INGEST_USES_ONLY_THE_CONNECTOR(usesOnly("ingest", "flink", "core"), uses("ingest", "dev.skep.jobs.Target")),
+        JOBS_KNOW_NO_SQL(usesOnly("jobs", "flink", "core"), uses("jobs", "dev.skep.hiveql.Dialect")),
+        EMBEDDED_SERVICES_KNOW_NO_SQL(usesOnly("local", "jobs", "core"), uses("local", "dev.skep.sql.SqlSession")),
+        SESSIONS_KNOW_NEITHER_SERVER_NOR_SERVICES(
+                usesOnly("sql", "jobs", "ingest", "hiveql", "ops", "flink", "core"),
+                uses("sql", "dev.skep.local.Home")),
+        SERVER_KNOWS_NEITHER_COMMAND_NOR_SERVICES(
+                usesOnly("server", "sql", "jobs", "ingest", "hiveql", "ops", "flink", "core"),
+                uses("server", "dev.skep.cli.Skep")),
+        COMMAND_USES_NOTHING_OF_FLINKS(
+                forbid("dev.skep.cli..", "org.apache.flink.."), uses("cli", "org.apache.flink.api.common.JobID")),
+        ENGINE_IS_REACHED_ONLY_THROUGH_A_SESSION(
                 noClasses()
                         .that()
-                        .resideOutsideOfPackage("dev.skep.core.metastore..")
-                        .and()
-                        .haveNameNotMatching("dev\\.skep\\.core\\.table\\.(Table|Partition|Storage)Definition")
+                        .resideOutsideOfPackage("dev.skep.sql..")
                         .should()
                         .dependOnClassesThat()
-                        .resideInAnyPackage("org.apache.thrift..", "org.apache.hadoop.hive.metastore.."),
-                "package dev.skep.flink; class A { Object run(dev.skep.core.table.TableDefinition table) { return table.thrift().getSd(); } }"),
-        CORE_BORROWS_ITS_THREADS(
+                        .resideInAnyPackage(
+                                "dev.skep.sql.session..",
+                                "dev.skep.sql.engine..",
+                                "dev.skep.sql.compat..",
+                                "dev.skep.sql.run.."),
+                uses("cli", "dev.skep.sql.engine.SqlEngine")),
+        ONLY_THE_COMMAND_KNOWS_A_TERMINAL(
                 noClasses()
                         .that()
-                        .resideInAPackage("dev.skep.core..")
-                        .and()
-                        .doNotBelongToAnyOf(SharedThreads.class)
+                        .resideOutsideOfPackage("dev.skep.cli..")
                         .should()
-                        .accessClassesThat()
-                        .haveNameMatching("java\\.util\\.concurrent\\.(Executors|.*PoolExecutor|ForkJoinPool)")
-                        .orShould()
-                        .callMethod(Thread.class, "start"),
-                "package dev.skep.core; class A { Object pool = java.util.concurrent.Executors.newCachedThreadPool(); }"),
+                        .dependOnClassesThat()
+                        .resideInAnyPackage("picocli..", "org.jline.."),
+                uses("sql", "picocli.CommandLine")),
+        SESSIONS_HAVE_NO_STATIC_VARIABLES(
+                fields().that()
+                        .areStatic()
+                        .and()
+                        .areDeclaredInClassesThat()
+                        .resideInAPackage("dev.skep.sql..")
+                        .should()
+                        .beFinal(),
+                "package dev.skep.sql; class A { static int sessions; }"),
         NOTHING_USES_THE_TEST_KIT(
                 forbid("dev.skep..", "dev.skep.testing.."),
                 "package dev.skep.cli; class A { dev.skep.testing.TestHive hive; }"),
@@ -156,6 +166,22 @@ class ArchitectureTest {
                         .evaluate(new ClassFileImporter().importPath(directory))
                         .hasViolation())
                 .isTrue();
+    }
+
+    /** The module may use itself and those others, which are all below it. */
+    private static ArchRule usesOnly(String module, String... others) {
+        String[] allowed = Stream.concat(Stream.of(module), Stream.of(others))
+                .map(name -> "dev.skep." + name + "..")
+                .toArray(String[]::new);
+        return noClasses()
+                .that()
+                .resideInAPackage(allowed[0])
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("dev.skep..").and(not(resideInAnyPackage(allowed))));
+    }
+
+    private static String uses(String module, String type) {
+        return "package dev.skep.%s; class A { %s field; }".formatted(module, type);
     }
 
     private static ArchRule forbid(String from, String... to) {

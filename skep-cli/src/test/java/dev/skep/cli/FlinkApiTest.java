@@ -46,6 +46,7 @@ class FlinkApiTest {
         "dev.skep.flink",
         "dev.skep.ingest",
         "dev.skep.hiveql",
+        "dev.skep.sql",
         "dev.skep.bridge",
         "dev.skep.doris",
         "dev.skep.mysqlcdc",

@@ -77,6 +77,7 @@ public final class Printer implements ResultReceiver {
         }
     }
 
+    /** Java tells the reason of a failed write only in words. Any other reason than a closed pipe would lose rows unseen. */
     private static RuntimeException failure(IOException e) {
         String reason = String.valueOf(e.getMessage());
         return reason.contains("Broken pipe")

@@ -2,77 +2,20 @@ package dev.skep.sql.config;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.flink.procedure.MergeJob;
-import dev.skep.flink.sink.HiveJobOptions;
 import dev.skep.flink.source.ReadingOptions;
+import dev.skep.sql.config.compat.DeclaredOptions;
 import dev.skep.sql.error.Advice;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
-import org.apache.flink.client.cli.ClientOptions;
-import org.apache.flink.configuration.BatchExecutionOptions;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.configuration.ClusterOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
-import org.apache.flink.configuration.DeploymentOptions;
-import org.apache.flink.configuration.ExecutionOptions;
-import org.apache.flink.configuration.HighAvailabilityOptions;
-import org.apache.flink.configuration.JobManagerOptions;
-import org.apache.flink.configuration.MetricOptions;
-import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.configuration.RestOptions;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.configuration.StateBackendOptions;
-import org.apache.flink.configuration.StateChangelogOptions;
-import org.apache.flink.configuration.StateRecoveryOptions;
-import org.apache.flink.configuration.TaskManagerOptions;
-import org.apache.flink.kubernetes.configuration.KubernetesConfigOptions;
-import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
-import org.apache.flink.state.rocksdb.RocksDBOptions;
-import org.apache.flink.table.api.config.ExecutionConfigOptions;
-import org.apache.flink.table.api.config.OptimizerConfigOptions;
-import org.apache.flink.table.api.config.TableConfigOptions;
-import org.apache.flink.yarn.configuration.YarnConfigOptions;
 
 /** Checks -D and SET against the options that Flink declares, since Flink itself ignores a key that it does not know. */
 public final class FlinkOptions {
-    private static final Map<String, ConfigOption<?>> DECLARED = declaredBy(
-            BatchExecutionOptions.class,
-            CheckpointingOptions.class,
-            ClientOptions.class,
-            ClusterOptions.class,
-            CoreOptions.class,
-            DeploymentOptions.class,
-            ExecutionConfigOptions.class,
-            ExecutionOptions.class,
-            HighAvailabilityOptions.class,
-            HiveJobOptions.class,
-            JobManagerOptions.class,
-            KubernetesConfigOptions.class,
-            MergeJob.class,
-            MetricOptions.class,
-            OptimizerConfigOptions.class,
-            PipelineOptions.class,
-            RestOptions.class,
-            RestartStrategyOptions.class,
-            RocksDBConfigurableOptions.class,
-            RocksDBOptions.class,
-            SecurityOptions.class,
-            ReadingOptions.class,
-            StateBackendOptions.class,
-            StateChangelogOptions.class,
-            StateRecoveryOptions.class,
-            TableConfigOptions.class,
-            TaskManagerOptions.class,
-            YarnConfigOptions.class);
 
     /** Families whose keys the user or a plug-in makes up. */
     private static final List<String> OPEN_PREFIXES = List.of(
@@ -99,7 +42,7 @@ public final class FlinkOptions {
 
     /** Refuses a bad value or a near miss of a key, and warns of any other unknown key. */
     public static void check(String key, String value, Consumer<String> warn) {
-        ConfigOption<?> option = DECLARED.get(key);
+        ConfigOption<?> option = DeclaredOptions.BY_KEY.get(key);
         if (option != null) {
             checkValue(option, key, value);
             if (isOfTheCluster(key)) {
@@ -107,7 +50,8 @@ public final class FlinkOptions {
             }
         } else if (OPEN_PREFIXES.stream().noneMatch(key::startsWith) && !ReadingOptions.WITHOUT_EFFECT.contains(key)) {
             Optional<String> advice = inPlaceOf(key)
-                    .or(() -> Advice.closest(key, DECLARED.keySet()).map(meant -> "Did you mean " + meant + "?"));
+                    .or(() -> Advice.closest(key, DeclaredOptions.BY_KEY.keySet())
+                            .map(meant -> "Did you mean " + meant + "?"));
             if (advice.isPresent()) {
                 throw new SkepException(ErrorCode.INVALID_OPTION, "unknown option " + key, advice.get());
             }
@@ -149,27 +93,6 @@ public final class FlinkOptions {
                     e,
                     "'" + value + "' is not a value of " + key,
                     String.valueOf(ExceptionUtils.getRootCause(e).getMessage()));
-        }
-    }
-
-    private static Map<String, ConfigOption<?>> declaredBy(Class<?>... holders) {
-        Map<String, ConfigOption<?>> options = new HashMap<>();
-        for (Class<?> holder : holders) {
-            for (Field field : holder.getFields()) {
-                if (Modifier.isStatic(field.getModifiers()) && valueOf(field) instanceof ConfigOption<?> option) {
-                    options.put(option.key(), option);
-                    option.fallbackKeys().forEach(older -> options.putIfAbsent(older.getKey(), option));
-                }
-            }
-        }
-        return options;
-    }
-
-    private static Object valueOf(Field constant) {
-        try {
-            return constant.get(null);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError(e.getMessage(), e);
         }
     }
 }

@@ -18,6 +18,7 @@ import dev.skep.hiveql.Tokens;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
+import dev.skep.sql.compat.FlinkInternals;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.SqlEngine;
@@ -48,7 +49,6 @@ import org.apache.flink.table.catalog.ResolvedCatalogMaterializedTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.TableDistribution;
 import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.utils.DataTypeUtils;
 
 /** Turns Flink's description of a materialized table into a Hive table and its definition, or refuses it. */
 final class NewMaterializedTable {
@@ -232,7 +232,7 @@ final class NewMaterializedTable {
         }
         Schema.Builder schema = Schema.newBuilder();
         columns.forEach(column -> schema.column(
-                lower(column.getName()), DataTypeUtils.transform(column.getDataType(), NewMaterializedTable::stored)));
+                lower(column.getName()), FlinkInternals.transform(column.getDataType(), NewMaterializedTable::stored)));
         return CatalogTable.newBuilder()
                 .schema(schema.build())
                 .comment(given.getComment())

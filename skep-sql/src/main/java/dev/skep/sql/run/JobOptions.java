@@ -8,6 +8,7 @@ import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Snapshot;
+import dev.skep.sql.compat.FlinkInternals;
 import dev.skep.sql.engine.SqlEngine;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.configuration.PipelineOptionsInternal;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
@@ -40,7 +40,7 @@ final class JobOptions {
     JobOptions(Configuration session, Destination destination, String name, Journal.Start start) {
         this.session = session;
         this.target = destination.of(job, session);
-        options.set(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID, job.toHexString());
+        options.set(FlinkInternals.JOB_ID, job.toHexString());
         options.set(TableConfigOptions.TABLE_DML_SYNC, false);
         start.token().ifPresent(token -> options.setString(STATEMENT_TOKEN, token));
         unlessSet(PipelineOptions.NAME, name);

@@ -7,7 +7,6 @@ import dev.skep.flink.input.StartOffsets;
 import dev.skep.hiveql.Dialect;
 import dev.skep.ingest.Connectors;
 import dev.skep.ingest.kafka.EmbeddedBroker;
-import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.cluster.Destination;
@@ -28,8 +27,6 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.junit.jupiter.api.AfterAll;
@@ -48,37 +45,6 @@ class OperatorIdsTest {
     private static FakeBroker kafka;
     private static Clusters clusters;
     private static GatewayEngine engine;
-
-    /** The client of this Flink is made, and never used. */
-    private record UnusedFlink(String address) implements EmbeddedServices {
-        @Override
-        public void start(Kind service) {}
-
-        @Override
-        public String address(Kind service) {
-            return address;
-        }
-
-        @Override
-        public Optional<String> addressIfRunning(Kind service) {
-            return Optional.empty();
-        }
-
-        @Override
-        public boolean isHeld() {
-            return false;
-        }
-
-        @Override
-        public Optional<JobStatus> recordedOutcome(JobID job) {
-            return Optional.empty();
-        }
-
-        @Override
-        public RuntimeException explain(RuntimeException failure) {
-            return failure;
-        }
-    }
 
     @BeforeAll
     static void declareTables() throws IOException {
