@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares one table with its recomputation, or with another. */
 public record Reconciler(Session session, ComparisonOptions rules) {
-    /** @param fix whether to refresh what differs */
+    /** Gives a verdict for each partition. With {@code fix}, it refreshes those that differ, and compares them again. */
     public List<Verdict> judge(TableName name, List<String> partitions, @Nullable String against, boolean fix) {
         MetastoreConnection metastore = session.engine().metastore();
         if (against != null) {
