@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermission;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +20,13 @@ import javassist.NotFoundException;
 public final class LeanTez {
     /** Set to true in the server's JVM. */
     public static final String PROPERTY = "skep.test.lean-tez";
+
+    /** With Tez's own intervals, a small query spends most of its time waiting to be asked whether it is done. */
+    public static final Map<String, String> SHORT_WAITS = Map.of(
+            "hive.tez.dag.status.check.interval", "20ms",
+            "tez.dag.status.pollinterval-ms", "20",
+            "tez.task.am.heartbeat.interval-ms.max", "10",
+            "tez.task.get-task.sleep.interval-ms.max", "10");
 
     private static final int OWNER_READ = 0x100;
 

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +14,6 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,7 +25,7 @@ import picocli.CommandLine.Parameters;
         name = "bench/run answers",
         showDefaultValues = true,
         description =
-                "Compares Skep's answers with Hive's. Exits with 1 if one differs, or if Skep fails where Hive does not.")
+                "Compares Skep's answers with a running Hive's. Exits with 1 if one differs, or if Skep fails where Hive does not.")
 public final class Answers implements Callable<Integer> {
     @Parameters(description = "Any of corpus, functions, generated, queries, tpch and tpcds.")
     private List<String> suites = List.of("corpus", "functions", "generated", "queries", "tpch", "tpcds");
@@ -45,10 +43,10 @@ public final class Answers implements Callable<Integer> {
     private boolean listsAll;
 
     @Option(names = "--seed", description = "Of the generated expressions and queries.")
-    private long seed = 1;
+    private long seed = CaseSets.SEED;
 
     @Option(names = "--expressions", description = "How many to generate.")
-    private int expressions = 2000;
+    private int expressions = CaseSets.EXPRESSIONS;
 
     @Option(names = "--queries", description = "How many generated queries Hive has to answer.")
     private int queries = 2000;
@@ -68,11 +66,8 @@ public final class Answers implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Path directory = Files.createTempDirectory(Files.createDirectories(Path.of("target")), "answers-")
-                .toAbsolutePath();
-        System.setProperty("skep.logs", directory.toString());
-        System.setProperty("log4j2.configurationFile", "classpath:dev/skep/cli/log4j2.properties");
-        System.err.println("The logs are in " + directory + " until the run has succeeded");
+        RunDirectory run = RunDirectory.create();
+        Path directory = run.path();
         boolean same = true;
         try (Engines engines = new Engines(
                 HiveRelease.valueOf("HIVE_" + release.replace('.', '_')),
@@ -84,10 +79,9 @@ public final class Answers implements Callable<Integer> {
             for (String suite : suites) {
                 Score score = new Score(suite, only, every, listsAll);
                 switch (suite) {
-                    case "corpus" -> new Corpus(engines, score).run();
-                    case "functions" -> new ExpressionSuite(engines, score).run(ExpressionSuite.ofEveryFunction());
-                    case "generated" ->
-                        new ExpressionSuite(engines, score).run(new Generator(seed).expressions(expressions));
+                    case "corpus" -> engines.compare(CaseSets.corpus(), score);
+                    case "functions" -> engines.compare(List.of(CaseSets.functions()), score);
+                    case "generated" -> engines.compare(List.of(CaseSets.generated(seed, expressions)), score);
                     case "queries" -> new QuerySuite(engines, score).run(seed, first, queries);
                     case "tpch", "tpcds" -> new TpcSuite(engines, score, directory).run(suite, scale);
                     default -> throw new IllegalArgumentException("There is no suite named " + suite);
@@ -96,10 +90,7 @@ public final class Answers implements Callable<Integer> {
                 same &= score.isClean();
             }
         }
-        if (same) {
-            FileUtils.deleteDirectory(directory.toFile());
-        }
-        return same ? 0 : 1;
+        return run.finish(same);
     }
 
     static String resource(String name) {

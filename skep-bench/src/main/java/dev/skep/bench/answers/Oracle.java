@@ -35,15 +35,11 @@ final class Oracle implements AutoCloseable {
         LARGE
     }
 
-    /** Small buffers and short waits. None changes a plan. */
+    /** Small buffers, and no second attempt. None changes a plan. */
     private static final Map<String, String> FOR_SMALL_TABLES = Map.of(
             "tez.runtime.io.sort.mb", "12",
             "tez.runtime.unordered.output.buffer.size-mb", "4",
             "hive.mapjoin.optimized.hashtable.wbsize", "65536",
-            "hive.tez.dag.status.check.interval", "20ms",
-            "tez.dag.status.pollinterval-ms", "20",
-            "tez.task.am.heartbeat.interval-ms.max", "10",
-            "tez.task.get-task.sleep.interval-ms.max", "10",
             "tez.am.task.max.failed.attempts", "1",
             "hive.compactor.cleaner.run.interval", "60s");
 
@@ -66,6 +62,7 @@ final class Oracle implements AutoCloseable {
                 "tez.runtime.io.sort.mb", "64"));
         if (tables == Tables.SMALL) {
             settings.putAll(FOR_SMALL_TABLES);
+            settings.putAll(LeanTez.SHORT_WAITS);
             // A query that fails is not run once more.
             settings.put(
                     "hive.query.reexecution.strategies",
@@ -87,6 +84,12 @@ final class Oracle implements AutoCloseable {
 
     TestHive hive() {
         return hive;
+    }
+
+    /** Has Hive fill the database. */
+    void load(SampleDatabase database) throws IOException {
+        List<String> statements = Answers.statements("USE " + database.sqlName() + ";\n" + database.script());
+        load(database.sqlName(), database.script(), () -> hive.execute(statements.toArray(String[]::new)));
     }
 
     /** Makes the database, unless it was made from the same recipe. */

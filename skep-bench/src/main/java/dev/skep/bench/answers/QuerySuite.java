@@ -11,10 +11,7 @@ import java.util.stream.Stream;
 
 /** Generated queries. One that Hive fails on is counted apart, and the next takes its place. */
 record QuerySuite(Engines engines, Score score) {
-    private static final String DATABASE = "small";
-
-    /** Skep's queries spend much of their time waiting for their jobs. */
-    private static final int SESSIONS = 3;
+    private static final String DATABASE = SampleDatabase.SMALL.sqlName();
 
     /** Only the translator knows the column of what it turns down. An error of Flink's has the line alone. */
     private static final Pattern REFUSAL = Pattern.compile("In -e:\\d+:\\d+");
@@ -33,8 +30,8 @@ record QuerySuite(Engines engines, Score score) {
 
     /** @param count how many queries Hive has to answer, from the one with the first number on */
     void run(long seed, int first, int count) throws IOException {
-        engines.load(DATABASE, "small.sql");
-        ExecutorService sessions = Executors.newFixedThreadPool(SESSIONS);
+        engines.oracle().load(SampleDatabase.SMALL);
+        ExecutorService sessions = Executors.newFixedThreadPool(Comparison.SESSIONS);
         try {
             List<CompletableFuture<Void>> comparisons = new ArrayList<>();
             int number = first;
@@ -59,7 +56,7 @@ record QuerySuite(Engines engines, Score score) {
     }
 
     private void compare(String name, QueryGenerator.Statement query) {
-        Engines.Both both = engines.ask(DATABASE, DATABASE, List.of(query.sql()));
+        Engines.Both both = engines.ask(DATABASE, List.of(query.sql()));
         if (REFUSAL.matcher(both.skepFailure()).find()) {
             score.refused(name, both.skepFailure());
         } else if (!both.skepFailure().isEmpty() || Score.isSame(both, query.sorted())) {

@@ -31,7 +31,7 @@ record TpcSuite(Engines engines, Score score, Path directory) {
                 String name = suite + "/q" + number + part;
                 if (TpcSuite.class.getResource("/" + name + ".sql") != null && score.wants(name)) {
                     System.err.println(LocalTime.now(ZoneOffset.UTC).withNano(0) + " " + name);
-                    score.judge(name, engines.ask(suite, suite, statements(name)), false);
+                    score.judge(name, engines.ask(suite, statements(name)), false);
                 }
             }
         }
