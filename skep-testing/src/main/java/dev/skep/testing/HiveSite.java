@@ -1,7 +1,7 @@
 package dev.skep.testing;
 
 import java.io.IOException;
-import java.io.Writer;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -128,7 +128,8 @@ record HiveSite(
     }
 
     private static void write(Path file, Map<String, String> settings) throws IOException {
-        try (Writer out = Files.newBufferedWriter(file)) {
+        StringWriter out = new StringWriter();
+        try {
             XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out);
             xml.writeStartElement("configuration");
             for (Map.Entry<String, String> setting : settings.entrySet()) {
@@ -142,6 +143,10 @@ record HiveSite(
             xml.flush();
         } catch (XMLStreamException e) {
             throw new IOException(e);
+        }
+        // The servers of a shared Hive may be reading the file.
+        if (Files.notExists(file) || !Files.readString(file).equals(out.toString())) {
+            Files.writeString(file, out.toString());
         }
     }
 

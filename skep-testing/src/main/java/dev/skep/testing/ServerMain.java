@@ -1,6 +1,7 @@
 package dev.skep.testing;
 
 import dev.skep.tez.SeparateQueries;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,13 +11,23 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.derby.tools.ij;
 
 /** The entry point of a Hive server's process. Arguments: the release, Hive's main class, and its arguments. */
 final class ServerMain {
     /** Names the Derby database that this process owns, if it is the metastore. */
     static final String DATABASE_PROPERTY = "skep.test.database";
+
+    /** The process id of the {@link TestRun}, if the server outlives the JVM that starts it. */
+    static final String RUN_PROPERTY = "skep.test.run";
+
+    /** The directory to delete when that run has ended. */
+    static final String ROOT_PROPERTY = "skep.test.root";
 
     private ServerMain() {}
 
@@ -44,7 +55,9 @@ final class ServerMain {
     }
 
     static void endWithTheTests() {
-        Thread watcher = new Thread(ServerMain::haltWhenTheTestsEnd, "parent-watcher");
+        Long run = Long.getLong(RUN_PROPERTY);
+        Thread watcher = new Thread(
+                run == null ? ServerMain::haltWhenTheTestsEnd : () -> haltWhenTheRunEnds(run), "parent-watcher");
         watcher.setDaemon(true);
         watcher.start();
     }
@@ -58,6 +71,33 @@ final class ServerMain {
         } finally {
             Runtime.getRuntime().halt(0);
         }
+    }
+
+    private static void haltWhenTheRunEnds(long pid) {
+        // For Ctrl-C, which reaches the servers too.
+        Runtime.getRuntime().addShutdownHook(new Thread(ServerMain::deleteRoot));
+        Optional<ProcessHandle> run = ProcessHandle.of(pid);
+        while (run.filter(ProcessHandle::isAlive).isPresent()) {
+            LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+        }
+        deleteRoot();
+        Runtime.getRuntime().halt(0);
+    }
+
+    /** The metastore deletes the files, once HiveServer2 has had the time to halt. */
+    private static void deleteRoot() {
+        if (System.getProperty(DATABASE_PROPERTY) != null) {
+            LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
+            deleteWhatCanBe(new File(System.getProperty(ROOT_PROPERTY)));
+        }
+    }
+
+    /** Derby is still running, so a file may come or go meanwhile. */
+    private static void deleteWhatCanBe(File file) {
+        if (!Files.isSymbolicLink(file.toPath())) {
+            Stream.ofNullable(file.listFiles()).flatMap(Stream::of).forEach(ServerMain::deleteWhatCanBe);
+        }
+        file.delete();
     }
 
     private static void createSchema(HiveRelease release, String database) throws IOException, SQLException {

@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -52,8 +51,10 @@ final class ServerProcess {
         this.log = log;
         this.port = port;
         Path logging = directory.resolve("log4j2.properties");
-        try (InputStream in = Objects.requireNonNull(getClass().getResourceAsStream("server-log4j2.properties"))) {
-            Files.copy(in, logging, StandardCopyOption.REPLACE_EXISTING);
+        if (Files.notExists(logging)) {
+            try (InputStream in = Objects.requireNonNull(getClass().getResourceAsStream("server-log4j2.properties"))) {
+                Files.copy(in, logging);
+            }
         }
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -6,22 +6,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A real metastore and HiveServer2 on loopback, with a warehouse in a temporary directory. The
- * servers end with this JVM, however it ends. Their logs are in {@code target/hive-logs}.
+ * A real metastore and HiveServer2 on loopback, with a warehouse in a temporary directory. A private instance
+ * ends with this JVM, however that ends, and a shared one with the {@link TestRun}. The logs are in {@code
+ * target/hive-logs} of the module that started the servers.
  */
 public final class TestHive implements AutoCloseable {
     /** Where HiveServer2 runs. It is not UTC, so that a value that depends on a zone shows. */
     public static final String ZONE = "Asia/Shanghai";
 
     private static final Map<HiveRelease, TestHive> SHARED = new ConcurrentHashMap<>();
+
+    /** Keeps the leases reachable, and so their locks held. */
+    private static final List<HiveLease> LEASES = new CopyOnWriteArrayList<>();
+
+    private static final List<String> LEAN = List.of("-D" + LeanTez.PROPERTY + "=true");
+    private static final String DATABASE_PREFIX = "test_";
 
     private final boolean temporary;
     private final HiveSite site;
@@ -33,12 +43,65 @@ public final class TestHive implements AutoCloseable {
 
     /** The instance that all test classes share, started on first use. Keep to a {@link #newDatabase}. */
     public static TestHive of(HiveRelease release) {
-        return SHARED.computeIfAbsent(release, key -> start(key, Map.of()));
+        return SHARED.computeIfAbsent(release, TestHive::share);
+    }
+
+    private static TestHive share(HiveRelease release) {
+        // An object store ends with the JVM that started it, and a Hive on it has to end too.
+        Optional<TestRun> run = TestS3.isWantedEverywhere() ? Optional.empty() : TestRun.current();
+        if (run.isEmpty()) {
+            return start(release, Map.of());
+        }
+        try {
+            HiveLease lease = HiveLease.take(run.get(), release);
+            LEASES.add(lease);
+            HiveAddress address =
+                    lease.running().isPresent() ? lease.running().get() : HiveAddress.free(lease.directory());
+            List<String> lifetime = List.of(
+                    "-D" + ServerMain.RUN_PROPERTY + "=" + run.get().process().pid(),
+                    "-D" + ServerMain.ROOT_PROPERTY + "=" + lease.directory());
+            TestHive hive = new TestHive(
+                    release,
+                    LeanTez.SHORT_WAITS,
+                    LEAN,
+                    lease.directory(),
+                    false,
+                    address,
+                    new Surroundings(Optional.empty(), Map.of(), Map.of(), lifetime, List.of()));
+            Runtime.getRuntime().addShutdownHook(new Thread(hive::reportReruns));
+            if (lease.running().isPresent()) {
+                hive.takeOver();
+            } else {
+                lease.publish(address);
+                hive.launch();
+            }
+            return hive;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Goes on from the last database of the JVMs before, and aborts their transactions, which hold off the cleaner. */
+    private void takeOver() {
+        databases.set(query("SHOW DATABASES").stream()
+                .filter(name -> name.matches(DATABASE_PREFIX + "\\d+"))
+                .mapToInt(name -> Integer.parseInt(name.substring(DATABASE_PREFIX.length())))
+                .max()
+                .orElse(0));
+        List<String> open = query("SHOW TRANSACTIONS").stream()
+                .filter(row -> row.matches("(?i)\\d+\tOPEN\t.*"))
+                .map(row -> row.substring(0, row.indexOf('\t')))
+                .toList();
+        if (!open.isEmpty()) {
+            execute("ABORT TRANSACTIONS " + String.join(" ", open));
+        }
     }
 
     /** Starts a private instance, which the caller closes. The settings go into every hive-site.xml. */
     public static TestHive start(HiveRelease release, Map<String, String> settings) {
-        return start(release, settings, List.of("-D" + LeanTez.PROPERTY + "=true"));
+        Map<String, String> all = new HashMap<>(LeanTez.SHORT_WAITS);
+        all.putAll(settings);
+        return start(release, all, LEAN);
     }
 
     /** The options are for HiveServer2's JVM, and override those that make it start quickly. */
@@ -69,19 +132,27 @@ public final class TestHive implements AutoCloseable {
             Surroundings around) {
         TestHive hive;
         try {
-            hive = new TestHive(release, settings, options, kept, around);
+            Path root = (kept == null
+                            ? Files.createTempDirectory("skep-" + release + "-")
+                            : Files.createDirectories(kept))
+                    .toRealPath();
+            hive = new TestHive(release, settings, options, root, kept == null, HiveAddress.free(root), around);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(hive::stop));
+        hive.launch();
+        return hive;
+    }
+
+    private void launch() {
         try {
-            hive.metastore.launch();
-            hive.hiveServer.launch();
-            hive.metastore.awaitListening();
-            hive.hiveServer.awaitListening();
-            return hive;
+            metastore.launch();
+            hiveServer.launch();
+            metastore.awaitListening();
+            hiveServer.awaitListening();
         } catch (RuntimeException e) {
-            hive.stop();
+            stop();
             throw e;
         }
     }
@@ -90,16 +161,15 @@ public final class TestHive implements AutoCloseable {
             HiveRelease release,
             Map<String, String> settings,
             List<String> options,
-            @Nullable Path kept,
+            Path root,
+            boolean temporary,
+            HiveAddress address,
             Surroundings around)
             throws IOException {
-        temporary = kept == null;
-        Path root = (kept == null ? Files.createTempDirectory("skep-" + release + "-") : Files.createDirectories(kept))
-                .toRealPath();
-        Path logs = Files.createDirectories(Path.of("target", "hive-logs").resolve(root.getFileName()))
-                .toAbsolutePath();
-        int[] ports = Ports.free(3);
-        site = new HiveSite(release, root, ports[0], ports[1], ports[2], around);
+        this.temporary = temporary;
+        Path logs = address.logs();
+        site = new HiveSite(
+                release, root, address.metastorePort(), address.hiveServerPort(), address.derbyPort(), around);
         confDir = site.write("conf", site.client(), settings);
 
         List<String> metastoreOptions = new ArrayList<>(List.of(
@@ -168,14 +238,14 @@ public final class TestHive implements AutoCloseable {
 
     /** Creates an empty database that no other test uses, and returns its name. */
     public String newDatabase() {
-        String name = "test_" + databases.incrementAndGet();
+        String name = DATABASE_PREFIX + databases.incrementAndGet();
         execute("CREATE DATABASE " + name);
         return name;
     }
 
     /**
      * For a test that reads what is being compacted: a statement that trips over Hive's own cleaner in this database or table is run
-     * again. How often that happened is printed when this Hive stops.
+     * again. How often that happened is printed at the end.
      */
     public void excuseCleanerRacesIn(String name) {
         sessions.excuseCleanerRacesIn(name);
@@ -234,11 +304,15 @@ public final class TestHive implements AutoCloseable {
         }
     }
 
-    private synchronized void stop() {
+    private void reportReruns() {
         if (sessions.reruns() > 0) {
             System.err.printf(
                     "%s: %d statements were run again after a race with Hive's cleaner%n", this, sessions.reruns());
         }
+    }
+
+    private synchronized void stop() {
+        reportReruns();
         hiveServer.kill();
         metastore.kill();
         if (temporary) {
