@@ -22,6 +22,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.Element;
 
@@ -153,6 +154,7 @@ class CheckIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void stalledCompactionIsReportedRequestedAgainAndResolved() throws IOException {
         sql("CREATE TABLE ${t} (id INT); INSERT INTO ${t} VALUES (1); INSERT INTO ${t} VALUES (2)");
         // The embedded Hive has no worker.

@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.openqa.selenium.By;
@@ -28,6 +29,7 @@ import org.openqa.selenium.By;
 /** The console and Prometheus, beside the running shop of the demo. */
 @EnabledIfEnvironmentVariable(named = "CHROMEDRIVER", matches = ".+")
 @EnabledIfEnvironmentVariable(named = "PROMETHEUS_HOME", matches = ".+")
+@Tag("long")
 class ConsoleIT extends WithHome {
     private static final String MARKUP = "<img src=x>";
     private static final Path MONITORING = Invocation.ROOT.resolve("examples/monitoring");

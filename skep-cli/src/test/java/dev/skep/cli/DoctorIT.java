@@ -166,6 +166,7 @@ class DoctorIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void eachAddressIsJudgedAloneAndWhatHangsIsNamed() throws IOException {
         int[] closed = Ports.free(3);
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -198,6 +199,7 @@ class DoctorIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void hive3WithoutACompactorWithZstdAndWithStrayDirectories() throws IOException {
         try (TestHive old = TestHive.start(
                 HiveRelease.HIVE_3_1,
@@ -296,6 +298,7 @@ class DoctorIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void jobWithTooManyBucketsAndCheckpointsTooSlowForTheirInterval() throws IOException {
         Invocation run = skep("run", "-Dexecution.checkpointing.interval=10 ms", script("""
                 CREATE TEMPORARY TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200');
@@ -358,6 +361,7 @@ class DoctorIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void jobWhoseCheckpointsTimeOut() throws IOException {
         Invocation run = skep(
                         "run",

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,6 +91,7 @@ class MaterializedTablesIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void bothModesGoOnAfterARestartAndTheEmbeddedHiveServerReadsThem() throws IOException {
         sql(SALES + "INSERT INTO ${t} VALUES (1, 'a', 10, 'd1');" + BY_SHOP + """
                 CREATE MATERIALIZED TABLE ${t}_day FRESHNESS = INTERVAL '10' SECOND REFRESH_MODE = FULL AS

@@ -200,6 +200,7 @@ class MysqlCdcIT extends WithHome {
     }
 
     @Test
+    @Tag("long")
     void theExampleJoinsOrdersToHivesCustomersAndHistory() throws IOException {
         Path example = Invocation.ROOT.resolve("examples/orders-cdc");
         mysql.run(Files.readString(example.resolve("mysql.sql")).strip().split(";"));

@@ -6,6 +6,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The embedded Flink really runs out of memory, and ends. */
+@Tag("long")
 class OutOfMemoryIT extends WithHome {
     /** It asks for a longer array than any heap allows. */
     private static final String QUERY = "SELECT REPEAT('a', n) FROM (VALUES (2147483647), (1)) AS v (n)";
@@ -18,7 +19,6 @@ class OutOfMemoryIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void aWriteNamesTheCauseAndTheNextCommandWorks() {
         sql("CREATE TABLE ${t} (s STRING)");
 
