@@ -249,6 +249,25 @@
         </plugins>
       </build>
     </profile>
+    <!-- The integration tests of every module: the classes whose names end in IT. -->
+    <profile>
+      <id>recovery</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Trino reads what the tests write. JAVA25_HOME names the JDK that it runs on. -->
     <profile>
       <id>trino</id>

@@ -111,10 +111,6 @@
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <configuration>
-              <includes combine.children="append">
-                <include>**/formats/*IT.java</include>
-                <include>**/recovery/*IT.java</include>
-              </includes>
               <properties>
                 <configurationParameters>
                   junit.jupiter.execution.parallel.enabled = true
@@ -125,38 +121,6 @@
                 </configurationParameters>
               </properties>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <!-- Trino reads what the sink wrote. -->
-    <profile>
-      <id>trino</id>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <configuration>
-              <includes combine.children="append">
-                <include>**/TrinoIT.java</include>
-              </includes>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-              </execution>
-            </executions>
           </plugin>
         </plugins>
       </build>

@@ -42,8 +42,10 @@ import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 
 /** Trino shares no code with Hive or with orc-core, so it is a second witness of what Skep writes. */
+@EnabledIf(value = "dev.skep.testing.TestTrino#isWanted", disabledReason = "the profile trino is off")
 class TrinoIT {
     private static final int COUNT = 15_000;
 
