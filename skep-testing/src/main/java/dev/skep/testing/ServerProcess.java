@@ -60,6 +60,8 @@ final class ServerProcess {
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                // Without the optimizing compiler the default is 48 MB, in which methods are compiled again and again.
+                "-XX:ReservedCodeCacheSize=240m",
                 // Most of a server's short life goes into loading classes.
                 "-XX:+UnlockDiagnosticVMOptions",
                 "-XX:-BytecodeVerificationRemote",

@@ -72,12 +72,7 @@ final class Oracle implements AutoCloseable {
                 release,
                 settings,
                 tables == Tables.SMALL
-                        ? List.of(
-                                "-Xmx4g",
-                                "-Xms1g",
-                                "-XX:ReservedCodeCacheSize=240m",
-                                "-D" + LeanTez.PROPERTY + "=true",
-                                "-Dskep.test.log-level=WARN")
+                        ? List.of("-Xmx4g", "-Xms1g", "-D" + LeanTez.PROPERTY + "=true", "-Dskep.test.log-level=WARN")
                         : List.of("-Xmx6g", "-XX:TieredStopAtLevel=4"),
                 directory.resolve(release.name()));
     }
