@@ -19,7 +19,7 @@ import org.apache.hadoop.hive.metastore.api.DataOperationType;
 import org.apache.hadoop.hive.metastore.api.LockType;
 
 /** Whatever Hive has done to a table, Skep reads the rows that Hive reads. */
-class SnapshotReadTest {
+class SnapshotReadIT {
     private static void assertSameAsHive(Session session, String query, int rows) {
         List<String> expected = session.inHive(query);
         assertThat(expected).hasSize(rows);

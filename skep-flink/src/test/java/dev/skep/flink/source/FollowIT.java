@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class FollowTest {
+class FollowIT {
     private static String following(String table, String more) {
         return "%s /*+ OPTIONS('streaming-source.enable'='true', 'streaming-source.monitor-interval'='200ms'%s) */"
                 .formatted(table, more);

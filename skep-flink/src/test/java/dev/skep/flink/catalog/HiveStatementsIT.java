@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hive's statements on tables that exist. */
-class HiveStatementsTest {
+class HiveStatementsIT {
     @OnBothHives
     void partitionsAreAddedRepairedAndDropped(Session session, @TempDir Path elsewhere) throws IOException {
         session.sql("CREATE EXTERNAL TABLE t (n INT) PARTITIONED BY (dt STRING, hr INT)");

@@ -17,7 +17,7 @@ import java.util.List;
 import org.apache.flink.core.execution.JobClient;
 import org.junit.jupiter.api.Test;
 
-class CompactTest {
+class CompactIT {
     private static Session withSkepAsWorker(Session session) {
         session.hive.excuseCleanerRacesIn(session.database);
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a write by key must not lose: other columns, deletes, a query's own updates, and the key's uniqueness. */
-class KeyedWritesTest {
+class KeyedWritesIT {
     private static final String KEY = "PRIMARY KEY (id) DISABLE NOVALIDATE RELY";
     private static final String VERSIONED = " TBLPROPERTIES ('sink.version-column'='v')";
 
