@@ -1,6 +1,6 @@
 package dev.skep.cli;
 
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.local.RunningService;
 import dev.skep.local.Service;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class ServiceCommands {
         @Override
         void run(CommandContext context) {
             context.services().up(hiveServer ? new Service[] {Service.HIVESERVER2} : new Service[0]);
-            if (!KeptRun.charges(context.home().runs()).isEmpty()) {
+            if (!MaterializedTableRun.registrations(context.home().runs()).isEmpty()) {
                 KeepCommand.launch(context.home());
             }
             printStatus(context);

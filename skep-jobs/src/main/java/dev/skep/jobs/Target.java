@@ -87,15 +87,15 @@ public record Target(@JsonProperty("name") String name) {
         return new Target(parts()[0] + " " + String.join(" ", details));
     }
 
-    public Target in(Map<String, String> place) {
-        return new Target(new TreeMap<>(place)
+    public Target withManagerOptions(Map<String, String> managerOptions) {
+        return new Target(new TreeMap<>(managerOptions)
                 .entrySet().stream()
                         .map(option ->
                                 option.getKey() + "=" + URLEncoder.encode(option.getValue(), StandardCharsets.UTF_8))
                         .collect(Collectors.joining("&", kind() + "?", "")));
     }
 
-    public Map<String, String> place() {
+    public Map<String, String> managerOptions() {
         return Stream.of(StringUtils.split(StringUtils.substringAfter(parts()[0], "?"), '&'))
                 .map(option -> option.split("=", 2))
                 .collect(Collectors.toMap(

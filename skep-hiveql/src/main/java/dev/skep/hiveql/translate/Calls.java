@@ -55,7 +55,7 @@ record Calls(Translation translation) {
     }
 
     /** The function, unless it is Skep's own. */
-    Optional<Environment.Function> foreign(String name) {
+    Optional<TranslationContext.Function> foreign(String name) {
         boolean own = !Character.isLetter(name.charAt(0)) || Builtins.find(name).isPresent() || SPECIAL.contains(name);
         return translation
                 .environment
@@ -65,7 +65,7 @@ record Calls(Translation translation) {
 
     Optional<Kind> find(String name) {
         return foreign(name)
-                .map(Environment.Function::kind)
+                .map(TranslationContext.Function::kind)
                 .or(() -> Builtins.find(name)
                         .filter(unused -> !name.startsWith("_"))
                         .map(Definition::kind));
@@ -152,7 +152,7 @@ record Calls(Translation translation) {
     }
 
     /** Flink passes no NULL without a type, so a bare one gets the first type that the function takes. */
-    private Call foreign(Environment.Function function, List<Value> arguments) {
+    private Call foreign(TranslationContext.Function function, List<Value> arguments) {
         try {
             return typed(function, arguments);
         } catch (Misuse asString) {
@@ -177,7 +177,7 @@ record Calls(Translation translation) {
     }
 
     /** Only Flink can tell the type, so it is asked about a call with the same constants and nulls for the rest. */
-    private Call typed(Environment.Function function, List<Value> arguments) {
+    private Call typed(TranslationContext.Function function, List<Value> arguments) {
         List<Value> samples = arguments.stream()
                 .map(value -> value.constant() == null ? Value.nullOf(value.type()) : value)
                 .toList();

@@ -46,7 +46,7 @@ public record Sources(Queries queries) {
 
     From table(Relation.Table written) {
         Translation translation = queries.translation();
-        Environment.Table table = translation.table(written.path());
+        TranslationContext.Table table = translation.table(written.path());
         translation.expand(written, table);
         String alias = translation.newAlias();
         String name = Objects.requireNonNullElse(
@@ -68,15 +68,15 @@ public record Sources(Queries queries) {
     }
 
     /** A stream keeps the NULL, since its savepoints depend on its plan. */
-    private boolean readsAsName(Environment.Table table, Environment.Column column) {
-        Environment environment = queries.translation().environment;
+    private boolean readsAsName(TranslationContext.Table table, TranslationContext.Column column) {
+        TranslationContext environment = queries.translation().environment;
         return table.partitionKeys().contains(column.name())
                 && Types.isText(typeOf(column))
                 && !environment.isStreaming()
                 && environment.hasDefaultPartition(table, column.name());
     }
 
-    static Type typeOf(Environment.Column column) {
+    static Type typeOf(TranslationContext.Column column) {
         if (column.type() == null) {
             throw new Misuse("%s is %s, for which Hive has no type; cast it in a view of Flink's dialect"
                     .formatted(column.name(), column.flinkType()));

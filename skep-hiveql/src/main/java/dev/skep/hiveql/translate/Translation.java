@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 
 /** What all parts of one statement's translation share. */
 final class Translation {
-    final Environment environment;
+    final TranslationContext environment;
 
     private final String statement;
     private final NavigableMap<Span, String> expansions = new TreeMap<>(Comparator.comparingInt(Span::start));
@@ -27,7 +27,7 @@ final class Translation {
     private int inserts;
     private int aliases;
 
-    Translation(String statement, Environment environment) {
+    Translation(String statement, TranslationContext environment) {
         this.statement = statement;
         this.environment = environment;
     }
@@ -58,7 +58,7 @@ final class Translation {
         return environment.setting(setting).map(Boolean::parseBoolean).orElse(byDefault);
     }
 
-    Environment.Table table(List<Name> path) {
+    TranslationContext.Table table(List<Name> path) {
         List<String> parts = path.stream().map(Name::text).toList();
         return environment
                 .table(parts)
@@ -85,7 +85,7 @@ final class Translation {
         }
     }
 
-    void expand(Relation.Table written, Environment.Table table) {
+    void expand(Relation.Table written, TranslationContext.Table table) {
         expand(
                 written.span(),
                 Quoting.flinkName(table.path().get(1)) + "."

@@ -24,7 +24,7 @@ public final class Translator {
     private final String statement;
     private final Translation translation;
 
-    private Translator(String statement, Environment environment) {
+    private Translator(String statement, TranslationContext environment) {
         this.statement = statement;
         this.translation = new Translation(statement, environment);
     }
@@ -35,13 +35,13 @@ public final class Translator {
      * @param command what {@link HiveQl#parse} has made of the statement
      * @throws HiveQlException at what is wrong or has no translation
      */
-    public static String translate(String statement, Command command, Environment environment) {
+    public static String translate(String statement, Command command, TranslationContext environment) {
         Translator translator = new Translator(statement, environment);
         return translator.translation.at(0, () -> translator.command(command));
     }
 
     /** The query of a view that Hive keeps, with the columns that the view was made with. */
-    public static String view(String query, List<Environment.Column> columns, Environment environment) {
+    public static String view(String query, List<TranslationContext.Column> columns, TranslationContext environment) {
         Translator translator = new Translator(query, environment);
         return translator.translation.at(0, () -> {
             Plan plan = translator.plan(HiveQl.parseQuery(query, 0));

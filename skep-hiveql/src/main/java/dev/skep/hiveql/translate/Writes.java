@@ -20,13 +20,14 @@ import java.util.stream.Collectors;
 record Writes(Translation translation) {
     String insert(Command.Insert insert) {
         translation.beginInsert();
-        Environment.Table table = translation.table(insert.table());
+        TranslationContext.Table table = translation.table(insert.table());
         List<String> statics = new ArrayList<>();
-        List<Environment.Column> open = new ArrayList<>(
-                table.columns().stream().filter(Environment.Column::writable).toList());
+        List<TranslationContext.Column> open = new ArrayList<>(table.columns().stream()
+                .filter(TranslationContext.Column::writable)
+                .toList());
         List<String> keys = new ArrayList<>();
         insert.partition().forEach((key, value) -> {
-            Environment.Column column = column(open, key);
+            TranslationContext.Column column = column(open, key);
             if (!table.partitionKeys().contains(column.name())) {
                 throw translation.error(key.offset(), key.text() + " is not a partition key of this table");
             }
@@ -44,7 +45,7 @@ record Writes(Translation translation) {
                     offset,
                     "PARTITION must name the table's keys in their order: " + String.join(", ", table.partitionKeys()));
         }
-        List<Environment.Column> given = insert.columns().isEmpty() ? open : distinct(open, insert.columns());
+        List<TranslationContext.Column> given = insert.columns().isEmpty() ? open : distinct(open, insert.columns());
         requireNoDefaults(
                 table, open.stream().filter(column -> !given.contains(column)).toList(), offset);
         Queries queries = new Queries(translation);
@@ -61,13 +62,15 @@ record Writes(Translation translation) {
                             .formatted(
                                     plan.columns().size(),
                                     given.size(),
-                                    given.stream().map(Environment.Column::name).collect(Collectors.joining(", "))));
+                                    given.stream()
+                                            .map(TranslationContext.Column::name)
+                                            .collect(Collectors.joining(", "))));
         }
         String alias = translation.newAlias();
         List<Value> values = plan.values(alias);
         // A row that is replaced by its key keeps the columns that are left out.
         boolean listed = given.size() < open.size() && !insert.overwrite() && translation.environment.hasKey(table);
-        List<Environment.Column> written =
+        List<TranslationContext.Column> written =
                 listed ? open.stream().filter(given::contains).toList() : open;
         String names = written.stream()
                 .map(column -> Quoting.flinkName(column.name()))
@@ -82,9 +85,10 @@ record Writes(Translation translation) {
                 + Sql.select(items, plan.as(alias));
     }
 
-    private void requireNoDefaults(Environment.Table table, List<Environment.Column> leftOut, int offset) {
+    private void requireNoDefaults(
+            TranslationContext.Table table, List<TranslationContext.Column> leftOut, int offset) {
         Set<String> defaults = leftOut.isEmpty() ? Set.of() : translation.environment.columnsWithDefaults(table);
-        for (Environment.Column column : leftOut) {
+        for (TranslationContext.Column column : leftOut) {
             if (defaults.contains(column.name())) {
                 throw translation.error(
                         offset, "the DEFAULT of " + column.name() + " is not supported; give it a value");
@@ -92,7 +96,7 @@ record Writes(Translation translation) {
         }
     }
 
-    private String partitionValue(Environment.Column column, Name key, String text) {
+    private String partitionValue(TranslationContext.Column column, Name key, String text) {
         Object value = translation
                 .at(key.offset(), () -> new Calls(translation).convert(Value.of(text), Sources.typeOf(column)))
                 .constant();
@@ -106,7 +110,7 @@ record Writes(Translation translation) {
         return Quoting.flinkString(new Calls(translation).text(value));
     }
 
-    private String fitted(Value value, Environment.Column column, int offset) {
+    private String fitted(Value value, TranslationContext.Column column, int offset) {
         try {
             String sql = new Calls(translation)
                     .convert(value, Sources.typeOf(column))
@@ -117,14 +121,14 @@ record Writes(Translation translation) {
         }
     }
 
-    private List<Environment.Column> distinct(List<Environment.Column> columns, List<Name> names) {
-        List<Environment.Column> left = new ArrayList<>(columns);
+    private List<TranslationContext.Column> distinct(List<TranslationContext.Column> columns, List<Name> names) {
+        List<TranslationContext.Column> left = new ArrayList<>(columns);
         return names.stream()
                 .map(name -> left.remove(left.indexOf(column(left, name))))
                 .toList();
     }
 
-    private Environment.Column column(List<Environment.Column> columns, Name name) {
+    private TranslationContext.Column column(List<TranslationContext.Column> columns, Name name) {
         return columns.stream()
                 .filter(column -> column.name().equalsIgnoreCase(name.text()))
                 .findFirst()
@@ -134,8 +138,8 @@ record Writes(Translation translation) {
 
     String change(Command.Change change) {
         Queries queries = new Queries(translation).knowing(change.named());
-        Environment.Table table = translation.table(change.target().path());
-        List<Environment.Column> columns = table.columns();
+        TranslationContext.Table table = translation.table(change.target().path());
+        List<TranslationContext.Column> columns = table.columns();
         From target = new Sources(queries).table(change.target());
         Command.Source source = change.source();
         if (source == null) {
@@ -190,14 +194,14 @@ record Writes(Translation translation) {
         return sql.toString();
     }
 
-    private String assignments(Command.Clause clause, List<Environment.Column> columns, Expressions rows) {
+    private String assignments(Command.Clause clause, List<TranslationContext.Column> columns, Expressions rows) {
         return values(clause, columns, rows).entrySet().stream()
                 .map(one -> one.getKey() + " = " + one.getValue())
                 .collect(Collectors.joining(", ", "SET ", ""));
     }
 
-    private Map<String, String> values(Command.Clause clause, List<Environment.Column> all, Expressions rows) {
-        List<Environment.Column> columns = clause.columns().isEmpty() ? all : distinct(all, clause.columns());
+    private Map<String, String> values(Command.Clause clause, List<TranslationContext.Column> all, Expressions rows) {
+        List<TranslationContext.Column> columns = clause.columns().isEmpty() ? all : distinct(all, clause.columns());
         if (columns.size() != clause.values().size()) {
             throw translation.error(
                     clause.offset(),

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A catalog of {@code t} and {@code u}, which have the same columns. */
-final class TwoTables implements Environment {
+final class TwoTables implements TranslationContext {
     private static final List<Column> COLUMNS = Stream.of(
                     "i int", "s string", "m decimal(10,2)", "a array<string>", "dt string")
             .map(column -> column.split(" ", -1))

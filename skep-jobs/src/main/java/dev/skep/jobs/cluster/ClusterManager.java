@@ -17,7 +17,7 @@ public interface ClusterManager {
     String sessionOption();
 
     /** The options that lead to the same YARN or namespace again, whatever a later command's defaults are. */
-    Map<String, String> place(Configuration settings);
+    Map<String, String> managerOptions(Configuration settings);
 
     /** The cluster's REST address. Waits for one that is still to start. Empty if there is none, or it has ended. */
     Optional<URI> locate(String cluster, Configuration settings) throws IOException;

@@ -54,14 +54,14 @@ public final class Clusters implements AutoCloseable {
                     target.kind() + " needs the id of a running session",
                     "Give it as " + option + ".");
         }
-        return placed(target, new Configuration()).with(cluster);
+        return withManagerOptions(target, new Configuration()).with(cluster);
     }
 
     /** A job that was sought in another namespace would count as crashed, and be started a second time. */
-    Target placed(Target target, Configuration job) {
+    Target withManagerOptions(Target target, Configuration job) {
         Configuration all = new Configuration(settings);
         all.addAll(job);
-        return target.in(ClusterManager.of(target).place(all));
+        return target.withManagerOptions(ClusterManager.of(target).managerOptions(all));
     }
 
     /** Starts the embedded Flink if that is the target. */
@@ -107,7 +107,7 @@ public final class Clusters implements AutoCloseable {
     private Optional<URI> locate(Target target) {
         Optional<String> cluster = target.cluster();
         Configuration there = new Configuration(settings);
-        target.place().forEach(there::setString);
+        target.managerOptions().forEach(there::setString);
         try {
             return cluster.isEmpty()
                     ? Optional.empty()

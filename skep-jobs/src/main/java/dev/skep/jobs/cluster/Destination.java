@@ -71,6 +71,6 @@ public record Destination(Clusters clusters, Target target) {
                                 "a job on " + target.kind()
                                         + " needs a directory that its cluster and this machine can both reach",
                                 "Give 'checkpoints' in skep.yaml, or -D execution.checkpointing.dir=URI. Its plan and its outcome go there too."));
-        return clusters.placed(target, job).with(id.toHexString(), checkpoints + "/skep-jobs");
+        return clusters.withManagerOptions(target, job).with(id.toHexString(), checkpoints + "/skep-jobs");
     }
 }

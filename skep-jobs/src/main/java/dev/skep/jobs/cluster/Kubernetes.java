@@ -24,18 +24,18 @@ public final class Kubernetes implements ClusterManager {
     }
 
     @Override
-    public Map<String, String> place(Configuration settings) {
-        Map<String, String> place = new HashMap<>(
+    public Map<String, String> managerOptions(Configuration settings) {
+        Map<String, String> managerOptions = new HashMap<>(
                 Map.of(KubernetesConfigOptions.NAMESPACE.key(), settings.get(KubernetesConfigOptions.NAMESPACE)));
         Optional<String> file = settings.getOptional(KubernetesConfigOptions.KUBE_CONFIG_FILE);
-        file.ifPresent(given -> place.put(KubernetesConfigOptions.KUBE_CONFIG_FILE.key(), given));
+        file.ifPresent(given -> managerOptions.put(KubernetesConfigOptions.KUBE_CONFIG_FILE.key(), given));
         settings.getOptional(KubernetesConfigOptions.CONTEXT)
                 .or(() -> Optional.ofNullable(file.map(given -> Config.fromKubeconfig(new File(given)))
                                 .orElseGet(() -> Config.autoConfigure(null))
                                 .getCurrentContext())
                         .map(context -> context.getName()))
-                .ifPresent(context -> place.put(KubernetesConfigOptions.CONTEXT.key(), context));
-        return place;
+                .ifPresent(context -> managerOptions.put(KubernetesConfigOptions.CONTEXT.key(), context));
+        return managerOptions;
     }
 
     @Override

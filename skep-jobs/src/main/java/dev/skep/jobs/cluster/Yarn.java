@@ -48,12 +48,12 @@ final class Yarn implements ClusterManager {
     }
 
     @Override
-    public Map<String, String> place(Configuration settings) {
-        Map<String, String> place = new HashMap<>();
+    public Map<String, String> managerOptions(Configuration settings) {
+        Map<String, String> managerOptions = new HashMap<>();
         Utils.getYarnAndHadoopConfiguration(settings)
                 .getValByRegex("^yarn\\.resourcemanager\\.(address|hostname|ha\\.enabled|ha\\.rm-ids)\\b")
-                .forEach((key, value) -> place.put("flink.hadoop." + key, value));
-        return place;
+                .forEach((key, value) -> managerOptions.put("flink.hadoop." + key, value));
+        return managerOptions;
     }
 
     @Override

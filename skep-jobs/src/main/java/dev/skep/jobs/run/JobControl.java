@@ -54,7 +54,7 @@ public final class JobControl {
         if (!attempt.checkpointed()) {
             return Optional.empty();
         }
-        Optional<String> own = Snapshot.stopping(attempt.savepointDirectory()).map(Snapshot::path);
+        Optional<String> own = SavedState.stopping(attempt.savepointDirectory()).map(SavedState::path);
         return own.or(() -> clusters.whileItRuns(attempt.target(), cluster -> savepointElsewhere(cluster, attempt)));
     }
 

@@ -8,14 +8,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What a script's runner remembers from one command to the next. As it stands, nothing. */
+/** What a script's runner remembers from one command to the next. This base class remembers nothing. */
 public class Journal {
     /** What a write takes over from its earlier tries. */
     public record Start(
             Optional<String> token,
             OptionalLong firstTry,
             boolean retried,
-            Optional<Snapshot> snapshot,
+            Optional<SavedState> savedState,
             StartOffsets offsets) {}
 
     private final Path stateDirectory;
@@ -61,14 +61,17 @@ public class Journal {
     }
 
     /** Notes the state of a step that has no job. */
-    public void note(ScriptStep step, Outcome.State state, Footprint footprint) {}
+    public void note(ScriptStep step, Outcome.State state, ResourceVersions resourceVersions) {}
 
-    /** The same, for a step that keeps the footprint that it has. */
+    /** Notes the state of a step, and keeps the versions that are recorded for it. */
     public final void note(ScriptStep step, Outcome.State state) {
-        note(step, state, entryOf(step.key()).map(RunRecord.Entry::footprint).orElse(Footprint.NONE));
+        note(
+                step,
+                state,
+                entryOf(step.key()).map(RunRecord.Entry::resourceVersions).orElse(ResourceVersions.NONE));
     }
 
-    public void noteFootprint(String key, Footprint footprint) {}
+    public void noteResourceVersions(String key, ResourceVersions resourceVersions) {}
 
     public void forget(ScriptStep step) {}
 
@@ -77,7 +80,8 @@ public class Journal {
     }
 
     /** Returns only once the attempt would be remembered after a crash. */
-    public void submitting(ScriptStep step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {}
+    public void submitting(
+            ScriptStep step, boolean streamingMode, Start start, Attempt attempt, ResourceVersions resourceVersions) {}
 
     public void ended(String key, Outcome outcome) {}
 

@@ -67,7 +67,7 @@ final class Resumption {
         Optional<ScriptStep> edited = newWrites.stream()
                 .filter(step -> step.targets().equals(entry.targets()))
                 .findFirst();
-        if (edited.isEmpty() && execution.newestSnapshot().isPresent()) {
+        if (edited.isEmpty() && execution.newestSavedState().isPresent()) {
             throw refusal(entry, "No statement writes the same tables now, so its saved state would be dropped.");
         }
         if (edited.isEmpty()
@@ -79,7 +79,7 @@ final class Resumption {
             throw refusal(entry, "That job may have committed to some of its tables, which would get the rows twice.");
         }
         edited.ifPresent(newWrites::remove);
-        return edited.map(step -> Entry.of(step, entry.state(), execution, entry.footprint()));
+        return edited.map(step -> Entry.of(step, entry.state(), execution, entry.resourceVersions()));
     }
 
     private SkepException refusal(Entry entry, String reason) {
@@ -88,6 +88,6 @@ final class Resumption {
                 "cannot resume " + name + ": \"" + entry.summary() + "\" is no longer as it was",
                 reason,
                 "Put it back to resume; new statements may be added around it.",
-                Snapshot.START_OVER);
+                SavedState.START_OVER);
     }
 }

@@ -186,8 +186,8 @@ public final class RunDirectory {
     }
 
     /** Empty unless this is the run of a materialized table. */
-    Optional<String> readCharge() {
-        return read(charge());
+    Optional<String> readRegistration() {
+        return read(registration());
     }
 
     private Optional<String> read(Path file) {
@@ -231,12 +231,12 @@ public final class RunDirectory {
         put(directory.resolve("fresh"), marker);
     }
 
-    void writeCharge(String text) {
-        put(charge(), Optional.of(text));
+    void writeRegistration(String text) {
+        put(registration(), Optional.of(text));
     }
 
-    void deleteCharge() {
-        put(charge(), Optional.empty());
+    void deleteRegistration() {
+        put(registration(), Optional.empty());
     }
 
     private void put(Path file, Optional<String> text) {
@@ -251,7 +251,7 @@ public final class RunDirectory {
         }
     }
 
-    private Path charge() {
+    private Path registration() {
         return directory.resolve("table.json");
     }
 

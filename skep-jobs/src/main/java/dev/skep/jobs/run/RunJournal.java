@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>A job is recorded before it is submitted, so none can run that the record does not name.
- *   <li>The snapshot that a job is restored from stays, and stays recorded, until a newer one is.
- *   <li>Only Flink's word makes a job finished. No checkpoints can also mean that it never took one.
+ *   <li>The checkpoint or savepoint that a job is restored from is kept until a newer one is recorded.
+ *   <li>A job counts as finished only if Flink says so. A job without checkpoints may never have taken one.
  * </ul>
  */
 public final class RunJournal extends Journal implements AutoCloseable {
@@ -63,7 +63,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     private final Map<String, Attempt> running = new HashMap<>();
     private final List<FinishedWrite> streamed = new ArrayList<>();
 
-    /** By the keys of their steps. They are those of the script's draft, in which no built-in variable has its value. */
+    /** The insert keys of each step, by the step's key. They are those of the script's draft, in which no built-in variable has its value. */
     private final Map<String, Set<String>> insertKeys = new HashMap<>();
 
     private @Nullable ScriptIdentity script;
@@ -159,7 +159,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
             if (execution.streamingMode()
                     && attempt.bounded()
                     && !keepsOutcome
-                    && Snapshot.newest(attempt.stateDirectories(), Optional.empty())
+                    && SavedState.newest(attempt.stateDirectories(), Optional.empty())
                             .isEmpty()) {
                 throw new SkepException(
                         ErrorCode.CANNOT_RESUME,
@@ -253,14 +253,14 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     @Override
-    public void note(ScriptStep step, State state, Footprint footprint) {
-        entries.put(step.key(), Entry.of(step, state, null, footprint));
+    public void note(ScriptStep step, State state, ResourceVersions resourceVersions) {
+        entries.put(step.key(), Entry.of(step, state, null, resourceVersions));
         save();
     }
 
     @Override
-    public void noteFootprint(String key, Footprint footprint) {
-        entries.computeIfPresent(key, (same, entry) -> entry.with(footprint));
+    public void noteResourceVersions(String key, ResourceVersions resourceVersions) {
+        entries.computeIfPresent(key, (same, entry) -> entry.with(resourceVersions));
         save();
     }
 
@@ -280,21 +280,22 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 Optional.of(token),
                 OptionalLong.of(earlier.map(Execution::firstTry).orElseGet(System::currentTimeMillis)),
                 earlier.isPresent(),
-                earlier.flatMap(Execution::newestSnapshot),
+                earlier.flatMap(Execution::newestSavedState),
                 new StartOffsets(earlier.map(Execution::startOffsets).orElse(Map.of())));
     }
 
     @Override
-    public void submitting(ScriptStep step, boolean streamingMode, Start start, Attempt attempt, Footprint footprint) {
+    public void submitting(
+            ScriptStep step, boolean streamingMode, Start start, Attempt attempt, ResourceVersions resourceVersions) {
         Execution execution = new Execution(
                 start.token().orElseThrow(),
                 start.firstTry().orElseThrow(),
                 streamingMode,
                 start.offsets().asMap(),
-                start.snapshot().map(Snapshot::path).orElse(null),
+                start.savedState().map(SavedState::path).orElse(null),
                 attempt);
         Optional<Attempt> earlier = Optional.ofNullable(
-                        entries.put(step.key(), Entry.of(step, State.STARTED, execution, footprint)))
+                        entries.put(step.key(), Entry.of(step, State.STARTED, execution, resourceVersions)))
                 .flatMap(Entry::lastAttempt);
         save();
         earlier.map(Attempt::target).ifPresent(Clusters::forget);
@@ -318,7 +319,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
                     .map(entry -> {
                         Set<String> inserts = insertKeys.getOrDefault(entry.key(), entry.inserts());
                         boolean ofFormat1 =
-                                inserts.isEmpty() && entry.footprint().recordedAt() != null;
+                                inserts.isEmpty() && entry.resourceVersions().recordedAt() != null;
                         return new FinishedWrite(entry.key(), inserts, ofFormat1 ? entry.targets() : Set.of());
                     })
                     .filter(write -> !streamed.contains(write))
@@ -351,7 +352,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 .filter(entry -> !entry.finished())
                 .flatMap(entry -> Stream.ofNullable(entry.execution()))
                 .flatMap(execution -> Stream.concat(
-                        Stream.ofNullable(execution.snapshot()), execution.attempt().stateDirectories().stream()))
+                        Stream.ofNullable(execution.savedState()), execution.attempt().stateDirectories().stream()))
                 .toList());
     }
 

@@ -42,11 +42,11 @@ public record RunRecord(
             if (node instanceof ObjectNode entry) {
                 entries.put(entry.path("key").asText(), entry);
                 entry.putArray("inserts");
-                ObjectNode footprint = entry.putObject("footprint")
+                ObjectNode resourceVersions = entry.putObject("footprint")
                         .put("statement", entry.path("key").asText())
                         .put("recordedAt", written.toEpochMilli());
-                footprint.putArray("inputs");
-                footprint.putArray("targets");
+                resourceVersions.putArray("inputs");
+                resourceVersions.putArray("targets");
                 if (entry.get("execution") instanceof ObjectNode execution) {
                     execution.put("firstTry", 0);
                 }
@@ -96,9 +96,13 @@ public record RunRecord(
             @JsonProperty("state") Outcome.State state,
             @JsonProperty("execution") @Nullable Execution execution,
             @JsonProperty("inserts") Set<String> inserts,
-            @JsonProperty("footprint") Footprint footprint) {
+            @JsonProperty("footprint") ResourceVersions resourceVersions) {
 
-        static Entry of(ScriptStep step, Outcome.State state, @Nullable Execution execution, Footprint footprint) {
+        static Entry of(
+                ScriptStep step,
+                Outcome.State state,
+                @Nullable Execution execution,
+                ResourceVersions resourceVersions) {
             return new Entry(
                     step.key(),
                     step.kind(),
@@ -107,21 +111,22 @@ public record RunRecord(
                     state,
                     execution,
                     step.insertKeys(),
-                    footprint);
+                    resourceVersions);
         }
 
-        Entry with(Footprint newer) {
+        Entry with(ResourceVersions newer) {
             return new Entry(key, kind, summary, targets, state, execution, inserts, newer);
         }
 
         Entry withInserts(Set<String> keys) {
-            return new Entry(key, kind, summary, targets, state, execution, keys, footprint);
+            return new Entry(key, kind, summary, targets, state, execution, keys, resourceVersions);
         }
 
         /** Whether it is a write or a LOAD DATA. */
         boolean holdsRows() {
             return kind == ScriptStep.Kind.WRITE
-                    || (kind == ScriptStep.Kind.CHANGE && !footprint.inputs().isEmpty());
+                    || (kind == ScriptStep.Kind.CHANGE
+                            && !resourceVersions.inputs().isEmpty());
         }
 
         /** Whether it has a job that would run until it is stopped. */
@@ -138,9 +143,9 @@ public record RunRecord(
                     outcome.state(),
                     execution == null || outcome.savepoint() == null
                             ? execution
-                            : execution.withSnapshot(outcome.savepoint()),
+                            : execution.withSavedState(outcome.savepoint()),
                     inserts,
-                    footprint);
+                    resourceVersions);
         }
 
         public boolean finished() {
@@ -157,22 +162,22 @@ public record RunRecord(
      *
      * @param token tells the sink that a retry is the same write
      * @param firstTry when it began, in milliseconds since the epoch, or 0 if that is not known
-     * @param snapshot the checkpoint or savepoint to go on from, unless the last attempt took a newer one
+     * @param savedState the checkpoint or savepoint to go on from, unless the last attempt took a newer one
      */
     record Execution(
             @JsonProperty("token") String token,
             @JsonProperty("firstTry") long firstTry,
             @JsonProperty("streamingMode") boolean streamingMode,
             @JsonProperty("startOffsets") Map<String, Map<String, Long>> startOffsets,
-            @JsonProperty("snapshot") @Nullable String snapshot,
+            @JsonProperty("snapshot") @Nullable String savedState,
             @JsonProperty("attempt") Attempt attempt) {
 
-        Execution withSnapshot(String newer) {
+        Execution withSavedState(String newer) {
             return new Execution(token, firstTry, streamingMode, startOffsets, newer, attempt);
         }
 
-        Optional<Snapshot> newestSnapshot() {
-            return Snapshot.newest(attempt.stateDirectories(), Optional.ofNullable(snapshot));
+        Optional<SavedState> newestSavedState() {
+            return SavedState.newest(attempt.stateDirectories(), Optional.ofNullable(savedState));
         }
     }
 }

@@ -34,7 +34,7 @@ public final class Runs {
     }
 
     /** Where the jobs that belong to no run keep their state. */
-    public static Path looseState(Path runs) {
+    public static Path stateOutsideRuns(Path runs) {
         return runs.resolve(".state");
     }
 
@@ -102,18 +102,18 @@ public final class Runs {
                 target,
                 false,
                 clusters.at(target).takesCheckpoints(job.getJobId())
-                        ? List.of("file://" + looseState(runs).resolve(name))
+                        ? List.of("file://" + stateOutsideRuns(runs).resolve(name))
                         : List.of()));
         progress.accept(job.getJobName() + ": " + describe(outcome.state(), outcome.savepoint()));
     }
 
     /** A command that is running the script stops its own jobs, since it alone may write the record. */
     private void stopRun(RunDirectory directory, Consumer<String> progress) {
-        KeptRun.chargeOf(directory).ifPresent(charge -> {
+        MaterializedTableRun.registrationOf(directory).ifPresent(registration -> {
             throw new SkepException(
                     ErrorCode.UNSUPPORTED_OPERATION,
                     "the stream of a materialized table would only be started again",
-                    "Give skep sql -e 'ALTER MATERIALIZED TABLE " + charge.table() + " SUSPEND'.");
+                    "Give skep sql -e 'ALTER MATERIALIZED TABLE " + registration.table() + " SUSPEND'.");
         });
         Optional<RunDirectory.Lock> lock = directory.tryLock();
         boolean wasRunning = lock.isEmpty();
@@ -136,7 +136,7 @@ public final class Runs {
                     directory.read().map(RunRecord::entries).orElse(List.of())) {
                 if (entry.execution() != null && !entry.finished()) {
                     progress.accept(entry.summary() + ": "
-                            + describe(entry.state(), entry.execution().snapshot()));
+                            + describe(entry.state(), entry.execution().savedState()));
                 }
             }
         }

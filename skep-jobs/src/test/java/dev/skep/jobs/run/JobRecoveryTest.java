@@ -90,7 +90,7 @@ class JobRecoveryTest {
         String job = new JobID().toHexString();
         Attempt attempt = new Attempt(
                 job, Target.LOCAL, !streaming, streaming ? List.of(journal.stateDirectory() + "/" + job) : List.of());
-        journal.submitting(STEP, streaming, journal.startOf(STEP), attempt, Footprint.NONE);
+        journal.submitting(STEP, streaming, journal.startOf(STEP), attempt, ResourceVersions.NONE);
         return attempt;
     }
 
@@ -99,7 +99,7 @@ class JobRecoveryTest {
     }
 
     private Optional<String> restorePoint() {
-        return journal.startOf(STEP).snapshot().map(Snapshot::path);
+        return journal.startOf(STEP).savedState().map(SavedState::path);
     }
 
     @ParameterizedTest
@@ -118,8 +118,8 @@ class JobRecoveryTest {
     void aJobThatWasStoppedIsNotFinishedAndGoesOnFromItsSavepoint() {
         nextCommand();
         Attempt attempt = submit(true);
-        SavedStates.checkpoint(stateOf(attempt), 1);
-        String savepoint = SavedStates.stoppingSavepoint(stateOf(attempt), 2);
+        SavedStateFiles.checkpoint(stateOf(attempt), 1);
+        String savepoint = SavedStateFiles.stoppingSavepoint(stateOf(attempt), 2);
         statuses.put(attempt.job(), JobStatus.FINISHED);
 
         nextCommand();
@@ -132,7 +132,7 @@ class JobRecoveryTest {
     void aRetryKeepsTheRunsIdAndTheWritesTokenAndAFreshStartKeepsNeither() {
         nextCommand();
         assertThat(journal.startOf(STEP).retried()).isFalse();
-        SavedStates.checkpoint(stateOf(submit(true)), 1);
+        SavedStateFiles.checkpoint(stateOf(submit(true)), 1);
         String id = journal.id();
         Journal.Start first = journal.startOf(STEP);
 
@@ -152,13 +152,13 @@ class JobRecoveryTest {
     @Test
     void aCheckpointStaysUntilALaterJobHasTakenANewerOne() {
         nextCommand();
-        String first = SavedStates.checkpoint(stateOf(submit(true)), 1);
+        String first = SavedStateFiles.checkpoint(stateOf(submit(true)), 1);
         nextCommand();
         submit(true);
         nextCommand();
         assertThat(restorePoint()).contains(first);
 
-        String second = SavedStates.checkpoint(stateOf(submit(true)), 2);
+        String second = SavedStateFiles.checkpoint(stateOf(submit(true)), 2);
         nextCommand();
         submit(true);
 

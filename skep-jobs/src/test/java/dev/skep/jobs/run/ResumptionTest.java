@@ -24,7 +24,7 @@ class ResumptionTest {
     Path state;
 
     private static Entry withoutJob(ScriptStep step, State reached) {
-        return Entry.of(step, reached, null, Footprint.NONE);
+        return Entry.of(step, reached, null, ResourceVersions.NONE);
     }
 
     private static Entry batch(ScriptStep step, State reached) {
@@ -41,7 +41,7 @@ class ResumptionTest {
                 step,
                 reached,
                 new Execution("token of " + step.key(), 1, !stateDirectories.isEmpty(), Map.of(), null, attempt),
-                new Footprint(step.key(), List.of(), List.of(), null));
+                new ResourceVersions(step.key(), List.of(), List.of(), null));
     }
 
     private static Resumption resume(List<Entry> recorded, ScriptStep... steps) {
@@ -70,13 +70,13 @@ class ResumptionTest {
     }
 
     @Test
-    void anEditedWriteTakesOverTheTokenAndFootprintOfTheOneThatWroteItsTables() {
+    void anEditedWriteTakesOverTheTokenAndVersionsOfTheOneThatWroteItsTables() {
         Entry stopped = streaming(insert("a", "t"), State.STOPPED);
 
         assertThat(resume(List.of(stopped), insert("other", "u"), insert("both", "t", "u"), insert("edited", "t"))
                         .entries())
-                .containsExactly(
-                        Entry.of(insert("edited", "t"), State.STOPPED, stopped.execution(), stopped.footprint()));
+                .containsExactly(Entry.of(
+                        insert("edited", "t"), State.STOPPED, stopped.execution(), stopped.resourceVersions()));
     }
 
     @Test
@@ -110,7 +110,7 @@ class ResumptionTest {
         Resumption without = resume(List.of(streaming(insert("a", "t"), State.FAILED)), insert("other", "u"));
         assertThat(without.entries()).isEmpty();
 
-        SavedStates.checkpoint(state, 1);
+        SavedStateFiles.checkpoint(state, 1);
 
         assertThatThrownBy(without::entries).hasMessageContaining("its saved state would be dropped");
     }

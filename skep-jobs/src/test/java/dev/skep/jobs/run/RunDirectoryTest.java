@@ -46,7 +46,11 @@ class RunDirectoryTest {
                         Outcome.State.STARTED,
                         execution,
                         Set.of("insert"),
-                        new Footprint("key", List.of(new Footprint.Seen(Resource.TIME, null)), List.of(), null))),
+                        new ResourceVersions(
+                                "key",
+                                List.of(new ResourceVersions.ResourceVersion(Resource.TIME, null)),
+                                List.of(),
+                                null))),
                 List.of(new FinishedWrite("older", Set.of("insert"), Set.of())),
                 new ScriptIdentity("/a.sql", "/", "digest"));
         RunDirectory directory = new RunDirectory(runs, "a");
@@ -79,8 +83,8 @@ class RunDirectoryTest {
         Files.createDirectories(runs.resolve("job/chk-3"));
         List<String> directories = List.of("file://" + runs.resolve("job"));
 
-        assertThat(Snapshot.newest(directories, Optional.empty())).isEmpty();
-        assertThatThrownBy(() -> Snapshot.newest(directories, Optional.of("file://" + runs.resolve("gone"))))
+        assertThat(SavedState.newest(directories, Optional.empty())).isEmpty();
+        assertThatThrownBy(() -> SavedState.newest(directories, Optional.of("file://" + runs.resolve("gone"))))
                 .hasMessageContaining("cannot read the saved state");
     }
 
@@ -91,7 +95,7 @@ class RunDirectoryTest {
             Files.createFile(Files.createDirectories(job.resolve("chk-" + id)).resolve("_metadata"));
         }
         String directory = "file://" + job;
-        assertThat(Snapshot.lastCheckpoint(directory)).isEqualTo(500);
+        assertThat(SavedState.lastCheckpoint(directory)).isEqualTo(500);
 
         CompletableFuture<Void> flink = CompletableFuture.runAsync(() -> {
             for (int id = 1; id <= 40; id++) {
@@ -100,8 +104,8 @@ class RunDirectoryTest {
             }
         });
         while (!flink.isDone()) {
-            assertThat(Snapshot.lastCheckpoint(directory)).isEqualTo(500);
-            assertThat(Snapshot.stopping(directory)).isEmpty();
+            assertThat(SavedState.lastCheckpoint(directory)).isEqualTo(500);
+            assertThat(SavedState.stopping(directory)).isEmpty();
         }
         flink.join();
     }

@@ -13,7 +13,7 @@ public sealed interface LoggedStatement {
 
     /** Throws a {@link DdlException} if it cannot be told which tables the statement is about. */
     static LoggedStatement parse(String sql, StatementSettings session) {
-        return new StatementParser(new DdlTokens(sql, session)).parse();
+        return new LoggedStatementParser(new DdlTokens(sql, session)).parse();
     }
 
     /** The tables that it makes, changes or removes. */

@@ -7,7 +7,7 @@ import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Clusters;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.Runs;
 import dev.skep.jobs.run.SubmittedScript;
@@ -63,7 +63,7 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
                     "Give a short one, with no slash and no leading dot.");
         }
 
-        KeptRun.tableOf(workspace.runs(), name).ifPresent(table -> {
+        MaterializedTableRun.tableOf(workspace.runs(), name).ifPresent(table -> {
             throw new SkepException(
                     ErrorCode.RUN_NAME_TAKEN,
                     "the name " + name + " belongs to the materialized table " + table,
@@ -131,7 +131,7 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
 
     @Override
     public void stop(String name, Caller caller) {
-        Optional<TableName> kept = KeptRun.tableOf(workspace.runs(), name);
+        Optional<TableName> kept = MaterializedTableRun.tableOf(workspace.runs(), name);
         if (kept.isPresent()) {
             execute(
                     new Script("ALTER MATERIALIZED TABLE " + SqlText.name(kept.get()) + " SUSPEND", false, false),

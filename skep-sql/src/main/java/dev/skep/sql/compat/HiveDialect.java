@@ -5,7 +5,7 @@ import dev.skep.core.HiveVersion;
 import dev.skep.core.SkepException;
 import dev.skep.flink.catalog.MetastoreCatalog;
 import dev.skep.hiveql.HiveQlException;
-import dev.skep.hiveql.translate.Environment;
+import dev.skep.hiveql.translate.TranslationContext;
 import dev.skep.hiveql.translate.Translator;
 import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.value.Release;
@@ -70,7 +70,7 @@ final class HiveDialect {
         return Translator.translate(statement, command, environment(session, session.getCurrentCatalog()));
     }
 
-    private Environment environment(TableEnvironmentInternal session, String catalog) {
+    private TranslationContext environment(TableEnvironmentInternal session, String catalog) {
         Release release = session.getConfig()
                 .getOptional(ConfigOptions.key(HiveOptions.RELEASE).stringType().noDefaultValue())
                 .map(HiveOptions::release)

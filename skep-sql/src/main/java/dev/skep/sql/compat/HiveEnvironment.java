@@ -10,7 +10,7 @@ import dev.skep.hiveql.flink.HiveModule;
 import dev.skep.hiveql.function.Builtins;
 import dev.skep.hiveql.function.ForeignFunctions;
 import dev.skep.hiveql.function.Kind;
-import dev.skep.hiveql.translate.Environment;
+import dev.skep.hiveql.translate.TranslationContext;
 import dev.skep.hiveql.tree.Type;
 import dev.skep.hiveql.value.Misuse;
 import dev.skep.hiveql.value.Release;
@@ -42,7 +42,7 @@ import org.apache.flink.table.functions.FunctionIdentifier;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Shows the translator a session, for one statement. The catalog is that of the names which give none. */
-final class HiveEnvironment implements Environment {
+final class HiveEnvironment implements TranslationContext {
     private final TableEnvironmentInternal planner;
     private final CatalogManager catalogs;
     private final FunctionCatalog functions;

@@ -5,7 +5,7 @@ import dev.skep.core.HiveSettings;
 import dev.skep.core.SkepException;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.run.EnvironmentOrigin;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Variables;
@@ -195,8 +195,8 @@ public final class ProjectFile {
     }
 
     /** The environment in which a materialized table was created, as skep.yaml has it now. */
-    public static Environment environmentOf(KeptRun.Charge charge) {
-        EnvironmentOrigin origin = charge.environment();
+    public static Environment environmentOf(MaterializedTableRun.Registration registration) {
+        EnvironmentOrigin origin = registration.environment();
         return origin == null
                 ? Environment.NONE
                 : new ProjectFile(Path.of(origin.file()), Optional.of(origin.name())).environment();

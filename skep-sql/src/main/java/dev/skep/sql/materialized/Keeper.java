@@ -6,7 +6,7 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Clusters;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedFaults;
 import dev.skep.ops.materialized.MaterializedTable;
@@ -56,58 +56,59 @@ public final class Keeper implements AutoCloseable {
         if (Instant.now().isBefore(nextRound)) {
             return;
         }
-        for (KeptRun.Charge charge : KeptRun.charges(workspace.runs())) {
-            Backoff last = backoffs.get(charge.definition());
+        for (MaterializedTableRun.Registration registration : MaterializedTableRun.registrations(workspace.runs())) {
+            Backoff last = backoffs.get(registration.definition());
             if (caller.interruption().isRequested()
                     || (last != null && Instant.now().isBefore(last.time().plus(last.pause())))) {
                 continue;
             }
             try {
-                visit(charge);
+                visit(registration);
             } catch (RuntimeException | AssertionError e) {
-                noteFault(charge, e);
+                noteFault(registration, e);
                 // Its connection may be to a service that has died.
-                Optional.ofNullable(sessions.remove(placeOf(charge))).ifPresent(Session::close);
+                Optional.ofNullable(sessions.remove(placeOf(registration))).ifPresent(Session::close);
             }
         }
         nextRound = Instant.now().plus(INTERVAL);
     }
 
-    private static List<Object> placeOf(KeptRun.Charge charge) {
-        return List.of(charge.hive(), charge.target(), Optional.ofNullable(charge.environment()));
+    private static List<Object> placeOf(MaterializedTableRun.Registration registration) {
+        return List.of(registration.hive(), registration.target(), Optional.ofNullable(registration.environment()));
     }
 
-    private void visit(KeptRun.Charge charge) {
-        Session session =
-                sessions.computeIfAbsent(placeOf(charge), place -> Session.keeping(workspace, charge, caller));
-        KeptRun.tryOpen(workspace.runs(), charge.table(), session.clusters()).ifPresent(opened -> {
-            try (KeptRun run = opened) {
-                if (run.charge().equals(Optional.of(charge))) {
-                    visit(session, charge, run);
-                }
-            }
-        });
+    private void visit(MaterializedTableRun.Registration registration) {
+        Session session = sessions.computeIfAbsent(
+                placeOf(registration), place -> Session.keeping(workspace, registration, caller));
+        MaterializedTableRun.tryOpen(workspace.runs(), registration.table(), session.clusters())
+                .ifPresent(opened -> {
+                    try (MaterializedTableRun run = opened) {
+                        if (run.registration().equals(Optional.of(registration))) {
+                            visit(session, registration, run);
+                        }
+                    }
+                });
     }
 
-    private void visit(Session session, KeptRun.Charge charge, KeptRun run) {
+    private void visit(Session session, MaterializedTableRun.Registration registration, MaterializedTableRun run) {
         Optional<MaterializedTable> table = MaterializedTable.find(
-                        session.engine().metastore(), charge.table())
-                .filter(found -> found.definition().id().equals(charge.definition()));
+                        session.engine().metastore(), registration.table())
+                .filter(found -> found.definition().id().equals(registration.definition()));
         if (table.isEmpty()) {
-            Optional<TableName> newName =
-                    MaterializedFaults.newNameOf(session.engine().metastore(), charge.table(), charge.definition());
+            Optional<TableName> newName = MaterializedFaults.newNameOf(
+                    session.engine().metastore(), registration.table(), registration.definition());
             if (newName.isPresent()) {
                 // Its state is kept, for when it gets its name back.
                 var unused = run.stop();
-                throw MaterializedFaults.renamed(charge.table(), newName.get());
+                throw MaterializedFaults.renamed(registration.table(), newName.get());
             }
-            caller.progress(charge.table() + " has been dropped, and is no longer kept.");
-            run.giveUp();
+            caller.progress(registration.table() + " has been dropped, and is no longer kept.");
+            run.unregister();
             return;
         }
         if (!table.get().definition().suspended()) {
             run.failure().ifPresent(failure -> {
-                noteFault(charge, failure);
+                noteFault(registration, failure);
                 publishFault(table.get(), failure);
             });
         }
@@ -130,19 +131,19 @@ public final class Keeper implements AutoCloseable {
         }
     }
 
-    private void noteFault(KeptRun.Charge charge, Throwable fault) {
+    private void noteFault(MaterializedTableRun.Registration registration, Throwable fault) {
         Instant now = Instant.now();
-        Duration pause = Optional.ofNullable(backoffs.get(charge.definition()))
+        Duration pause = Optional.ofNullable(backoffs.get(registration.definition()))
                 .filter(last -> now.isBefore(last.time().plus(LONGEST_PAUSE.multipliedBy(2))))
                 .map(last -> Collections.min(List.of(last.pause().multipliedBy(2), LONGEST_PAUSE)))
                 .orElse(INTERVAL);
-        backoffs.put(charge.definition(), new Backoff(now, pause));
+        backoffs.put(registration.definition(), new Backoff(now, pause));
         caller.progress("%s %s will be tried again:%n%s"
-                .formatted(now.truncatedTo(ChronoUnit.SECONDS), charge.table(), ErrorReport.of(fault, false)));
+                .formatted(now.truncatedTo(ChronoUnit.SECONDS), registration.table(), ErrorReport.of(fault, false)));
     }
 
     /** Does what is due for one table. */
-    static void attend(Session session, MaterializedTable table, KeptRun run, Caller caller) {
+    static void attend(Session session, MaterializedTable table, MaterializedTableRun run, Caller caller) {
         MaterializedDefinition definition = table.definition();
         Instant now = Instant.now();
         if (definition.suspended()) {
@@ -191,15 +192,16 @@ public final class Keeper implements AutoCloseable {
     @Override
     public void close() {
         sessions.values().forEach(Session::close);
-        for (KeptRun.Charge charge : KeptRun.charges(workspace.runs())) {
-            try (Clusters clusters = new EnvironmentOptions(workspace.with(ProjectFile.environmentOf(charge)))
+        for (MaterializedTableRun.Registration registration : MaterializedTableRun.registrations(workspace.runs())) {
+            try (Clusters clusters = new EnvironmentOptions(workspace.with(ProjectFile.environmentOf(registration)))
                             .clusters(SessionConfig.of(SessionConfig.Mode.STREAMING));
-                    KeptRun run = KeptRun.open(workspace.runs(), charge.table(), clusters)) {
+                    MaterializedTableRun run =
+                            MaterializedTableRun.open(workspace.runs(), registration.table(), clusters)) {
                 if (run.stop()) {
-                    caller.progress(charge.table() + ": stopped");
+                    caller.progress(registration.table() + ": stopped");
                 }
             } catch (SkepException e) {
-                caller.warn("could not stop the stream of " + charge.table() + ": " + e.getMessage());
+                caller.warn("could not stop the stream of " + registration.table() + ": " + e.getMessage());
             }
         }
     }

@@ -7,7 +7,7 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.sink.SinkKeys;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedFaults;
 import dev.skep.ops.materialized.MaterializedTable;
@@ -47,22 +47,22 @@ record MaterializedListings(Path runs, SqlEngine engine, ResultReceiver results)
         List<MaterializedTable> tables = MaterializedTable.all(engine.metastore());
         List<List<@Nullable Object>> rows = new ArrayList<>();
         tables.stream().filter(table -> wanted.test(table.name())).forEach(table -> rows.add(describe(table)));
-        KeptRun.charges(runs).stream()
-                .filter(charge -> wanted.test(charge.table())
+        MaterializedTableRun.registrations(runs).stream()
+                .filter(registration -> wanted.test(registration.table())
                         && tables.stream()
-                                .noneMatch(table -> table.definition().id().equals(charge.definition())))
-                .forEach(charge -> describeRenamed(charge).ifPresent(rows::add));
+                                .noneMatch(table -> table.definition().id().equals(registration.definition())))
+                .forEach(registration -> describeRenamed(registration).ifPresent(rows::add));
         results.accept(COLUMNS, rows);
     }
 
-    private Optional<List<@Nullable Object>> describeRenamed(KeptRun.Charge charge) {
+    private Optional<List<@Nullable Object>> describeRenamed(MaterializedTableRun.Registration registration) {
         MetastoreConnection metastore = engine.metastore();
         // Without a ledger, it is a table of another Hive.
-        return Optional.of(charge.table())
+        return Optional.of(registration.table())
                 .filter(TableLedger.targets(metastore)::contains)
-                .flatMap(former -> MaterializedFaults.newNameOf(metastore, former, charge.definition()))
+                .flatMap(former -> MaterializedFaults.newNameOf(metastore, former, registration.definition()))
                 .map(now -> Arrays.<@Nullable Object>asList(
-                        charge.table().toString(),
+                        registration.table().toString(),
                         null,
                         null,
                         "failed",
@@ -70,7 +70,7 @@ record MaterializedListings(Path runs, SqlEngine engine, ResultReceiver results)
                         null,
                         null,
                         null,
-                        ErrorReport.brief(MaterializedFaults.renamed(charge.table(), now))));
+                        ErrorReport.brief(MaterializedFaults.renamed(registration.table(), now))));
     }
 
     private static List<@Nullable Object> describe(MaterializedTable table) {

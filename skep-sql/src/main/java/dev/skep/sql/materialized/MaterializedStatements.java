@@ -7,7 +7,7 @@ import dev.skep.core.table.TableName;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Target;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.PartitionScope;
 import dev.skep.sql.config.ProjectFile;
@@ -90,7 +90,7 @@ public final class MaterializedStatements implements TableKeeper {
         TableName name = nameOf(identifier);
         NewMaterializedTable wanted =
                 new NewMaterializedTable(session, name, session.engine().resolve(create), create.key());
-        try (KeptRun run = session.runOf(name)) {
+        try (MaterializedTableRun run = session.runOf(name)) {
             if (session.engine().table(identifier).isPresent()) {
                 if (!create.ifAbsent()) {
                     throw new SkepException(ErrorCode.INVALID_TABLE, name + " already exists");
@@ -105,23 +105,25 @@ public final class MaterializedStatements implements TableKeeper {
         }
     }
 
-    private void store(ObjectIdentifier identifier, NewMaterializedTable wanted, KeptRun run) {
+    private void store(ObjectIdentifier identifier, NewMaterializedTable wanted, MaterializedTableRun run) {
         MaterializedDefinition definition = wanted.definition();
         CatalogTable stored = wanted.table(definition);
-        KeptRun.Charge charge = session.chargeOf(definition);
-        if (run.charge().filter(other -> !other.hive().equals(charge.hive())).isPresent()) {
+        MaterializedTableRun.Registration registration = session.registrationOf(definition);
+        if (run.registration()
+                .filter(other -> !other.hive().equals(registration.hive()))
+                .isPresent()) {
             throw new SkepException(
                     ErrorCode.INVALID_HOME,
                     "this home keeps a table " + definition.table() + " of another Hive",
                     "Give another --home.");
         }
-        run.take(charge);
+        run.register(registration);
         session.engine().createTable(identifier, stored);
         try {
             check(get(identifier));
         } catch (RuntimeException e) {
             session.engine().dropTable(identifier);
-            run.giveUp();
+            run.unregister();
             throw ExceptionUtils.getRootCause(e) instanceof SkepException refusal
                             && refusal.code() == ErrorCode.KEY_REQUIRED
                     ? wanted.keyRequired("its query changes its results")
@@ -145,20 +147,20 @@ public final class MaterializedStatements implements TableKeeper {
     }
 
     /** Starts what is due here, where a fault reaches the user, and sees that someone goes on with it. */
-    private void attend(MaterializedTable table, KeptRun run) {
-        Optional<KeptRun.Charge> charge = run.charge()
+    private void attend(MaterializedTable table, MaterializedTableRun run) {
+        Optional<MaterializedTableRun.Registration> registration = run.registration()
                 .filter(own -> own.definition().equals(table.definition().id()));
-        if (charge.isEmpty()) {
+        if (registration.isEmpty()) {
             caller.progress(table.name() + " is kept by the home in which it was created.");
             return;
         }
         boolean kept = commandStays || workspace.services().isHeld();
-        boolean outlivesCommand = !streamsLocally(charge.get());
+        boolean outlivesCommand = !streamsLocally(registration.get());
         if (kept
                 || outlivesCommand
                 || !table.definition().continuous()
                 || table.definition().suspended()) {
-            try (Session own = Session.keeping(workspace, charge.get(), caller)) {
+            try (Session own = Session.keeping(workspace, registration.get(), caller)) {
                 Keeper.attend(own, table, run, caller);
             }
         }
@@ -170,7 +172,7 @@ public final class MaterializedStatements implements TableKeeper {
     }
 
     private void setSuspended(MaterializedTable table, boolean suspended) {
-        try (KeptRun run = session.runOf(table.name())) {
+        try (MaterializedTableRun run = session.runOf(table.name())) {
             table.setSuspended(suspended);
             attend(MaterializedTable.get(table.metastore(), table.name()), run);
         }
@@ -202,10 +204,10 @@ public final class MaterializedStatements implements TableKeeper {
                     "cannot drop " + name + ", which feeds " + above,
                     "Drop those first, from the last.");
         }
-        try (KeptRun run = session.runOf(name)) {
-            boolean own = run.charge()
-                    .filter(charge ->
-                            charge.definition().equals(table.definition().id()))
+        try (MaterializedTableRun run = session.runOf(name)) {
+            boolean own = run.registration()
+                    .filter(registration ->
+                            registration.definition().equals(table.definition().id()))
                     .isPresent();
             if (own) {
                 run.stop();
@@ -213,7 +215,7 @@ public final class MaterializedStatements implements TableKeeper {
             session.engine().dropTable(identifier);
             table.progress().delete();
             if (own) {
-                run.giveUp();
+                run.unregister();
             }
         }
     }
@@ -253,9 +255,13 @@ public final class MaterializedStatements implements TableKeeper {
         }
     }
 
-    private static boolean streamsLocally(KeptRun.Charge charge) {
-        return charge.namedTarget()
-                .or(() -> ProjectFile.environmentOf(charge).streaming().target().map(Target::parse))
+    private static boolean streamsLocally(MaterializedTableRun.Registration registration) {
+        return registration
+                .namedTarget()
+                .or(() -> ProjectFile.environmentOf(registration)
+                        .streaming()
+                        .target()
+                        .map(Target::parse))
                 .orElse(Target.LOCAL)
                 .isLocal();
     }

@@ -5,7 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.materialized.VouchedWrites;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Caller;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.ops.compare.Verdict;
 import dev.skep.ops.materialized.LateArrivals;
@@ -67,7 +67,7 @@ public final class Refreshes {
         var unused = caughtUp(table);
         // The keeper refreshes such tables too.
         boolean takesTurns = !table.definition().continuous() || !table.table().isPartitioned();
-        try (KeptRun turn = takesTurns ? session.runOf(table.name()) : null;
+        try (MaterializedTableRun turn = takesTurns ? session.runOf(table.name()) : null;
                 SessionBatchSql sql = SessionBatchSql.of(session, table)) {
             Refresh.Result result = new Refresh(table, sql).run(scope, new Refresh.Consent(named, vouched));
             kept.addAll(describeKept(table, result));

@@ -2,7 +2,7 @@ package dev.skep.sql.materialized;
 
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.MaterializedDefinition;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.config.SessionConfig;
@@ -54,7 +54,7 @@ final class TableStream implements AutoCloseable {
     }
 
     /** From the run's last checkpoint or savepoint. The job outlives this session. */
-    void start(KeptRun run) {
+    void start(MaterializedTableRun run) {
         try (ScriptRunner runner = session.runner(run.journal())) {
             runner.launch(insert);
         }

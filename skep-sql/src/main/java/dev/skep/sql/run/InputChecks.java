@@ -5,9 +5,9 @@ import dev.skep.core.SkepException;
 import dev.skep.flink.input.Resource;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.run.Attempt;
-import dev.skep.jobs.run.Footprint;
-import dev.skep.jobs.run.Footprint.Seen;
 import dev.skep.jobs.run.Journal;
+import dev.skep.jobs.run.ResourceVersions;
+import dev.skep.jobs.run.ResourceVersions.ResourceVersion;
 import dev.skep.jobs.run.RunRecord.Entry;
 import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.Versions;
@@ -61,7 +61,7 @@ final class InputChecks {
                     || planner.apply(step).writes().stream()
                             .anyMatch(table -> versions.of(table).equals(Optional.of(Versions.ABSENT)));
         }
-        Footprint earlier = footprintOf(step.key());
+        ResourceVersions earlier = recordedVersionsOf(step.key());
         boolean endless = journal.entries().stream().anyMatch(Entry::isEndless);
         boolean reads = step.kind() == Step.Kind.WRITE || step.loadsFiles();
         boolean ofFormat1 = earlier.recordedAt() != null;
@@ -70,7 +70,8 @@ final class InputChecks {
         }
         if (journal.acceptsChangedInputs()) {
             if (endless) {
-                journal.noteFootprint(step.key(), earlier.withInputs(see(inputsOf(step, earlier))));
+                journal.noteResourceVersions(
+                        step.key(), earlier.withInputs(withCurrentVersion(inputsOf(step, earlier))));
             }
             return true;
         }
@@ -91,8 +92,8 @@ final class InputChecks {
     }
 
     /** Those that it has read, and those that it would read now, since a stored table or view may have been redefined. */
-    private List<Resource> inputsOf(Step step, Footprint earlier) {
-        if (earlier.equals(Footprint.NONE)) {
+    private List<Resource> inputsOf(Step step, ResourceVersions earlier) {
+        if (earlier.equals(ResourceVersions.NONE)) {
             return List.of();
         }
         try {
@@ -110,7 +111,7 @@ final class InputChecks {
         return journal.entries().stream()
                 .filter(entry -> !entry.finished()
                         && entry.lastAttempt().filter(Attempt::checkpointed).isPresent())
-                .flatMap(entry -> entry.footprint().targets().stream())
+                .flatMap(entry -> entry.resourceVersions().targets().stream())
                 .anyMatch(target -> target.resource().equals(input));
     }
 
@@ -121,17 +122,17 @@ final class InputChecks {
      */
     void checkRetry(Step step, PlanFacts facts, boolean restored) {
         Attempt last = journal.entryOf(step.key()).flatMap(Entry::lastAttempt).orElse(null);
-        Footprint earlier = footprintOf(step.key());
+        ResourceVersions earlier = recordedVersionsOf(step.key());
         if (last == null || earlier.recordedAt() != null || journal.acceptsChangedInputs()) {
             return;
         }
         if (restored) {
             // A table or a topic is read on as it was. A position in a file is only a count of bytes.
             List<Resource> files = earlier.inputs().stream()
-                    .filter(seen -> seen.version() != null
-                            && seen.resource().kind() == Resource.Kind.FILES
-                            && facts.reads().contains(seen.resource()))
-                    .map(Seen::resource)
+                    .filter(recorded -> recorded.version() != null
+                            && recorded.resource().kind() == Resource.Kind.FILES
+                            && facts.reads().contains(recorded.resource()))
+                    .map(ResourceVersion::resource)
                     .toList();
             refuseIfAny(
                     changed(earlier, files),
@@ -144,8 +145,8 @@ final class InputChecks {
             return;
         }
         String touched = earlier.targets().stream()
-                .filter(seen -> !isStill(seen))
-                .map(seen -> seen.resource().describe())
+                .filter(recorded -> !isStill(recorded))
+                .map(recorded -> recorded.resource().describe())
                 .collect(Collectors.joining(" and "));
         if (touched.isEmpty()) {
             return;
@@ -162,24 +163,24 @@ final class InputChecks {
                 "To write only to the tables that the last run has not committed to, add --resume.");
     }
 
-    private boolean isStill(Seen seen) {
-        return seen.version() != null && versions.of(seen.resource()).equals(Optional.of(seen.version()));
+    private boolean isStill(ResourceVersion recorded) {
+        return recorded.version() != null && versions.of(recorded.resource()).equals(Optional.of(recorded.version()));
     }
 
-    private void refuseIfAny(List<Resource> changed, Footprint earlier, String summary, String resume) {
+    private void refuseIfAny(List<Resource> changed, ResourceVersions earlier, String summary, String resume) {
         if (!changed.isEmpty()) {
             throw new SkepException(ErrorCode.CANNOT_RESUME, summary, describe(earlier, changed), resume, FRESH);
         }
     }
 
     /** To be taken just before a step reads. A job that is restored goes on with what its first try saw. */
-    Footprint footprint(Step step, PlanFacts facts, boolean restored) {
+    ResourceVersions resourceVersions(Step step, PlanFacts facts, boolean restored) {
         if (!journal.resumes()) {
-            return Footprint.NONE;
+            return ResourceVersions.NONE;
         }
         reached.add(step.key());
-        Footprint earlier = footprintOf(step.key());
-        List<Seen> inputs = see(facts.reads());
+        ResourceVersions earlier = recordedVersionsOf(step.key());
+        List<ResourceVersion> inputs = withCurrentVersion(facts.reads());
         if (restored) {
             inputs = inputs.stream()
                     .map(now -> earlier.inputs().stream()
@@ -193,21 +194,23 @@ final class InputChecks {
                 .filter(target -> step.kind() == Step.Kind.WRITE && target.kind() == Resource.Kind.HIVE_TABLE)
                 .toList();
         // The first try's, since a later one cannot undo what that one has committed.
-        List<Seen> targets = tables.stream()
+        List<ResourceVersion> targets = tables.stream()
                 .map(table -> earlier.targets().stream()
                         .filter(then -> then.resource().equals(table))
                         .findFirst()
-                        .orElseGet(() -> see(table)))
+                        .orElseGet(() -> withCurrentVersion(table)))
                 .toList();
-        return new Footprint(step.key(), inputs, targets, null);
+        return new ResourceVersions(step.key(), inputs, targets, null);
     }
 
     /** Likewise for an endless job. Its tables and topics move on, so only its files are of use. */
-    Footprint footprintOfEndless(Step step, PlanFacts facts) {
+    ResourceVersions resourceVersionsOfEndless(Step step, PlanFacts facts) {
         List<Resource> files = facts.reads().stream()
                 .filter(input -> input.kind() == Resource.Kind.FILES)
                 .toList();
-        return files.isEmpty() ? Footprint.NONE : footprint(step, new PlanFacts(false, files, List.of()), false);
+        return files.isEmpty()
+                ? ResourceVersions.NONE
+                : resourceVersions(step, new PlanFacts(false, files, List.of()), false);
     }
 
     /** Runs a step, and then takes what it has done to the inputs of the steps so far, its own included, for no change. */
@@ -222,7 +225,9 @@ final class InputChecks {
                         && input.kind() == Resource.Kind.HIVE_TABLE
                         && step.mentions(input.table().getObjectName()));
         Map<Resource, Optional<String>> before = new HashMap<>();
-        Stream.concat(reached.stream().flatMap(key -> footprintOf(key).resources().stream()), facts.reads().stream())
+        Stream.concat(
+                        reached.stream().flatMap(key -> recordedVersionsOf(key).resources().stream()),
+                        facts.reads().stream())
                 .filter(written)
                 .forEach(input -> before.computeIfAbsent(input, versions::of));
         write.run();
@@ -230,20 +235,21 @@ final class InputChecks {
     }
 
     private void follow(Resource input, Optional<String> before) {
-        Seen now = see(input);
+        ResourceVersion now = withCurrentVersion(input);
         for (String key : reached) {
-            Footprint footprint = footprintOf(key);
-            if (footprint.has(input, before) && !footprint.inputs().contains(now)) {
-                journal.noteFootprint(
+            ResourceVersions resourceVersions = recordedVersionsOf(key);
+            if (resourceVersions.has(input, before)
+                    && !resourceVersions.inputs().contains(now)) {
+                journal.noteResourceVersions(
                         key,
-                        footprint.withInputs(footprint.inputs().stream()
-                                .map(seen -> seen.resource().equals(input) ? now : seen)
+                        resourceVersions.withInputs(resourceVersions.inputs().stream()
+                                .map(recorded -> recorded.resource().equals(input) ? now : recorded)
                                 .toList()));
             }
         }
     }
 
-    private List<Resource> changed(Footprint earlier, List<Resource> inputs) {
+    private List<Resource> changed(ResourceVersions earlier, List<Resource> inputs) {
         return inputs.stream()
                 .filter(input -> !earlier.withoutVersionsSince()
                         .map(time -> versions.isOlderThan(input, time))
@@ -251,11 +257,11 @@ final class InputChecks {
                 .toList();
     }
 
-    private static String describe(Footprint earlier, List<Resource> changed) {
+    private static String describe(ResourceVersions earlier, List<Resource> changed) {
         Map<Boolean, List<String>> known = changed.stream()
                 .collect(Collectors.partitioningBy(
                         input -> earlier.inputs().stream()
-                                .anyMatch(seen -> seen.resource().equals(input) && seen.version() != null),
+                                .anyMatch(recorded -> recorded.resource().equals(input) && recorded.version() != null),
                         Collectors.mapping(Resource::describe, Collectors.toList())));
         return Stream.of(true, false)
                 .filter(key -> !known.getOrDefault(key, List.of()).isEmpty())
@@ -264,15 +270,15 @@ final class InputChecks {
                 .collect(Collectors.joining(" "));
     }
 
-    private Footprint footprintOf(String key) {
-        return journal.entryOf(key).map(Entry::footprint).orElse(Footprint.NONE);
+    private ResourceVersions recordedVersionsOf(String key) {
+        return journal.entryOf(key).map(Entry::resourceVersions).orElse(ResourceVersions.NONE);
     }
 
-    private List<Seen> see(List<Resource> resources) {
-        return resources.stream().map(this::see).toList();
+    private List<ResourceVersion> withCurrentVersion(List<Resource> resources) {
+        return resources.stream().map(this::withCurrentVersion).toList();
     }
 
-    private Seen see(Resource resource) {
-        return new Seen(resource, versions.of(resource).orElse(null));
+    private ResourceVersion withCurrentVersion(Resource resource) {
+        return new ResourceVersion(resource, versions.of(resource).orElse(null));
     }
 }

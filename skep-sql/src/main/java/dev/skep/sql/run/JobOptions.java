@@ -7,7 +7,7 @@ import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.Journal;
-import dev.skep.jobs.run.Snapshot;
+import dev.skep.jobs.run.SavedState;
 import dev.skep.sql.compat.FlinkInternals;
 import dev.skep.sql.engine.SqlEngine;
 import java.time.Duration;
@@ -47,11 +47,11 @@ final class JobOptions {
     }
 
     static void requireNoState(Journal.Start start) {
-        if (start.snapshot().isPresent()) {
+        if (start.savedState().isPresent()) {
             throw new SkepException(
                     ErrorCode.CANNOT_RESUME,
                     "the statement has saved state, which a batch job cannot use",
-                    "Run it in streaming mode, as before. " + Snapshot.START_OVER);
+                    "Run it in streaming mode, as before. " + SavedState.START_OVER);
         }
     }
 
@@ -80,8 +80,8 @@ final class JobOptions {
                     CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                     ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         }
-        start.snapshot().ifPresent(snapshot -> {
-            options.set(StateRecoveryOptions.SAVEPOINT_PATH, snapshot.path());
+        start.savedState().ifPresent(savedState -> {
+            options.set(StateRecoveryOptions.SAVEPOINT_PATH, savedState.path());
             options.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, false);
             // Flink then never deletes the snapshot, nor builds on its files.
             options.set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.NO_CLAIM);
@@ -119,7 +119,7 @@ final class JobOptions {
             }
         }
         return new SqlEngine.Retry(
-                start.offsets(), start.snapshot().map(Snapshot::origins).orElse(Set.of()), deadLetters);
+                start.offsets(), start.savedState().map(SavedState::origins).orElse(Set.of()), deadLetters);
     }
 
     Attempt attempt(boolean bounded) {

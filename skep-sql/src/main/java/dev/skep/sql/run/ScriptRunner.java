@@ -8,10 +8,10 @@ import dev.skep.jobs.Interruption;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
-import dev.skep.jobs.run.Footprint;
 import dev.skep.jobs.run.JobControl;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Outcome.State;
+import dev.skep.jobs.run.ResourceVersions;
 import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.engine.SqlEngine;
@@ -191,9 +191,9 @@ public final class ScriptRunner implements AutoCloseable {
             switch (step.kind()) {
                 case SESSION -> print(step);
                 case DESCRIPTION, QUERY -> {
-                    Footprint footprint = inputs.footprint(step, factsIfRecorded(step), false);
+                    ResourceVersions resourceVersions = inputs.resourceVersions(step, factsIfRecorded(step), false);
                     print(step);
-                    journal.note(step, State.FINISHED, footprint);
+                    journal.note(step, State.FINISHED, resourceVersions);
                 }
                 case CHANGE -> change(step);
                 case WRITE -> write(step, await);
@@ -222,10 +222,10 @@ public final class ScriptRunner implements AutoCloseable {
 
     private void change(Step step) {
         PlanFacts facts = factsIfRecorded(step);
-        inputs.whileWriting(step, facts, () -> change(step, inputs.footprint(step, facts, false)));
+        inputs.whileWriting(step, facts, () -> change(step, inputs.resourceVersions(step, facts, false)));
     }
 
-    private void change(Step step, Footprint footprint) {
+    private void change(Step step, ResourceVersions resourceVersions) {
         Optional<State> earlier = journal.stateOf(step);
         // A refresh can always be repeated, so its failure never means that it is done.
         boolean crashedHere =
@@ -237,7 +237,7 @@ public final class ScriptRunner implements AutoCloseable {
                     "Look at the table, leave the statements that are still to do, and give --fresh.");
         }
         Object inMemory = engine.inMemoryObjects();
-        journal.note(step, State.STARTED, footprint);
+        journal.note(step, State.STARTED, resourceVersions);
         try {
             print(step);
         } catch (RuntimeException e) {

@@ -6,10 +6,10 @@ import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
-import dev.skep.jobs.run.Footprint;
 import dev.skep.jobs.run.JobPlan;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Outcome.State;
+import dev.skep.jobs.run.ResourceVersions;
 import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.script.Step;
@@ -68,7 +68,7 @@ public final class Submissions {
             return Optional.empty();
         }
         Journal.Start start = journal.startOf(step);
-        boolean restored = start.snapshot().isPresent();
+        boolean restored = start.savedState().isPresent();
         inputs.checkRetry(step, facts, restored);
         JobOptions options = new JobOptions(engine.settings(), destination, step.summary(), start);
         // Flink saves no position in a list of values, so only a batch job can write one exactly once.
@@ -78,19 +78,21 @@ public final class Submissions {
             options.batch(start);
         }
         Optional<JobPlan> plan = engine.submit(step, options.configuration(), options.retryFrom(start), planned -> {
-            start.snapshot().ifPresent(snapshot -> snapshot.checkMapsOnto(planned));
-            Footprint footprint = planned.bounded()
-                    ? inputs.footprint(step, facts, restored)
-                    : inputs.footprintOfEndless(step, facts);
-            journal.submitting(step, streaming, start, options.attempt(planned.bounded()), footprint);
+            start.savedState().ifPresent(savedState -> savedState.checkMapsOnto(planned));
+            ResourceVersions resourceVersions = planned.bounded()
+                    ? inputs.resourceVersions(step, facts, restored)
+                    : inputs.resourceVersionsOfEndless(step, facts);
+            journal.submitting(step, streaming, start, options.attempt(planned.bounded()), resourceVersions);
         });
         if (plan.isEmpty()) {
-            journal.note(step, State.FINISHED, inputs.footprint(step, facts, false));
+            journal.note(step, State.FINISHED, inputs.resourceVersions(step, facts, false));
             return Optional.empty();
         }
         Attempt attempt = options.attempt(plan.get().bounded());
         caller.progress(step.summary() + ": started as job " + attempt.jobId()
-                + start.snapshot().map(snapshot -> ", from " + snapshot.path()).orElse(""));
+                + start.savedState()
+                        .map(savedState -> ", from " + savedState.path())
+                        .orElse(""));
         return Optional.of(attempt);
     }
 

@@ -9,7 +9,7 @@ import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.JobControl;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Outcome;
-import dev.skep.jobs.run.Snapshot;
+import dev.skep.jobs.run.SavedState;
 import dev.skep.sql.error.StatementException;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
@@ -187,7 +187,7 @@ final class Watch {
         String report = status.name().toLowerCase(Locale.ROOT);
         if (status == JobStatus.RUNNING && job.attempt.checkpointed()) {
             report += ", checkpoints: "
-                    + Snapshot.lastCheckpoint(job.attempt.stateDirectories().get(0))
+                    + SavedState.lastCheckpoint(job.attempt.stateDirectories().get(0))
                     + cluster.committedRows(job.attempt.job())
                             .filter(rows -> rows > 0)
                             .map(rows -> String.format(Locale.ROOT, ", rows committed: %,d", rows))

@@ -14,7 +14,7 @@ import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.EnvironmentOrigin;
 import dev.skep.jobs.run.Journal;
-import dev.skep.jobs.run.KeptRun;
+import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.ops.sql.SqlText;
@@ -115,10 +115,11 @@ public final class Session implements AutoCloseable {
     }
 
     /** An open session on the Hive and the target that a materialized table was created with. */
-    public static Session keeping(Workspace workspace, KeptRun.Charge charge, Caller caller) {
-        SessionConfig config = SessionConfig.of(SessionConfig.Mode.BATCH).withTarget(charge.namedTarget());
+    public static Session keeping(Workspace workspace, MaterializedTableRun.Registration registration, Caller caller) {
+        SessionConfig config = SessionConfig.of(SessionConfig.Mode.BATCH).withTarget(registration.namedTarget());
         return opened(
-                new Session(workspace.with(ProjectFile.environmentOf(charge)), config, caller, charge.hive()),
+                new Session(
+                        workspace.with(ProjectFile.environmentOf(registration)), config, caller, registration.hive()),
                 List.of());
     }
 
@@ -156,9 +157,9 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    public KeptRun.Charge chargeOf(MaterializedDefinition definition) {
+    public MaterializedTableRun.Registration registrationOf(MaterializedDefinition definition) {
         Optional<EnvironmentOrigin> origin = workspace.environment().origin();
-        return new KeptRun.Charge(
+        return new MaterializedTableRun.Registration(
                 definition.table(),
                 definition.id(),
                 hiveOptions(),
@@ -172,8 +173,8 @@ public final class Session implements AutoCloseable {
     }
 
     /** Waits until no other command has it. */
-    public KeptRun runOf(TableName table) {
-        return KeptRun.open(workspace.runs(), table, clusters);
+    public MaterializedTableRun runOf(TableName table) {
+        return MaterializedTableRun.open(workspace.runs(), table, clusters);
     }
 
     public SqlEngine engine() {
@@ -290,7 +291,7 @@ public final class Session implements AutoCloseable {
 
     /** A journal that remembers nothing once the session has ended. */
     public Journal looseJournal() {
-        return new Journal(Runs.looseState(workspace.runs()));
+        return new Journal(Runs.stateOutsideRuns(workspace.runs()));
     }
 
     public Clusters clusters() {

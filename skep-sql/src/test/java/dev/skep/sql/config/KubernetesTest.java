@@ -42,11 +42,11 @@ class KubernetesTest {
                 Configuration.fromMap(Map.of("kubernetes.namespace", "etl", "kubernetes.context", "a b&c=d"));
 
         Target recorded = new Target(Target.parse("kubernetes-application")
-                .in(new Kubernetes().place(job))
+                .withManagerOptions(new Kubernetes().managerOptions(job))
                 .with("1", "file:/a b")
                 .name());
 
-        assertThat(recorded.place()).isEqualTo(job.toMap());
+        assertThat(recorded.managerOptions()).isEqualTo(job.toMap());
         assertThat(recorded.plannedJob().orElseThrow().directory()).isEqualTo("file:/a b");
         assertThat(recorded).hasToString("kubernetes-application skep-1");
     }

@@ -71,7 +71,7 @@ class RunJournalTest {
 
         void end(int index, PlanFacts facts, Attempt attempt, State state) {
             Step step = steps.get(index);
-            journal.submitting(step, true, journal.startOf(step), attempt, inputs.footprint(step, facts, false));
+            journal.submitting(step, true, journal.startOf(step), attempt, inputs.resourceVersions(step, facts, false));
             journal.ended(step.key(), Outcome.of(state));
         }
 
@@ -211,7 +211,7 @@ class RunJournalTest {
                     true,
                     command.journal.startOf(step),
                     new Attempt("job", Target.LOCAL, false, List.of()),
-                    command.inputs.footprintOfEndless(step, facts));
+                    command.inputs.resourceVersionsOfEndless(step, facts));
             command.journal.ended(step.key(), Outcome.of(State.FAILED));
         };
         run(TWO, restore);

@@ -14,8 +14,8 @@ import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
 
 /** Writes checkpoints and savepoints under a job's directory as Flink does. Each method returns the new path. */
-final class SavedStates {
-    private SavedStates() {}
+final class SavedStateFiles {
+    private SavedStateFiles() {}
 
     static String checkpoint(Path job, long id, OperatorState... operators) {
         return write(

@@ -5,10 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Finds a statement's kind, and the tables that it is about. */
-final class StatementParser {
+final class LoggedStatementParser {
     private final DdlTokens tokens;
 
-    StatementParser(DdlTokens tokens) {
+    LoggedStatementParser(DdlTokens tokens) {
         this.tokens = tokens;
     }
 

@@ -8,21 +8,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement's inputs and targets were like when it began. Later changes by the run itself count as part of that.
+ * The versions that a statement's inputs and targets had when the statement began. When the run itself changes an
+ * input later, the new version replaces the recorded one.
  *
  * @param statement the key that the statement had then
  * @param targets the Hive tables that it writes, which tell whether a job that did not finish has committed to any
  * @param recordedAt only for a record of format 1, which has no versions: when it was last written, in epoch milliseconds
  */
-public record Footprint(
+public record ResourceVersions(
         @JsonProperty("statement") String statement,
-        @JsonProperty("inputs") List<Seen> inputs,
-        @JsonProperty("targets") List<Seen> targets,
+        @JsonProperty("inputs") List<ResourceVersion> inputs,
+        @JsonProperty("targets") List<ResourceVersion> targets,
         @JsonProperty("recordedAt") @Nullable Long recordedAt) {
-    public static final Footprint NONE = new Footprint("", List.of(), List.of(), null);
+    public static final ResourceVersions NONE = new ResourceVersions("", List.of(), List.of(), null);
 
-    /** @param version null if it could not be told */
-    public record Seen(
+    /** @param version null if the version could not be determined */
+    public record ResourceVersion(
             @JsonProperty("resource") Resource resource,
             @JsonProperty("version") @Nullable String version) {}
 
@@ -31,15 +32,15 @@ public record Footprint(
     }
 
     public List<Resource> resources() {
-        return inputs.stream().map(Seen::resource).toList();
+        return inputs.stream().map(ResourceVersion::resource).toList();
     }
 
     /** Whether the input is known to have had that version. */
     public boolean has(Resource resource, Optional<String> version) {
-        return version.isPresent() && inputs.contains(new Seen(resource, version.get()));
+        return version.isPresent() && inputs.contains(new ResourceVersion(resource, version.get()));
     }
 
-    public Footprint withInputs(List<Seen> newer) {
-        return new Footprint(statement, newer, targets, null);
+    public ResourceVersions withInputs(List<ResourceVersion> newer) {
+        return new ResourceVersions(statement, newer, targets, null);
     }
 }

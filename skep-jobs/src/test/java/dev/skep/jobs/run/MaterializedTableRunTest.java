@@ -7,12 +7,12 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class KeptRunTest {
+class MaterializedTableRunTest {
     /** Users' homes hold records in this form: if this fails, migrate them. */
     @Test
-    void aChargeOfTheFirstFormatOpensWhole() {
-        assertThat(KeptRun.charges(Path.of("src", "test", "resources", "stored", "kept-table-v1")))
-                .containsExactly(new KeptRun.Charge(
+    void aRegistrationOfTheFirstFormatOpensWhole() {
+        assertThat(MaterializedTableRun.registrations(Path.of("src", "test", "resources", "stored", "kept-table-v1")))
+                .containsExactly(new MaterializedTableRun.Registration(
                         new TableName("shop", "sales"),
                         "ecd0cc6f",
                         Map.of("metastore", "thrift://localhost:9083"),

@@ -27,7 +27,7 @@ import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.util.function.SupplierWithException;
 
 /** A complete checkpoint or savepoint. Flink puts the metadata file in place last, and in one step. */
-public record Snapshot(String path, CheckpointMetadata metadata) {
+public record SavedState(String path, CheckpointMetadata metadata) {
     public static final String START_OVER = "To drop the state and start from the beginning, add --fresh.";
 
     private static final String CHECKPOINT = "chk-";
@@ -39,8 +39,8 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
      *
      * @param known one that was there before, and must be if no newer one is
      */
-    static Optional<Snapshot> newest(List<String> directories, Optional<String> known) {
-        List<Snapshot> found = new ArrayList<>();
+    static Optional<SavedState> newest(List<String> directories, Optional<String> known) {
+        List<SavedState> found = new ArrayList<>();
         directories.stream().distinct().forEach(directory -> found.addAll(under(directory, "")));
         if (known.isPresent() && (found.isEmpty() || exists(known.get()))) {
             found.add(read(known.get()));
@@ -49,9 +49,9 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
     }
 
     /** The savepoint that a job was stopped with. Leaves checkpoints alone: Flink may be deleting them. */
-    static Optional<Snapshot> stopping(String directory) {
+    static Optional<SavedState> stopping(String directory) {
         return under(directory, "savepoint-").stream()
-                .filter(Snapshot::stoppedItsJob)
+                .filter(SavedState::stoppedItsJob)
                 .max(Comparator.comparing(one -> one.metadata.getCheckpointId()));
     }
 
@@ -63,9 +63,9 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
                 .orElse(0);
     }
 
-    private static List<Snapshot> under(String directory, String prefix) {
+    private static List<SavedState> under(String directory, String prefix) {
         return settled(directory, () -> {
-            List<Snapshot> found = new ArrayList<>();
+            List<SavedState> found = new ArrayList<>();
             for (String path : complete(directory, prefix)) {
                 found.add(load(path));
             }
@@ -106,7 +106,7 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
         }
     }
 
-    private static Snapshot read(String path) {
+    private static SavedState read(String path) {
         try {
             return load(path);
         } catch (IOException e) {
@@ -114,10 +114,11 @@ public record Snapshot(String path, CheckpointMetadata metadata) {
         }
     }
 
-    private static Snapshot load(String path) throws IOException {
+    private static SavedState load(String path) throws IOException {
         Path file = new Path(path, METADATA);
         try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
-            return new Snapshot(path, Checkpoints.loadCheckpointMetadata(in, Snapshot.class.getClassLoader(), path));
+            return new SavedState(
+                    path, Checkpoints.loadCheckpointMetadata(in, SavedState.class.getClassLoader(), path));
         }
     }
 

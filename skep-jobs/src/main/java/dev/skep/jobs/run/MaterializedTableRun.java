@@ -12,17 +12,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The run of a materialized table, in the home that has created it. Whoever has it open holds the run's lock. */
-public final class KeptRun implements AutoCloseable {
+public final class MaterializedTableRun implements AutoCloseable {
     private static final String PREFIX = "materialized-";
-    private static final StoredForm<Charge> FORM = new StoredForm<>("the record of a kept table", Charge.class, 1);
+    private static final StoredForm<Registration> FORM =
+            new StoredForm<>("the record of a kept table", Registration.class, 1);
 
     /**
      * What the home has to know to keep a table current.
      *
-     * @param hive the options of its catalog; none for the embedded Hive
-     * @param target empty if the environment says
+     * @param hive the options of the table's catalog; none for the embedded Hive
+     * @param target where the jobs run; empty if the environment decides
      */
-    public record Charge(
+    public record Registration(
             @JsonProperty("table") TableName table,
             @JsonProperty("definition") String definition,
             @JsonProperty("hive") Map<String, String> hive,
@@ -38,7 +39,7 @@ public final class KeptRun implements AutoCloseable {
     private final Clusters clusters;
     private final JobControl control;
 
-    private KeptRun(RunDirectory directory, RunDirectory.Lock lock, Clusters clusters) {
+    private MaterializedTableRun(RunDirectory directory, RunDirectory.Lock lock, Clusters clusters) {
         this.directory = directory;
         this.journal = new RunJournal(directory, lock);
         this.clusters = clusters;
@@ -51,14 +52,14 @@ public final class KeptRun implements AutoCloseable {
         }
     }
 
-    /** Empty while another command has it. */
-    public static Optional<KeptRun> tryOpen(Path runs, TableName table, Clusters clusters) {
+    /** Empty while another command holds the run's lock. */
+    public static Optional<MaterializedTableRun> tryOpen(Path runs, TableName table, Clusters clusters) {
         RunDirectory directory = new RunDirectory(runs, PREFIX + table);
-        return directory.tryLock().map(lock -> new KeptRun(directory, lock, clusters));
+        return directory.tryLock().map(lock -> new MaterializedTableRun(directory, lock, clusters));
     }
 
-    public static KeptRun open(Path runs, TableName table, Clusters clusters) {
-        Optional<KeptRun> run = tryOpen(runs, table, clusters);
+    public static MaterializedTableRun open(Path runs, TableName table, Clusters clusters) {
+        Optional<MaterializedTableRun> run = tryOpen(runs, table, clusters);
         while (run.isEmpty()) {
             JobControl.pause();
             run = tryOpen(runs, table, clusters);
@@ -66,50 +67,50 @@ public final class KeptRun implements AutoCloseable {
         return run.get();
     }
 
-    public static List<Charge> charges(Path runs) {
+    public static List<Registration> registrations(Path runs) {
         return RunDirectory.all(runs).stream()
-                .flatMap(directory -> chargeOf(directory).stream())
+                .flatMap(directory -> registrationOf(directory).stream())
                 .toList();
     }
 
-    /** Empty unless that is the name of such a run. */
+    /** Empty unless the name is that of a materialized table's run. */
     public static Optional<TableName> tableOf(Path runs, String name) {
         return RunDirectory.isName(name)
-                ? chargeOf(new RunDirectory(runs, name)).map(Charge::table)
+                ? registrationOf(new RunDirectory(runs, name)).map(Registration::table)
                 : Optional.empty();
     }
 
-    static Optional<Charge> chargeOf(RunDirectory directory) {
-        return directory.readCharge().map(FORM::fromText);
+    static Optional<Registration> registrationOf(RunDirectory directory) {
+        return directory.readRegistration().map(FORM::fromText);
     }
 
-    public Optional<Charge> charge() {
-        return chargeOf(directory);
+    public Optional<Registration> registration() {
+        return registrationOf(directory);
     }
 
-    /** Whatever was kept under the name before is given up. */
-    public void take(Charge charge) {
-        giveUp();
-        directory.writeCharge(FORM.toText(charge));
+    /** Replaces any earlier registration of the name, and stops its job. */
+    public void register(Registration registration) {
+        unregister();
+        directory.writeRegistration(FORM.toText(registration));
     }
 
-    public void giveUp() {
+    public void unregister() {
         stop();
         journal.forgetAll();
-        directory.deleteCharge();
+        directory.deleteRegistration();
     }
 
     public Journal journal() {
         return journal;
     }
 
-    /** False while its job runs, and once that has read its sources to their end. */
+    /** False while the table's job runs, and once the job has read its sources to their end. */
     public boolean needsJob() {
         return journal.runningJobs().isEmpty()
                 && lastEntry().filter(RunRecord.Entry::finished).isEmpty();
     }
 
-    /** Why its last job has failed, if the cluster still knows. */
+    /** Why the table's last job has failed, if the cluster still knows. */
     public Optional<Throwable> failure() {
         return lastEntry()
                 .filter(entry -> entry.state() == Outcome.State.FAILED)
@@ -121,7 +122,7 @@ public final class KeptRun implements AutoCloseable {
         return directory.read().flatMap(run -> run.entries().stream().findFirst());
     }
 
-    /** With a savepoint. Returns whether there was a job. */
+    /** Stops the job with a savepoint. Returns whether there was a job. */
     public boolean stop() {
         Map<String, Attempt> running = journal.runningJobs();
         running.forEach((key, attempt) -> journal.ended(key, control.stop(attempt)));

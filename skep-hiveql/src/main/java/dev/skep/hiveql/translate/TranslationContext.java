@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** What the translator has to know of a session. */
-public interface Environment {
+public interface TranslationContext {
     Release release();
 
     boolean isStreaming();

@@ -1,8 +1,8 @@
 package dev.skep.jobs.run;
 
-import static dev.skep.jobs.run.SavedStates.checkpoint;
-import static dev.skep.jobs.run.SavedStates.savepoint;
-import static dev.skep.jobs.run.SavedStates.stoppingSavepoint;
+import static dev.skep.jobs.run.SavedStateFiles.checkpoint;
+import static dev.skep.jobs.run.SavedStateFiles.savepoint;
+import static dev.skep.jobs.run.SavedStateFiles.stoppingSavepoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,7 +19,7 @@ import org.apache.flink.runtime.state.memory.ByteStreamStateHandle;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SnapshotTest {
+class SavedStateTest {
     private static final OperatorID SOURCE = new OperatorID(0, 1);
     private static final OperatorID OTHER = new OperatorID(0, 2);
     private static final String POSITION = "the position in the path /data/run #7";
@@ -31,12 +31,12 @@ class SnapshotTest {
     Path earlierJob;
 
     private Optional<String> newest(Optional<String> known) {
-        return Snapshot.newest(List.of(job.toString()), known).map(Snapshot::path);
+        return SavedState.newest(List.of(job.toString()), known).map(SavedState::path);
     }
 
-    private Snapshot holding(OperatorState... operators) {
+    private SavedState holding(OperatorState... operators) {
         checkpoint(job, 1, operators);
-        return Snapshot.newest(List.of(job.toString()), Optional.empty()).orElseThrow();
+        return SavedState.newest(List.of(job.toString()), Optional.empty()).orElseThrow();
     }
 
     private static OperatorState stateless(OperatorID id, String name) {
@@ -56,7 +56,7 @@ class SnapshotTest {
     @Test
     void theNewestIsTheCompleteOneWithTheHighestNumber() throws IOException {
         assertThat(newest(Optional.empty())).isEmpty();
-        assertThat(Snapshot.lastCheckpoint(job.resolve("absent").toString())).isZero();
+        assertThat(SavedState.lastCheckpoint(job.resolve("absent").toString())).isZero();
 
         checkpoint(job, 9);
         String tenth = checkpoint(job, 10);
@@ -65,11 +65,11 @@ class SnapshotTest {
 
         String savepoint = savepoint(job, 12);
         assertThat(newest(Optional.empty())).contains(savepoint);
-        assertThat(Snapshot.lastCheckpoint(job.toString())).isEqualTo(10);
+        assertThat(SavedState.lastCheckpoint(job.toString())).isEqualTo(10);
     }
 
     @Test
-    void theSnapshotThatAJobWasRestoredFromCountsUntilItHasANewerOne() {
+    void theStateThatAJobWasRestoredFromCountsUntilItHasANewerOne() {
         Optional<String> restored = Optional.of(checkpoint(earlierJob, 5));
         assertThat(newest(restored)).isEqualTo(restored);
 
@@ -94,11 +94,11 @@ class SnapshotTest {
     void onlyASavepointThatStoppedItsJobShowsAStop() {
         checkpoint(job, 1);
         savepoint(job, 2);
-        assertThat(Snapshot.stopping(job.toString())).isEmpty();
+        assertThat(SavedState.stopping(job.toString())).isEmpty();
 
         String stop = stoppingSavepoint(job, 3);
 
-        assertThat(Snapshot.stopping(job.toString()).map(Snapshot::path)).contains(stop);
+        assertThat(SavedState.stopping(job.toString()).map(SavedState::path)).contains(stop);
     }
 
     @Test
@@ -121,7 +121,7 @@ class SnapshotTest {
 
     @Test
     void aSourceThatHasFinishedKeepsThatAsItsState() {
-        Snapshot finished = holding(new FullyFinishedOperatorState("Source", POSITION + " #1", SOURCE, 1, 128));
+        SavedState finished = holding(new FullyFinishedOperatorState("Source", POSITION + " #1", SOURCE, 1, 128));
 
         assertThatCode(() -> finished.checkMapsOnto(planWithSource(true))).doesNotThrowAnyException();
         assertThatThrownBy(() -> finished.checkMapsOnto(new JobPlan(true, List.of())))
@@ -130,10 +130,10 @@ class SnapshotTest {
 
     @Test
     void aSourceThatSavesNoPositionIsRefusedIfItsRowsWouldRepeat() {
-        Snapshot snapshot = holding(stateless(SOURCE, POSITION));
+        SavedState savedState = holding(stateless(SOURCE, POSITION));
 
-        assertThatCode(() -> snapshot.checkMapsOnto(planWithSource(false))).doesNotThrowAnyException();
-        assertThatThrownBy(() -> snapshot.checkMapsOnto(planWithSource(true)))
+        assertThatCode(() -> savedState.checkMapsOnto(planWithSource(false))).doesNotThrowAnyException();
+        assertThatThrownBy(() -> savedState.checkMapsOnto(planWithSource(true)))
                 .hasMessageContaining("does not save " + POSITION + ", so rows would repeat");
     }
 }
