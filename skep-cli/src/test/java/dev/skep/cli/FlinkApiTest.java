@@ -50,7 +50,10 @@ class FlinkApiTest {
         "dev.skep.bridge",
         "dev.skep.doris",
         "dev.skep.mysqlcdc",
-        "dev.skep.ops"
+        "dev.skep.ops",
+        "dev.skep.jobs",
+        "dev.skep.local",
+        "dev.skep.server"
     };
 
     private static final JavaClasses SHIPPED = new ClassFileImporter()

@@ -1,21 +1,14 @@
 package dev.skep.local;
 
 import dev.skep.jobs.Secrets;
+import dev.skep.local.compat.InProcessCluster;
+import dev.skep.local.compat.SecretMaskingHandlerFactory;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.Executor;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
-import org.apache.flink.runtime.highavailability.HighAvailabilityServices;
-import org.apache.flink.runtime.highavailability.JobResultStore;
-import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedHaServices;
-import org.apache.flink.runtime.jobmanager.ExecutionPlanStore;
-import org.apache.flink.runtime.jobmanager.StandaloneExecutionPlanStore;
-import org.apache.flink.runtime.minicluster.MiniCluster;
-import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
-import org.apache.flink.streaming.api.graph.ExecutionPlan;
 
 /**
  * A Flink session cluster in one process. It has no orderly stop: ending the process is the one way
@@ -38,14 +31,16 @@ final class FlinkServer implements EmbeddedServer {
         System.setErr(SecretMaskingStream.around(System.err));
         Configuration configuration = Configuration.fromMap(settings(port));
         FileSystem.initialize(configuration, null);
-        MiniCluster cluster = newCluster(configuration, new JobOutcomes(home.jobOutcomes()));
+        JobOutcomes outcomes = new JobOutcomes(home.jobOutcomes());
+        InProcessCluster cluster =
+                new InProcessCluster(configuration, SLOTS, Secrets::rememberThoseOf, outcomes::write);
         cluster.start();
-        while (slots(cluster) < SLOTS) {
+        while (cluster.registeredSlots() < SLOTS) {
             Thread.sleep(20);
         }
         ready = true;
         // A cluster that has lost its task manager would accept jobs and never run them.
-        while (cluster.isRunning() && slots(cluster) == SLOTS) {
+        while (cluster.isRunning() && cluster.registeredSlots() == SLOTS) {
             Thread.sleep(Duration.ofSeconds(5).toMillis());
         }
         throw new IOException("Flink met a fatal error.");
@@ -54,40 +49,6 @@ final class FlinkServer implements EmbeddedServer {
     @Override
     public boolean isReady() {
         return ready;
-    }
-
-    private static int slots(MiniCluster cluster) {
-        return cluster.getResourceOverview().join().getNumberRegisteredSlots();
-    }
-
-    private static MiniCluster newCluster(Configuration configuration, JobResultStore results) {
-        MiniClusterConfiguration shape = new MiniClusterConfiguration.Builder()
-                .setConfiguration(configuration)
-                .setNumTaskManagers(1)
-                .setNumSlotsPerTaskManager(SLOTS)
-                .build();
-        return new MiniCluster(shape) {
-            @Override
-            protected HighAvailabilityServices createHighAvailabilityServices(Configuration unused, Executor executor) {
-                return new EmbeddedHaServices(executor) {
-                    @Override
-                    public JobResultStore getJobResultStore() {
-                        return results;
-                    }
-
-                    @Override
-                    public ExecutionPlanStore getExecutionPlanStore() {
-                        return new StandaloneExecutionPlanStore() {
-                            /** Flink calls this before any of the job's code. */
-                            @Override
-                            public void putExecutionPlan(ExecutionPlan job) {
-                                Secrets.rememberThoseOf(job.getJobConfiguration());
-                            }
-                        };
-                    }
-                };
-            }
-        };
     }
 
     private Map<String, String> settings(int port) {

@@ -1,23 +1,20 @@
 package dev.skep.local;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.runtime.highavailability.JobResultEntry;
-import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedJobResultStore;
 
 /**
- * Flink's job result store, with each job's end also written to disk. Flink fills this store before it
+ * How each job of the embedded Flink has ended, on disk. An outcome is written before Flink
  * discards the job's checkpoints, so after any crash a job has its checkpoints, its outcome, or both.
  *
  * <p>Flink's own file store does not fit: it neither syncs nor renames, and a half-written entry keeps
  * the cluster from starting.
  */
-final class JobOutcomes extends EmbeddedJobResultStore {
+final class JobOutcomes {
     private final Path directory;
 
     JobOutcomes(Path directory) throws IOException {
@@ -31,14 +28,7 @@ final class JobOutcomes extends EmbeddedJobResultStore {
                 : Optional.empty();
     }
 
-    @Override
-    public void createDirtyResultInternal(JobResultEntry entry) {
-        JobStatus status = entry.getJobResult().getApplicationStatus().deriveJobStatus();
-        try {
-            DurableFiles.write(directory.resolve(entry.getJobId().toHexString()), status.name() + "\n");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        super.createDirtyResultInternal(entry);
+    void write(JobID job, JobStatus status) throws IOException {
+        DurableFiles.write(directory.resolve(job.toHexString()), status.name() + "\n");
     }
 }

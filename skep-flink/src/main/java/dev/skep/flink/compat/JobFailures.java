@@ -1,9 +1,11 @@
 package dev.skep.flink.compat;
 
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.runtime.client.JobCancellationException;
 import org.apache.flink.runtime.client.JobExecutionException;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /** How a failure is put to Flink's scheduler, and how the scheduler reports one. */
 public final class JobFailures {
@@ -27,5 +29,10 @@ public final class JobFailures {
 
     public static String stackTrace(Throwable failure) {
         return ExceptionUtils.stringifyException(failure);
+    }
+
+    /** What Flink's own client throws for a job that has failed. */
+    public static Exception ofJob(JobID job, String message, @Nullable Throwable cause) {
+        return new JobExecutionException(job, message, cause);
     }
 }

@@ -1,7 +1,13 @@
 package dev.skep.flink.runtime;
 
-/** The names under which a job reports its losses, and under which its client looks for them. */
+/** The names under which a job reports its progress and its losses, and under which its client looks for them. */
 public final class JobCounters {
+    /** How the name of the Hive sink's writer begins. The table's name follows. Savepoints depend on it. */
+    public static final String WRITER_OPERATOR = "Write ";
+
+    /** How the name of the Hive sink's committer begins. The table's name follows. Savepoints depend on it. */
+    public static final String COMMITTER_OPERATOR = "Commit ";
+
     /** The metric and the accumulator of the dirty records that were set aside. */
     public static final String DEAD_RECORDS = "deadRecords";
 

@@ -12,6 +12,7 @@ import dev.skep.flink.compat.overflow.OverflowChecks;
 import dev.skep.flink.data.RowIdColumn;
 import dev.skep.flink.narrowing.CheckedSink;
 import dev.skep.flink.runtime.ClientChecks;
+import dev.skep.flink.runtime.JobCounters;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -134,7 +135,7 @@ public final class HiveTableSink
                 OverflowChecks.ALL.addTo(input, job);
             }
             return new SinkOperators(request(), input, ids, listed)
-                    .attach("Write " + table.name(), "Commit " + table.name());
+                    .attach(JobCounters.WRITER_OPERATOR + table.name(), JobCounters.COMMITTER_OPERATOR + table.name());
         };
     }
 

@@ -2,47 +2,30 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.JobFailures;
 import dev.skep.flink.runtime.JobCounters;
-import java.io.IOException;
+import dev.skep.jobs.compat.CheckpointSummary;
+import dev.skep.jobs.compat.FlinkNames;
+import dev.skep.jobs.compat.FlinkRestClient;
+import dev.skep.jobs.compat.JobDetails;
+import dev.skep.jobs.compat.JobOverview;
+import dev.skep.jobs.compat.VertexMetric;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.client.deployment.ClusterClientJobClientAdapter;
-import org.apache.flink.client.deployment.StandaloneClusterId;
-import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.DeploymentOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.core.execution.SavepointFormatType;
-import org.apache.flink.runtime.client.JobExecutionException;
-import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
-import org.apache.flink.runtime.rest.messages.JobIDPathParameter;
-import org.apache.flink.runtime.rest.messages.JobMessageParameters;
-import org.apache.flink.runtime.rest.messages.JobVertexIdPathParameter;
-import org.apache.flink.runtime.rest.messages.MessagePathParameter;
-import org.apache.flink.runtime.rest.messages.MessageQueryParameter;
-import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointConfigHeaders;
-import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointConfigInfo;
-import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointStatistics;
-import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatistics;
-import org.apache.flink.runtime.rest.messages.checkpoints.CheckpointingStatisticsHeaders;
-import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
-import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedMetric;
-import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedSubtaskMetricsHeaders;
-import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedSubtaskMetricsParameters;
-import org.apache.flink.runtime.rest.messages.job.metrics.MetricsFilterParameter;
-import org.apache.flink.runtime.rest.util.RestClientException;
 
 /** A Flink session cluster, through its REST interface. */
 public final class Cluster implements AutoCloseable {
@@ -51,7 +34,7 @@ public final class Cluster implements AutoCloseable {
     private final URI address;
     private final Configuration clientOptions = new Configuration();
     private final Configuration settings;
-    private final RestClusterClient<StandaloneClusterId> client;
+    private final FlinkRestClient client;
 
     /** @param settings the user's options, which may say how to authenticate */
     Cluster(URI address, Configuration settings) {
@@ -72,16 +55,16 @@ public final class Cluster implements AutoCloseable {
         this.client = connect();
     }
 
-    private RestClusterClient<StandaloneClusterId> connect() {
+    private FlinkRestClient connect() {
         try {
-            return new RestClusterClient<>(settings, StandaloneClusterId.getInstance());
+            return new FlinkRestClient(settings);
         } catch (Exception e) {
             throw unreachable(e);
         }
     }
 
     JobClient clientOf(JobID job, ClassLoader loader) {
-        return new ClusterClientJobClientAdapter<>(this::connect, job, loader);
+        return FlinkRestClient.jobClient(this::connect, job, loader);
     }
 
     /** The options that make Flink's own client submit here. */
@@ -89,29 +72,26 @@ public final class Cluster implements AutoCloseable {
         return new Configuration(clientOptions);
     }
 
-    public Collection<JobStatusMessage> jobs() {
-        return await(client.listJobs());
+    public List<JobOverview> jobs() {
+        return await(client.jobs());
     }
 
     /** Empty if the cluster does not know the job. */
     public Optional<JobStatus> status(JobID job) {
         return jobs().stream()
-                .filter(listed -> listed.getJobId().equals(job))
-                .map(JobStatusMessage::getJobState)
+                .filter(listed -> listed.id().equals(job))
+                .map(JobOverview::status)
                 .findFirst();
     }
 
-    public JobExecutionException failureOf(JobID job) {
-        return new JobExecutionException(
-                job,
-                "Job failed",
-                await(client.requestJobResult(job)).getSerializedThrowable().orElse(null));
+    public Exception failureOf(JobID job) {
+        return JobFailures.ofJob(
+                job, "Job failed", await(client.failureCause(job)).orElse(null));
     }
 
     /** Returns the savepoint's path. Throws a CompletionException if Flink cannot take one now. */
     public String stopWithSavepoint(JobID job, String directory) {
-        return client.stopWithSavepoint(job, false, directory, SavepointFormatType.CANONICAL)
-                .join();
+        return client.stopWithSavepoint(job, directory).join();
     }
 
     /** Does nothing if the job has ended. */
@@ -130,10 +110,7 @@ public final class Cluster implements AutoCloseable {
      * answer about a job's checkpoints for three seconds, so progress must not be read from there.
      */
     public Optional<String> stoppingSavepoint(JobID job) {
-        return checkpoints(job)
-                .map(statistics -> statistics.getLatestCheckpoints().getSavepointStatistics())
-                .filter(savepoint -> "SYNC_SAVEPOINT".equals(String.valueOf(savepoint.getCheckpointType())))
-                .map(CheckpointStatistics.CompletedCheckpointStatistics::getExternalPath);
+        return checkpoints(job).flatMap(CheckpointSummary::stoppingSavepoint);
     }
 
     public boolean takesCheckpoints(JobID job) {
@@ -144,31 +121,24 @@ public final class Cluster implements AutoCloseable {
         return address;
     }
 
-    /** From the overview, since Flink's client cannot read the dashboard's settings of every other release. */
     public String version() {
-        return await(client.getClusterOverview()).getVersion();
+        return await(client.version());
     }
 
-    public JobDetailsInfo details(JobID job) {
-        return await(client.getJobDetails(job));
+    public JobDetails details(JobID job) {
+        return await(client.details(job));
     }
 
-    public CheckpointConfigInfo checkpointSettings(JobID job) {
-        JobMessageParameters parameters = new JobMessageParameters();
-        parameters.jobPathParameter.resolve(job);
-        return await(
-                client.sendRequest(CheckpointConfigHeaders.getInstance(), parameters, EmptyRequestBody.getInstance()));
+    /** In milliseconds. */
+    public long checkpointInterval(JobID job) {
+        return await(client.checkpointInterval(job));
     }
 
-    public Optional<CheckpointingStatistics> checkpoints(JobID job) {
-        JobMessageParameters parameters = new JobMessageParameters();
-        parameters.jobPathParameter.resolve(job);
+    public Optional<CheckpointSummary> checkpoints(JobID job) {
         try {
-            return Optional.of(client.sendRequest(
-                            CheckpointingStatisticsHeaders.getInstance(), parameters, EmptyRequestBody.getInstance())
-                    .join());
+            return Optional.of(client.checkpoints(job).join());
         } catch (CompletionException e) {
-            if (ExceptionUtils.indexOfType(e, RestClientException.class) >= 0) {
+            if (FlinkRestClient.isErrorReply(e)) {
                 // The job takes no checkpoints, or has not begun to.
                 return Optional.empty();
             }
@@ -178,17 +148,17 @@ public final class Cluster implements AutoCloseable {
 
     /** The rows that the job has committed to Hive, some seconds late. Empty if it writes to no Hive table. */
     public Optional<Long> committedRows(JobID job) {
-        return sum(job, "Commit ", "committedRows");
+        return sum(job, vertex -> vertex.name().contains(JobCounters.COMMITTER_OPERATOR), "committedRows");
     }
 
-    /** The dirty records that a running job has set aside, some seconds late. Empty if it would stop at one. */
+    /** The dirty records that a running job has set aside, some seconds late. Empty if the job stops at a dirty record. */
     public Optional<Long> deadRecords(JobID job) {
-        return sum(job, JobCounters.DEAD_RECORDS_OPERATOR, JobCounters.DEAD_RECORDS);
+        return sum(job, vertex -> vertex.name().contains(JobCounters.DEAD_RECORDS_OPERATOR), JobCounters.DEAD_RECORDS);
     }
 
     /** The rows that a running job's windows have dropped as late, some seconds late. Empty if it has no window. */
     public Optional<Long> lateRows(JobID job) {
-        return sum(job, "Window", "numLateRecordsDropped");
+        return sum(job, FlinkNames::hasWindow, FlinkNames.LATE_RECORDS);
     }
 
     /** As {@link #deadRecords}, exactly, once the job has finished or been stopped. */
@@ -196,9 +166,9 @@ public final class Cluster implements AutoCloseable {
         return countAtEnd(job, JobCounters.DEAD_RECORDS);
     }
 
-    /** The offsets that Kafka had lost and a running job went on past, some seconds late. Empty if it would stop. */
+    /** The offsets that Kafka had lost and a running job went on past, some seconds late. Empty if the job stops at a loss. */
     public Optional<Long> skippedOffsets(JobID job) {
-        return sum(job, "Source: ", JobCounters.SKIPPED_OFFSETS);
+        return sum(job, FlinkNames::hasSource, JobCounters.SKIPPED_OFFSETS);
     }
 
     /** As {@link #skippedOffsets}, exactly, once the job has finished or been stopped. */
@@ -208,58 +178,27 @@ public final class Cluster implements AutoCloseable {
 
     private Optional<Long> countAtEnd(JobID job, String accumulator) {
         // A job that was stopped a moment ago may still be listed as running.
-        return status(job)
-                .map(known -> await(client.requestJobResult(job))
-                        .getAccumulatorResults()
-                        .get(accumulator))
-                .map(count -> {
-                    try {
-                        return (Long) count.deserializeValue(Cluster.class.getClassLoader())
-                                .getUnchecked();
-                    } catch (IOException | ClassNotFoundException e) {
-                        throw unreachable(e);
-                    }
-                });
+        return status(job).flatMap(known -> await(client.accumulator(job, accumulator)));
     }
 
-    private Optional<Long> sum(JobID job, String operator, String metricName) {
-        return await(client.getJobDetails(job)).getJobVertexInfos().stream()
-                .filter(vertex -> vertex.getName().contains(operator))
-                .flatMap(vertex -> {
-                    List<String> names = metrics(job, vertex, List.of()).stream()
-                            .map(AggregatedMetric::getId)
-                            .filter(name -> name.endsWith("." + metricName))
-                            .toList();
-                    return (names.isEmpty() ? List.<AggregatedMetric>of() : metrics(job, vertex, names)).stream();
-                })
-                .map(metric -> metric.getSum().longValue())
+    private Optional<Long> sum(JobID job, Predicate<JobDetails.Vertex> vertices, String metric) {
+        return details(job).vertices().stream()
+                .filter(vertices)
+                .flatMap(vertex -> metrics(job, vertex, name -> name.endsWith("." + metric)).stream())
+                .map(VertexMetric::sum)
                 .reduce(Long::sum);
     }
 
-    /** With no names, lists the names. */
-    public Collection<AggregatedMetric> metrics(
-            JobID job, JobDetailsInfo.JobVertexDetailsInfo vertex, List<String> names) {
-        AggregatedSubtaskMetricsParameters parameters = new AggregatedSubtaskMetricsParameters();
-        for (MessagePathParameter<?> parameter : parameters.getPathParameters()) {
-            if (parameter instanceof JobIDPathParameter jobId) {
-                jobId.resolve(job);
-            } else if (parameter instanceof JobVertexIdPathParameter vertexId) {
-                vertexId.resolve(vertex.getJobVertexID());
-            }
-        }
-        for (MessageQueryParameter<?> parameter : parameters.getQueryParameters()) {
-            if (parameter instanceof MetricsFilterParameter filter && !names.isEmpty()) {
-                filter.resolve(names);
-            }
-        }
-        return await(client.sendRequest(
-                        AggregatedSubtaskMetricsHeaders.getInstance(), parameters, EmptyRequestBody.getInstance()))
-                .getMetrics();
+    /** The metrics of a vertex whose names are wanted. */
+    public List<VertexMetric> metrics(JobID job, JobDetails.Vertex vertex, Predicate<String> wanted) {
+        List<String> names =
+                await(client.metricNames(job, vertex)).stream().filter(wanted).toList();
+        return await(client.metrics(job, vertex, names));
     }
 
     /** Fails soon if what listens at the address is not Flink. */
     void probe() {
-        await(client.getClusterOverview(), Duration.ofSeconds(15));
+        await(client.version(), Duration.ofSeconds(15));
     }
 
     private <T> T await(CompletableFuture<T> reply) {

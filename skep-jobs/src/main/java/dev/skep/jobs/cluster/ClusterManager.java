@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 
-/** YARN or Kubernetes, as far as Flink's own deployment leaves anything to ask of them. */
+/** YARN or Kubernetes: finds a running cluster, and prepares the options that Flink deploys a new one with. */
 public interface ClusterManager {
     static ClusterManager of(Target target) {
         return target.isYarn() ? new Yarn() : new Kubernetes();

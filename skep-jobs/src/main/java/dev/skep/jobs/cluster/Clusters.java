@@ -2,9 +2,11 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.JobFailures;
 import dev.skep.flink.deploy.PlannedJob;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Target;
+import dev.skep.jobs.compat.PlannedGraph;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
@@ -19,13 +21,11 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.runtime.client.JobExecutionException;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** One command's connections to clusters. A job is asked about where it ran, whatever today's target is. */
 public final class Clusters implements AutoCloseable {
-    /** For which YARN or Kubernetes may name a cluster that is starting, moving or ending. */
-    private static final Duration SILENCE = Duration.ofMinutes(3);
+    /** How long a cluster that YARN or Kubernetes lists may go without answering, while it starts, moves or ends. */
+    private static final Duration MAX_SILENCE = Duration.ofMinutes(3);
 
     private final EmbeddedServices services;
     private final Configuration settings;
@@ -36,7 +36,7 @@ public final class Clusters implements AutoCloseable {
         this.settings = settings;
     }
 
-    /** For the embedded Flink alone, which needs neither an environment's login nor its secrets. */
+    /** Connects only to the embedded Flink, which needs neither an environment's login nor its secrets. */
     public static Clusters embedded(EmbeddedServices services) {
         return new Clusters(services, new Configuration());
     }
@@ -57,7 +57,10 @@ public final class Clusters implements AutoCloseable {
         return withManagerOptions(target, new Configuration()).with(cluster);
     }
 
-    /** A job that was sought in another namespace would count as crashed, and be started a second time. */
+    /**
+     * The target, tied to the YARN or namespace that the options choose now. A job that was later sought in another
+     * namespace would count as crashed, and be started a second time.
+     */
     Target withManagerOptions(Target target, Configuration job) {
         Configuration all = new Configuration(settings);
         all.addAll(job);
@@ -148,7 +151,7 @@ public final class Clusters implements AutoCloseable {
 
     /** Follows a cluster to its new address, or to its end. */
     public <T> Optional<T> whileItRuns(Target target, Function<Cluster, Optional<T>> question) {
-        Instant deadline = Instant.now().plus(SILENCE);
+        Instant deadline = Instant.now().plus(MAX_SILENCE);
         while (true) {
             Optional<Cluster> cluster = ifRunning(target);
             try {
@@ -164,13 +167,13 @@ public final class Clusters implements AutoCloseable {
         }
     }
 
-    public JobExecutionException failureOf(Target target, JobID job) {
-        return knownFailureOf(target, job).orElseGet(() -> new JobExecutionException(job, "Job failed"));
+    public Exception failureOf(Target target, JobID job) {
+        return knownFailureOf(target, job).orElseGet(() -> JobFailures.ofJob(job, "Job failed", null));
     }
 
-    public Optional<JobExecutionException> knownFailureOf(Target target, JobID job) {
+    public Optional<Exception> knownFailureOf(Target target, JobID job) {
         return whileItRuns(target, cluster -> cluster.status(job).map(known -> cluster.failureOf(job)))
-                .or(() -> outcomeOf(target).map(outcome -> new JobExecutionException(job, outcome.failure())));
+                .or(() -> outcomeOf(target).map(outcome -> JobFailures.ofJob(job, outcome.failure(), null)));
     }
 
     private static Optional<PlannedJob.Outcome> outcomeOf(Target target) {
@@ -186,7 +189,7 @@ public final class Clusters implements AutoCloseable {
         }
     }
 
-    /** Removes what an application that will not be asked about again has left. */
+    /** Deletes the plan and the outcome of an application's job, which no command will ask about again. */
     public static void forget(Target target) {
         target.plannedJob().ifPresent(job -> {
             try {
@@ -202,13 +205,13 @@ public final class Clusters implements AutoCloseable {
     }
 
     /** Returns once the new cluster has the job. */
-    JobClient deploy(Target target, StreamGraph graph, Configuration job, ClassLoader loader) {
+    JobClient deploy(Target target, PlannedGraph graph, Configuration job, ClassLoader loader) {
         Configuration options = new Configuration(settings);
         options.addAll(job);
         // Flink's client would wait a quarter of an hour for a YARN that is down.
         var unused = locate(target);
         Applications.deploy(target, graph, options);
-        JobID id = graph.getJobID();
+        JobID id = graph.id();
         while (status(target, id).equals(Optional.of(JobStatus.INITIALIZING))) {
             LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
         }

@@ -5,14 +5,14 @@ import dev.skep.core.SkepException;
 import dev.skep.flink.runtime.FlinkRelease;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.Target;
+import dev.skep.jobs.compat.PlannedGraph;
 import java.util.Optional;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/** The way of a session's jobs to its target. A cluster is asked for only when there is a job, so DDL needs none. */
+/** Takes a session's jobs to its target. A cluster is asked for only when there is a job, so DDL needs none. */
 public record Destination(Clusters clusters, Target target) {
     /** The options that make Flink's own client submit there. Refuses a session cluster of another Flink. */
     public Configuration clientOptions() {
@@ -27,7 +27,7 @@ public record Destination(Clusters clusters, Target target) {
         return cluster.clientOptions();
     }
 
-    /** The same, for a statement that asks the cluster about its jobs, or starts one by itself. */
+    /** As {@link #clientOptions}, for a statement that asks the cluster about its jobs, or starts one by itself. */
     public Configuration clientOptionsFor(boolean needsRunningCluster) {
         if (target.isApplication() && needsRunningCluster) {
             throw new SkepException(
@@ -52,14 +52,14 @@ public record Destination(Clusters clusters, Target target) {
     }
 
     /** Empty if Flink's own client can submit the job. */
-    public Optional<JobClient> deploy(StreamGraph graph, Configuration job, ClassLoader loader) {
-        addSecretsToHide(graph.getJobConfiguration());
+    public Optional<JobClient> deploy(PlannedGraph graph, Configuration job, ClassLoader loader) {
+        addSecretsToHide(graph.jobOptions());
         return target.isApplication()
-                ? Optional.of(clusters.deploy(of(graph.getJobID(), job), graph, job, loader))
+                ? Optional.of(clusters.deploy(of(graph.id(), job), graph, job, loader))
                 : Optional.empty();
     }
 
-    /** Where that job will be found. */
+    /** The target at which a later command finds the job. */
     public Target of(JobID id, Configuration job) {
         if (!target.isApplication()) {
             return target;

@@ -2,7 +2,7 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import java.io.File;
+import dev.skep.jobs.compat.FlinkOnKubernetes;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -10,11 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
-import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.kubernetes.configuration.KubernetesConfigOptions;
-import org.apache.flink.kubernetes.kubeclient.FlinkKubeClient;
-import org.apache.flink.kubernetes.kubeclient.FlinkKubeClientFactory;
-import org.apache.flink.kubernetes.shaded.io.fabric8.kubernetes.client.Config;
 
 /** An application runs on the user's image, which has the connector jars in Flink's {@code lib/}. */
 public final class Kubernetes implements ClusterManager {
@@ -30,26 +26,14 @@ public final class Kubernetes implements ClusterManager {
         Optional<String> file = settings.getOptional(KubernetesConfigOptions.KUBE_CONFIG_FILE);
         file.ifPresent(given -> managerOptions.put(KubernetesConfigOptions.KUBE_CONFIG_FILE.key(), given));
         settings.getOptional(KubernetesConfigOptions.CONTEXT)
-                .or(() -> Optional.ofNullable(file.map(given -> Config.fromKubeconfig(new File(given)))
-                                .orElseGet(() -> Config.autoConfigure(null))
-                                .getCurrentContext())
-                        .map(context -> context.getName()))
+                .or(() -> FlinkOnKubernetes.currentContext(file))
                 .ifPresent(context -> managerOptions.put(KubernetesConfigOptions.CONTEXT.key(), context));
         return managerOptions;
     }
 
     @Override
     public Optional<URI> locate(String cluster, Configuration settings) {
-        Configuration own = new Configuration(settings).set(KubernetesConfigOptions.CLUSTER_ID, cluster);
-        try (FlinkKubeClient kubernetes = FlinkKubeClientFactory.getInstance().fromConfiguration(own, "client")) {
-            return kubernetes
-                    .getRestEndpoint(cluster)
-                    .map(rest -> URI.create("%s://%s:%d"
-                            .formatted(
-                                    settings.get(SecurityOptions.SSL_REST_ENABLED) ? "https" : "http",
-                                    rest.getAddress(),
-                                    rest.getPort())));
-        }
+        return FlinkOnKubernetes.restAddress(cluster, settings);
     }
 
     @Override

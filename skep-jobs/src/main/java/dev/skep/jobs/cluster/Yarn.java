@@ -3,6 +3,7 @@ package dev.skep.jobs.cluster;
 import dev.skep.core.BundledJars;
 import dev.skep.core.HiveSettings;
 import dev.skep.flink.deploy.PlannedJob;
+import dev.skep.jobs.compat.FlinkOnYarn;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,10 +25,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.SecurityOptions;
-import org.apache.flink.runtime.entrypoint.ClusterEntrypoint;
-import org.apache.flink.yarn.Utils;
 import org.apache.flink.yarn.configuration.YarnConfigOptions;
-import org.apache.flink.yarn.configuration.YarnConfigOptionsInternal;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
@@ -50,7 +48,7 @@ final class Yarn implements ClusterManager {
     @Override
     public Map<String, String> managerOptions(Configuration settings) {
         Map<String, String> managerOptions = new HashMap<>();
-        Utils.getYarnAndHadoopConfiguration(settings)
+        FlinkOnYarn.siteOf(settings)
                 .getValByRegex("^yarn\\.resourcemanager\\.(address|hostname|ha\\.enabled|ha\\.rm-ids)\\b")
                 .forEach((key, value) -> managerOptions.put("flink.hadoop." + key, value));
         return managerOptions;
@@ -58,7 +56,7 @@ final class Yarn implements ClusterManager {
 
     @Override
     public Optional<URI> locate(String cluster, Configuration settings) throws IOException {
-        YarnConfiguration site = Utils.getYarnAndHadoopConfiguration(settings);
+        YarnConfiguration site = FlinkOnYarn.siteOf(settings);
         if (!settings.containsKey("flink.hadoop." + YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS)) {
             // Hadoop would try for a quarter of an hour.
             site.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS, 10_000);
@@ -112,10 +110,10 @@ final class Yarn implements ClusterManager {
                         .orElse("Skep query"));
         List<String> shipped = new ArrayList<>(
                 application.getOptional(YarnConfigOptions.SHIP_FILES).orElse(List.of()));
-        // Those of ADD JAR. An application takes one jar, and has the rest on its class path.
+        // The jars of ADD JAR. An application takes one jar, and has the rest on its class path.
         shipped.addAll(application.getOptional(PipelineOptions.JARS).orElse(List.of()));
         Path main = BundledJars.jarOf(PlannedJob.class);
-        Path flink = BundledJars.jarOf(ClusterEntrypoint.class);
+        Path flink = BundledJars.jarOf(FlinkOnYarn.runtimeClass());
         if (!application.contains(YarnConfigOptions.PROVIDED_LIB_DIRS)) {
             Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
                     .map(entry -> Path.of(entry).toAbsolutePath())
@@ -135,12 +133,10 @@ final class Yarn implements ClusterManager {
                         .orElse(List.of("hadoopfs", "skep")));
         // The nodes' own Hadoop jars would be a second copy.
         application.setString("flink.hadoop." + YarnConfiguration.YARN_APPLICATION_CLASSPATH, "$HADOOP_CONF_DIR");
-        application.set(
-                YarnConfigOptionsInternal.APPLICATION_LOG_CONFIG_FILE,
-                logSettings().toString());
+        FlinkOnYarn.setLogSettings(application, logSettings());
     }
 
-    /** Flink goes by the file's name. */
+    /** Flink tells the logging library from the file's name. */
     private static Path logSettings() throws IOException {
         Path directory = Files.createTempDirectory("skep-yarn-");
         Path file = directory.resolve("log4j.properties");

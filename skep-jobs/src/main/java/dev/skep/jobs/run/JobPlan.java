@@ -1,7 +1,6 @@
 package dev.skep.jobs.run;
 
 import java.util.List;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 
 /**
  * A planned job, as far as running it again needs to know.
@@ -15,9 +14,9 @@ public record JobPlan(boolean bounded, List<Operator> operators) {
     /**
      * One step of the job.
      *
-     * @param id what Flink files the operator's state under
+     * @param id what Flink files the operator's state under, in hexadecimal
      * @param name what the state belongs to, in words
      * @param needsPosition whether the operator would repeat its rows if it were restored without state
      */
-    public record Operator(OperatorID id, String name, boolean needsPosition) {}
+    public record Operator(String id, String name, boolean needsPosition) {}
 }

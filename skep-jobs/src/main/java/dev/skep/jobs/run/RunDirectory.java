@@ -22,8 +22,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.flink.util.FileUtils;
-import org.apache.flink.util.IOUtils;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.fs.FileUtil;
 
 /** One run's files in the home. Only the holder of the lock writes them, except for a request to stop. */
 public final class RunDirectory {
@@ -33,7 +33,7 @@ public final class RunDirectory {
         void close();
     }
 
-    /** By this process, which would lose a lock if it closed a second channel to the file. */
+    /** The runs that this process has locked. It would lose a lock if it closed a second channel to the file. */
     private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
     private static final int MAX_NAME_BYTES = 200;
@@ -270,11 +270,18 @@ public final class RunDirectory {
             for (Path job : jobs.toList()) {
                 if (needed.stream()
                         .noneMatch(path -> path.contains(job.getFileName().toString()))) {
-                    FileUtils.deleteFileOrDirectory(job.toFile());
+                    delete(job);
                 }
             }
         } catch (IOException e) {
             throw failure(e);
+        }
+    }
+
+    /** Follows no link, and accepts that Flink may be deleting the same files. */
+    private static void delete(Path tree) throws IOException {
+        if (!FileUtil.fullyDelete(tree.toFile())) {
+            throw new IOException("Cannot delete " + tree);
         }
     }
 

@@ -42,11 +42,11 @@ public record RunRecord(
             if (node instanceof ObjectNode entry) {
                 entries.put(entry.path("key").asText(), entry);
                 entry.putArray("inserts");
-                ObjectNode resourceVersions = entry.putObject("footprint")
+                ObjectNode versions = entry.putObject("footprint")
                         .put("statement", entry.path("key").asText())
                         .put("recordedAt", written.toEpochMilli());
-                resourceVersions.putArray("inputs");
-                resourceVersions.putArray("targets");
+                versions.putArray("inputs");
+                versions.putArray("targets");
                 if (entry.get("execution") instanceof ObjectNode execution) {
                     execution.put("firstTry", 0);
                 }

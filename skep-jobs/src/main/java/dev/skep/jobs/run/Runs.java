@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.compat.JobOverview;
 import dev.skep.jobs.run.Outcome.State;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.apache.flink.runtime.client.JobStatusMessage;
 import org.jspecify.annotations.Nullable;
 
 /** A home's runs, as seen from another command. */
@@ -53,10 +53,10 @@ public final class Runs {
                                 attempt.target())));
             }
         }
-        for (JobStatusMessage other : runningOn(target)) {
-            String id = other.getJobId().toHexString();
+        for (JobOverview other : runningOn(target)) {
+            String id = other.id().toHexString();
             if (jobs.stream().noneMatch(job -> job.id().equals(id))) {
-                jobs.add(new Job(Optional.empty(), other.getJobName(), "running", id, target));
+                jobs.add(new Job(Optional.empty(), other.name(), "running", id, target));
             }
         }
         return jobs;
@@ -77,10 +77,10 @@ public final class Runs {
         }
     }
 
-    List<JobStatusMessage> runningOn(Target target) {
+    List<JobOverview> runningOn(Target target) {
         return clusters.ifRunning(target).stream()
                 .flatMap(cluster -> cluster.jobs().stream())
-                .filter(job -> !job.getJobState().isTerminalState())
+                .filter(job -> !job.status().isTerminalState())
                 .toList();
     }
 
@@ -90,8 +90,8 @@ public final class Runs {
             stopRun(new RunDirectory(runs, name), progress);
             return;
         }
-        JobStatusMessage job = runningOn(target).stream()
-                .filter(running -> running.getJobId().toHexString().equals(name))
+        JobOverview job = runningOn(target).stream()
+                .filter(running -> running.id().toHexString().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new SkepException(
                         ErrorCode.RUN_NOT_FOUND,
@@ -101,10 +101,10 @@ public final class Runs {
                 name,
                 target,
                 false,
-                clusters.at(target).takesCheckpoints(job.getJobId())
+                clusters.at(target).takesCheckpoints(job.id())
                         ? List.of("file://" + stateOutsideRuns(runs).resolve(name))
                         : List.of()));
-        progress.accept(job.getJobName() + ": " + describe(outcome.state(), outcome.savepoint()));
+        progress.accept(job.name() + ": " + describe(outcome.state(), outcome.savepoint()));
     }
 
     /** A command that is running the script stops its own jobs, since it alone may write the record. */

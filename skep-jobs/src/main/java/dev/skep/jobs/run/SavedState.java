@@ -3,6 +3,7 @@ package dev.skep.jobs.run;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Retry;
+import dev.skep.jobs.compat.SavedStateMetadata;
 import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -18,26 +19,20 @@ import java.util.stream.Collectors;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
-import org.apache.flink.runtime.checkpoint.CheckpointProperties;
-import org.apache.flink.runtime.checkpoint.Checkpoints;
-import org.apache.flink.runtime.checkpoint.OperatorState;
-import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
-import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.util.function.SupplierWithException;
 
 /** A complete checkpoint or savepoint. Flink puts the metadata file in place last, and in one step. */
-public record SavedState(String path, CheckpointMetadata metadata) {
+public record SavedState(String path, SavedStateMetadata metadata) {
     public static final String START_OVER = "To drop the state and start from the beginning, add --fresh.";
 
     private static final String CHECKPOINT = "chk-";
     private static final String METADATA = "_metadata";
-    private static final int MAX_LOOKS = 100;
+    private static final int MAX_LISTINGS = 100;
 
     /**
-     * The newest under the directories. A restored job numbers its checkpoints on from the one that it got.
+     * The newest state under the directories. A restored job continues the numbers of the state that it got.
      *
-     * @param known one that was there before, and must be if no newer one is
+     * @param known the state that the job was restored from, which must still exist unless a newer one does
      */
     static Optional<SavedState> newest(List<String> directories, Optional<String> known) {
         List<SavedState> found = new ArrayList<>();
@@ -45,26 +40,26 @@ public record SavedState(String path, CheckpointMetadata metadata) {
         if (known.isPresent() && (found.isEmpty() || exists(known.get()))) {
             found.add(read(known.get()));
         }
-        return found.stream().max(Comparator.comparing(one -> one.metadata.getCheckpointId()));
+        return found.stream().max(Comparator.comparing(one -> one.metadata.checkpointId()));
     }
 
     /** The savepoint that a job was stopped with. Leaves checkpoints alone: Flink may be deleting them. */
     static Optional<SavedState> stopping(String directory) {
         return under(directory, "savepoint-").stream()
-                .filter(SavedState::stoppedItsJob)
-                .max(Comparator.comparing(one -> one.metadata.getCheckpointId()));
+                .filter(one -> one.metadata.stoppedItsJob())
+                .max(Comparator.comparing(one -> one.metadata.checkpointId()));
     }
 
     /** The number of the newest complete checkpoint of a running job, or 0. */
     public static long lastCheckpoint(String directory) {
-        return settled(directory, () -> complete(directory, CHECKPOINT)).stream()
+        return retrying(directory, () -> complete(directory, CHECKPOINT)).stream()
                 .mapToLong(path -> Long.parseLong(path.substring(path.lastIndexOf('-') + 1)))
                 .max()
                 .orElse(0);
     }
 
     private static List<SavedState> under(String directory, String prefix) {
-        return settled(directory, () -> {
+        return retrying(directory, () -> {
             List<SavedState> found = new ArrayList<>();
             for (String path : complete(directory, prefix)) {
                 found.add(load(path));
@@ -73,11 +68,11 @@ public record SavedState(String path, CheckpointMetadata metadata) {
         });
     }
 
-    /** Flink deletes a checkpoint when it has a newer one, which fails a look that has already seen its name. */
-    private static <T> T settled(String directory, SupplierWithException<T, IOException> look) {
+    /** Flink deletes a checkpoint when it has a newer one, which fails a listing that has already seen its name. */
+    private static <T> T retrying(String directory, SupplierWithException<T, IOException> listing) {
         try {
-            return Retry.upTo(MAX_LOOKS, FileNotFoundException.class::isInstance)
-                    .run(number -> look.get());
+            return Retry.upTo(MAX_LISTINGS, FileNotFoundException.class::isInstance)
+                    .run(number -> listing.get());
         } catch (IOException e) {
             throw unreadable(directory, e);
         }
@@ -117,8 +112,7 @@ public record SavedState(String path, CheckpointMetadata metadata) {
     private static SavedState load(String path) throws IOException {
         Path file = new Path(path, METADATA);
         try (DataInputStream in = new DataInputStream(file.getFileSystem().open(file))) {
-            return new SavedState(
-                    path, Checkpoints.loadCheckpointMetadata(in, SavedState.class.getClassLoader(), path));
+            return new SavedState(path, SavedStateMetadata.read(in, path));
         }
     }
 
@@ -127,24 +121,17 @@ public record SavedState(String path, CheckpointMetadata metadata) {
                 ErrorCode.CANNOT_RESUME, cause, "cannot read the saved state in " + path, cause.toString(), START_OVER);
     }
 
-    private boolean stoppedItsJob() {
-        CheckpointProperties properties = metadata.getCheckpointProperties();
-        return properties != null && properties.isSynchronous();
-    }
-
     /** Refuses a plan that would drop some of this state, or repeat rows for want of it. */
     public void checkMapsOnto(JobPlan plan) {
-        Map<OperatorID, JobPlan.Operator> planned =
+        Map<String, JobPlan.Operator> planned =
                 plan.operators().stream().collect(Collectors.toMap(JobPlan.Operator::id, Function.identity()));
         List<String> reasons = new ArrayList<>();
-        for (OperatorState state : metadata.getOperatorStates()) {
-            JobPlan.Operator operator = planned.get(state.getOperatorID());
-            boolean saved = state.isFullyFinished()
-                    || state.getCoordinatorState() != null
-                    || state.getStates().stream().anyMatch(OperatorSubtaskState::hasState);
-            if (operator == null && saved) {
+        for (SavedStateMetadata.Operator state : metadata.operators()) {
+            JobPlan.Operator operator = planned.get(state.id());
+
+            if (operator == null && state.hasState()) {
                 reasons.add("The statement no longer has a place for " + describe(state) + ".");
-            } else if (operator != null && operator.needsPosition() && !saved) {
+            } else if (operator != null && operator.needsPosition() && !state.hasState()) {
                 reasons.add("Its connector does not save " + operator.name() + ", so rows would repeat.");
             }
         }
@@ -160,23 +147,22 @@ public record SavedState(String path, CheckpointMetadata metadata) {
         }
     }
 
-    /** The inputs that it has positions in. */
+    /** The inputs that this state has positions in. */
     public Set<String> origins() {
-        return metadata.getOperatorStates().stream()
+        return metadata.operators().stream()
                 .flatMap(state -> originOf(state).stream())
                 .collect(Collectors.toSet());
     }
 
-    private static Optional<String> originOf(OperatorState state) {
-        return state.getOperatorUid()
+    private static Optional<String> originOf(SavedStateMetadata.Operator state) {
+        return state.uid()
                 .filter(uid -> uid.startsWith(JobPlan.POSITION_IN))
                 .map(uid -> uid.substring(JobPlan.POSITION_IN.length(), uid.lastIndexOf(" #")));
     }
 
-    private static String describe(OperatorState state) {
+    private static String describe(SavedStateMetadata.Operator state) {
         return originOf(state)
                 .map(origin -> JobPlan.POSITION_IN + origin)
-                .orElseGet(() ->
-                        "the state of " + state.getOperatorName().orElse("the operator " + state.getOperatorID()));
+                .orElseGet(() -> "the state of " + state.name().orElse("the operator " + state.id()));
     }
 }

@@ -27,7 +27,8 @@ public final class UnattendedJobs {
     }
 
     public void stopThoseOfRuns() {
-        attempt("the runs", () -> RunDirectory.all(runs).forEach(run -> attempt(run.name(), () -> stop(run))));
+        warningOnFailure(
+                "the runs", () -> RunDirectory.all(runs).forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
     }
 
     private void stop(RunDirectory directory) {
@@ -62,15 +63,15 @@ public final class UnattendedJobs {
     /** For a time when no other command uses Flink, so that none can be waiting for them. */
     public void stopAllOthers() {
         Runs all = new Runs(runs, clusters);
-        attempt("Flink's other jobs", () -> {
+        warningOnFailure("Flink's other jobs", () -> {
             List<String> ids = all.runningOn(Target.LOCAL).stream()
-                    .map(job -> job.getJobId().toHexString())
+                    .map(job -> job.id().toHexString())
                     .toList();
-            ids.forEach(id -> attempt("the job " + id, () -> all.stop(id, Target.LOCAL, caller::progress)));
+            ids.forEach(id -> warningOnFailure("the job " + id, () -> all.stop(id, Target.LOCAL, caller::progress)));
         });
     }
 
-    private void attempt(String subject, Runnable stop) {
+    private void warningOnFailure(String subject, Runnable stop) {
         try {
             stop.run();
         } catch (SkepException e) {

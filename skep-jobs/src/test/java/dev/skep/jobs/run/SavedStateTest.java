@@ -50,7 +50,7 @@ class SavedStateTest {
     }
 
     private static JobPlan planWithSource(boolean needsPosition) {
-        return new JobPlan(true, List.of(new JobPlan.Operator(SOURCE, POSITION, needsPosition)));
+        return new JobPlan(true, List.of(new JobPlan.Operator(SOURCE.toHexString(), POSITION, needsPosition)));
     }
 
     @Test

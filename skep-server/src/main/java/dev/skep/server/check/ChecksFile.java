@@ -32,7 +32,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.IOCase;
-import org.apache.flink.util.TimeUtils;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
 
 /** Reads a file of checks, and of where their alerts go. */
 public final class ChecksFile {
@@ -361,6 +363,7 @@ public final class ChecksFile {
         if (!yaml.text().matches("0|\\d{1,6} ?(s|secs?|seconds?|m|min|minutes?|h|hours?|d|days?)")) {
             throw yaml.failure("'" + yaml.text() + "' is not a time", "Write it like 30s, 5m, 2h or 1d.");
         }
-        return TimeUtils.parseDuration(yaml.text());
+        ConfigOption<Duration> time = ConfigOptions.key("time").durationType().noDefaultValue();
+        return Configuration.fromMap(Map.of(time.key(), yaml.text())).get(time);
     }
 }

@@ -1,6 +1,7 @@
 package dev.skep.server.doctor;
 
 import dev.skep.core.SkepException;
+import dev.skep.jobs.compat.FlinkConfigFile;
 import dev.skep.ops.doctor.Finding;
 import dev.skep.ops.doctor.LibraryProbes;
 import dev.skep.ops.doctor.SiteProbes;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.apache.flink.configuration.GlobalConfiguration;
 import org.apache.hadoop.util.VersionInfo;
 
 /** The Flink and the Hadoop that are installed on this machine. */
@@ -50,7 +50,7 @@ record InstallationProbes(Workspace workspace) {
                     }
                 });
         if (Files.exists(conf.resolve("config.yaml"))) {
-            new TreeMap<>(GlobalConfiguration.loadConfiguration(conf.toString()).toMap()).forEach((key, value) -> {
+            new TreeMap<>(FlinkConfigFile.readFrom(conf)).forEach((key, value) -> {
                 try {
                     FlinkOptions.requireKnown(key, value);
                 } catch (SkepException e) {

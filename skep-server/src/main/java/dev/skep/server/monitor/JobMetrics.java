@@ -4,12 +4,15 @@ import dev.skep.core.table.TableName;
 import dev.skep.flink.runtime.JobCounters;
 import dev.skep.jobs.cluster.Cluster;
 import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.compat.CheckpointSummary;
+import dev.skep.jobs.compat.FlinkNames;
+import dev.skep.jobs.compat.JobDetails;
+import dev.skep.jobs.compat.VertexMetric;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.survey.JobReading;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,31 +25,23 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.text.StringEscapeUtils;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
-import org.apache.flink.runtime.rest.messages.job.JobDetailsInfo;
-import org.apache.flink.runtime.rest.messages.job.metrics.AggregatedMetric;
-import org.apache.flink.runtime.rest.util.RestMapperUtils;
-import org.apache.flink.shaded.jackson2.com.fasterxml.jackson.databind.JsonNode;
 
 /** A running job's metrics, as Flink last fetched them. Each request makes Flink fetch them again. */
 public final class JobMetrics {
     private static final Pattern WANTED = Pattern.compile(
-            ".*\\.(sourceIdleTime|filesRead|numLateRecordsDropped|lateRecordsDropped|deadRecords|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
-                    + "|(Source_|Write_).*\\.numRecords(In|Out)");
-    private static final Pattern SCAN = Pattern.compile("table=\\[\\[[^,\\]]+, ([^,\\]]+), ([^,\\]]+)");
-    private static final Pattern COMMIT = Pattern.compile("^Commit (\\w+\\.\\S+)");
-
-    /** Flink cuts an operator's name in its metrics. */
-    private static final int NAME_LENGTH = 80;
+            ".*\\.(%s|%s|%s|filesRead|lateRecordsDropped|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
+                            .formatted(FlinkNames.SOURCE_IDLE_TIME, FlinkNames.LATE_RECORDS, JobCounters.DEAD_RECORDS)
+                    + "|(%s|Write_).*\\.(%s|%s)"
+                            .formatted(FlinkNames.SOURCE_SCOPE, FlinkNames.RECORDS_IN, FlinkNames.RECORDS_OUT));
+    private static final Pattern COMMIT = Pattern.compile("^" + JobCounters.COMMITTER_OPERATOR + "(\\w+\\.\\S+)");
 
     private final Cluster cluster;
     private final JobID job;
-    private final JobDetailsInfo details;
-    private final Map<String, JsonNode> nodes = new LinkedHashMap<>();
-    private final Map<String, Collection<AggregatedMetric>> metrics = new HashMap<>();
+    private final JobDetails details;
+    private final Map<String, JobDetails.Vertex> vertices = new LinkedHashMap<>();
+    private final Map<String, List<VertexMetric>> metrics = new HashMap<>();
 
     /** This machine's clock, less the cluster's. */
     private final long skew;
@@ -55,21 +50,14 @@ public final class JobMetrics {
         this.cluster = cluster;
         this.job = job;
         this.details = cluster.details(job);
-        long difference = System.currentTimeMillis() - details.getNow();
+        long difference = System.currentTimeMillis() - details.now();
         // The answer may be a few seconds old.
         this.skew = Math.abs(difference) < 5000 ? 0 : difference;
-        tree(details)
-                .path("plan")
-                .path("nodes")
-                .forEach(node -> nodes.put(node.path("id").asText(), node));
-    }
-
-    private static JsonNode tree(Object answer) {
-        return RestMapperUtils.getStrictObjectMapper().valueToTree(answer);
+        details.vertices().forEach(vertex -> vertices.put(vertex.id(), vertex));
     }
 
     public boolean isRestarting() {
-        return List.of(JobStatus.RESTARTING, JobStatus.FAILING).contains(details.getJobStatus());
+        return List.of(JobStatus.RESTARTING, JobStatus.FAILING).contains(details.status());
     }
 
     public String page() {
@@ -77,41 +65,34 @@ public final class JobMetrics {
     }
 
     public Optional<JobReading.Activity> activity() {
-        if (details.getJobStatus() != JobStatus.RUNNING) {
+        if (details.status() != JobStatus.RUNNING) {
             return Optional.empty();
         }
         Map<String, JobReading.Source> sources = new LinkedHashMap<>();
-        for (JobDetailsInfo.JobVertexDetailsInfo vertex : details.getJobVertexInfos()) {
-            String id = vertex.getJobVertexID().toHexString();
-            List<String> names = cluster.metrics(job, vertex, List.of()).stream()
-                    .map(AggregatedMetric::getId)
-                    .filter(WANTED.asMatchPredicate())
-                    .toList();
-            metrics.put(id, names.isEmpty() ? List.of() : cluster.metrics(job, vertex, names));
-            if (vertex.getName().startsWith("Source: ") && !names.isEmpty()) {
-                sources.put(id, source(id, vertex));
+        for (JobDetails.Vertex vertex : details.vertices()) {
+            List<VertexMetric> wanted = cluster.metrics(job, vertex, WANTED.asMatchPredicate());
+            metrics.put(vertex.id(), wanted);
+            if (FlinkNames.beginsWithSource(vertex) && !wanted.isEmpty()) {
+                sources.put(vertex.id(), source(vertex));
             }
         }
         List<JobReading.Sink> sinks = new ArrayList<>();
-        for (JobDetailsInfo.JobVertexDetailsInfo vertex : details.getJobVertexInfos()) {
-            Matcher commit = COMMIT.matcher(vertex.getName());
+        for (JobDetails.Vertex vertex : details.vertices()) {
+            Matcher commit = COMMIT.matcher(vertex.name());
             if (commit.find()) {
-                sinks.add(sink(vertex.getJobVertexID().toHexString(), commit.group(1), sources));
+                sinks.add(sink(vertex.id(), commit.group(1), sources));
             }
         }
         return Optional.of(new JobReading.Activity(
-                details.getTimestamps().getOrDefault(JobStatus.RUNNING, details.getStartTime()) + skew,
-                cluster.checkpoints(job)
-                        .map(JobMetrics::tree)
-                        .map(this::checkpoints)
-                        .orElse(null),
+                details.runningSince() + skew,
+                cluster.checkpoints(job).map(this::checkpoints).orElse(null),
                 List.copyOf(sources.values().stream()
                         .collect(Collectors.toMap(
                                 JobReading.Source::name, source -> source, JobMetrics::merge, LinkedHashMap::new))
                         .values()),
                 sinks,
-                sum(nodes.keySet(), "", "numLateRecordsDropped") + sum(nodes.keySet(), "", "lateRecordsDropped"),
-                sum(nodes.keySet(), "", JobCounters.DEAD_RECORDS)));
+                sum(vertices.keySet(), "", FlinkNames.LATE_RECORDS) + sum(vertices.keySet(), "", "lateRecordsDropped"),
+                sum(vertices.keySet(), "", JobCounters.DEAD_RECORDS)));
     }
 
     /** Merges two scans of one table. */
@@ -120,19 +101,16 @@ public final class JobMetrics {
                 one.name(), one.hive(), one.rows() + other.rows(), Math.min(one.idleMillis(), other.idleMillis()));
     }
 
-    private JobReading.Source source(String id, JobDetailsInfo.JobVertexDetailsInfo vertex) {
-        Matcher scan = SCAN.matcher(
-                StringEscapeUtils.unescapeHtml4(node(id).path("description").asText()));
+    private JobReading.Source source(JobDetails.Vertex vertex) {
+        List<String> own = List.of(vertex.id());
         return new JobReading.Source(
-                scan.find()
-                        ? scan.group(1) + "." + scan.group(2)
-                        : vertex.getName().replaceFirst("Source: (.*?)(\\[\\d+].*| -> .*|$)", "$1"),
-                find(List.of(id), "Source_", "filesRead").findAny().isPresent(),
-                sum(List.of(id), "Source_", "numRecordsOut"),
-                vertex.getExecutionState().isTerminal()
+                FlinkNames.sourceOf(vertex),
+                find(own, FlinkNames.SOURCE_SCOPE, "filesRead").findAny().isPresent(),
+                sum(own, FlinkNames.SOURCE_SCOPE, FlinkNames.RECORDS_OUT),
+                vertex.ended()
                         ? -1
-                        : find(List.of(id), "Source_", "sourceIdleTime")
-                                .mapToLong(idle -> idle.getMin().longValue())
+                        : find(own, FlinkNames.SOURCE_SCOPE, FlinkNames.SOURCE_IDLE_TIME)
+                                .mapToLong(VertexMetric::min)
                                 .min()
                                 .orElse(-1));
     }
@@ -140,7 +118,7 @@ public final class JobMetrics {
     private JobReading.Sink sink(String id, String table, Map<String, JobReading.Source> sources) {
         List<String> own = List.of(id);
         List<String> writers = inputsOf(id);
-        String writer = StringUtils.left("Write " + table, NAME_LENGTH).replaceAll("[ .:,]", "_") + ".";
+        String writer = FlinkNames.scopeOf(JobCounters.WRITER_OPERATOR + table);
         Set<String> above = new LinkedHashSet<>();
         for (List<String> level = writers; above.addAll(level); ) {
             level = level.stream()
@@ -155,7 +133,7 @@ public final class JobMetrics {
                         .map(JobReading.Source::name)
                         .distinct()
                         .toList(),
-                sum(writers, writer, "numRecordsIn"),
+                sum(writers, writer, FlinkNames.RECORDS_IN),
                 sum(own, "", "committedRows"),
                 sum(own, "", "commits"),
                 sum(writers, writer, "stagedFiles"),
@@ -163,48 +141,34 @@ public final class JobMetrics {
                 sum(own, "", "millisSinceCommit"));
     }
 
-    private JsonNode node(String id) {
-        return Objects.requireNonNull(nodes.get(id));
-    }
-
     private List<String> inputsOf(String id) {
-        return node(id).path("inputs").findValuesAsText("id");
+        return Objects.requireNonNull(vertices.get(id)).inputs();
     }
 
-    private Stream<AggregatedMetric> find(Collection<String> vertices, String operator, String name) {
-        return vertices.stream()
+    private Stream<VertexMetric> find(Collection<String> ids, String operator, String name) {
+        return ids.stream()
                 .flatMap(id -> metrics.getOrDefault(id, List.of()).stream())
                 .filter(metric ->
-                        metric.getId().startsWith(operator) && metric.getId().endsWith("." + name));
+                        metric.name().startsWith(operator) && metric.name().endsWith("." + name));
     }
 
-    private long sum(Collection<String> vertices, String operator, String name) {
-        return find(vertices, operator, name)
-                .mapToLong(metric -> metric.getSum().longValue())
-                .sum();
+    private long sum(Collection<String> ids, String operator, String name) {
+        return find(ids, operator, name).mapToLong(VertexMetric::sum).sum();
     }
 
-    private JobReading.Checkpoints checkpoints(JsonNode statistics) {
-        JsonNode last = statistics.path("latest").path("completed");
-        long running = 0;
-        for (JsonNode checkpoint : statistics.path("history")) {
-            if (checkpoint.path("status").asText().equals("IN_PROGRESS")) {
-                running = Math.max(
-                        running,
-                        details.getNow() - checkpoint.path("trigger_timestamp").asLong());
-            }
-        }
+    private JobReading.Checkpoints checkpoints(CheckpointSummary summary) {
+        long running = summary.inProgressSince().stream()
+                .mapToLong(since -> details.now() - since)
+                .reduce(0, Math::max);
         return new JobReading.Checkpoints(
                 // A job that takes only savepoints has the longest interval there is.
-                Math.min(
-                        tree(cluster.checkpointSettings(job)).path("interval").asLong(),
-                        Duration.ofDays(365).toMillis()),
-                statistics.at("/counts/completed").asLong(),
-                statistics.at("/counts/failed").asLong(),
-                Collections.frequency(statistics.path("history").findValuesAsText("status"), "FAILED"),
-                Math.max(last.path("latest_ack_timestamp").asLong(), details.getStartTime()) + skew,
-                last.path("end_to_end_duration").asLong(),
-                statistics.at("/summary/end_to_end_duration/avg").asLong(),
+                Math.min(cluster.checkpointInterval(job), Duration.ofDays(365).toMillis()),
+                summary.completed(),
+                summary.failed(),
+                summary.recentlyFailed(),
+                Math.max(summary.lastCompletedAt(), details.startTime()) + skew,
+                summary.lastDuration(),
+                summary.averageDuration(),
                 running);
     }
 

@@ -5,6 +5,7 @@ import dev.skep.ingest.dirty.CheckedSource.Scan;
 import dev.skep.ingest.dirty.DeadLetterTable;
 import dev.skep.ingest.dirty.compat.DeadLetters;
 import dev.skep.jobs.cluster.Destination;
+import dev.skep.jobs.compat.PlannedGraph;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -87,7 +88,7 @@ final class JobEnvironment extends StreamExecutionEnvironment {
                 .map(JobID::fromHexString)
                 .ifPresent(graph::setJobId);
         gate.admit(graph, boundedSources);
-        Optional<JobClient> deployed = destination.deploy(graph, configuration, getUserClassloader());
+        Optional<JobClient> deployed = destination.deploy(new PlannedGraph(graph), configuration, getUserClassloader());
         return deployed.isPresent() ? deployed.get() : super.executeAsync(graph);
     }
 }

@@ -63,7 +63,7 @@ final class OperatorNames {
                 needsPosition = ends && read.stream().noneMatch(Input::generated);
             }
             OperatorID id = new OperatorID(StreamGraphHasherV2.generateUserSpecifiedHash(node.getTransformationUID()));
-            operators.add(new JobPlan.Operator(id, name, needsPosition));
+            operators.add(new JobPlan.Operator(id.toHexString(), name, needsPosition));
         }
         return new JobPlan(bounded, operators);
     }

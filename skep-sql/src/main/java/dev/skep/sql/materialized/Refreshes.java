@@ -51,10 +51,10 @@ public final class Refreshes {
     }
 
     /**
- * Refreshes the partitions of a scope.
- *
- * @param named those among them that the user has named, which alone may lose what their sources have lost
- */
+     * Refreshes the partitions of a scope.
+     *
+     * @param named those among them that the user has named, which alone may lose what their sources have lost
+     */
     public List<Refresh.Outcome> refresh(MaterializedTable table, PartitionScope scope, PartitionScope named) {
         table.definition().requireRecomputable();
         if (table.definition().continuous() && scope.isAll()) {

@@ -28,7 +28,6 @@ import java.util.concurrent.CancellationException;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -90,8 +89,8 @@ class OperatorIdsTest {
         return planned.get(0);
     }
 
-    private static List<OperatorID> idsOf(String kind, String statement) {
-        List<OperatorID> ids = plan(statement, new StartOffsets(Map.of())).operators().stream()
+    private static List<String> idsOf(String kind, String statement) {
+        List<String> ids = plan(statement, new StartOffsets(Map.of())).operators().stream()
                 .filter(operator -> operator.name().startsWith(kind))
                 .map(JobPlan.Operator::id)
                 .toList();
@@ -131,7 +130,7 @@ class OperatorIdsTest {
     @Test
     void anAggregationKeepsItsIdOnlyWhileAllThatLeadsToItIsTheSame() {
         String totals = "INSERT INTO totals SELECT %s, COUNT(*) FROM %s WHERE id > %d GROUP BY shop";
-        List<OperatorID> ids = idsOf("GroupAggregate", totals.formatted("shop", "files", 0));
+        List<String> ids = idsOf("GroupAggregate", totals.formatted("shop", "files", 0));
 
         assertThat(idsOf("GroupAggregate", totals.formatted("UPPER(shop)", "files", 0)))
                 .isEqualTo(ids);

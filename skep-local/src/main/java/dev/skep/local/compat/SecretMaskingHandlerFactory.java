@@ -1,4 +1,4 @@
-package dev.skep.local;
+package dev.skep.local.compat;
 
 import dev.skep.jobs.Secrets;
 import java.io.IOException;
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SecretMaskingHandlerFactory implements InboundChannelHandlerFactory {
     /** Flink finds this class in every cluster that has the command's jars. */
-    static final ConfigOption<Boolean> ENABLED =
+    public static final ConfigOption<Boolean> ENABLED =
             ConfigOptions.key("skep.discreet-replies").booleanType().defaultValue(false);
 
     private static final Set<String> FOR_PEOPLE = Set.of(

@@ -1,0 +1,93 @@
+package dev.skep.local.compat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.highavailability.HighAvailabilityServices;
+import org.apache.flink.runtime.highavailability.JobResultEntry;
+import org.apache.flink.runtime.highavailability.JobResultStore;
+import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedHaServices;
+import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedJobResultStore;
+import org.apache.flink.runtime.jobmanager.ExecutionPlanStore;
+import org.apache.flink.runtime.jobmanager.StandaloneExecutionPlanStore;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.graph.ExecutionPlan;
+
+/** Flink's MiniCluster with one task manager, which tells of each job's start and end. */
+public final class InProcessCluster {
+    /** Is told how a job has ended, before Flink discards the job's checkpoints. */
+    public interface EndListener {
+        void ended(JobID job, JobStatus status) throws IOException;
+    }
+
+    private final MiniCluster cluster;
+
+    /** @param beforeJob is given a job's options before any of the job's code runs */
+    public InProcessCluster(
+            Configuration configuration, int slots, Consumer<Configuration> beforeJob, EndListener afterJob) {
+        MiniClusterConfiguration shape = new MiniClusterConfiguration.Builder()
+                .setConfiguration(configuration)
+                .setNumTaskManagers(1)
+                .setNumSlotsPerTaskManager(slots)
+                .build();
+        JobResultStore results = resultStore(afterJob);
+        this.cluster = new MiniCluster(shape) {
+            @Override
+            protected HighAvailabilityServices createHighAvailabilityServices(Configuration unused, Executor executor) {
+                return new EmbeddedHaServices(executor) {
+                    @Override
+                    public JobResultStore getJobResultStore() {
+                        return results;
+                    }
+
+                    @Override
+                    public ExecutionPlanStore getExecutionPlanStore() {
+                        return planStore(beforeJob);
+                    }
+                };
+            }
+        };
+    }
+
+    private static JobResultStore resultStore(EndListener afterJob) {
+        return new EmbeddedJobResultStore() {
+            @Override
+            public void createDirtyResultInternal(JobResultEntry entry) {
+                try {
+                    afterJob.ended(
+                            entry.getJobId(),
+                            entry.getJobResult().getApplicationStatus().deriveJobStatus());
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+                super.createDirtyResultInternal(entry);
+            }
+        };
+    }
+
+    private static ExecutionPlanStore planStore(Consumer<Configuration> beforeJob) {
+        return new StandaloneExecutionPlanStore() {
+            @Override
+            public void putExecutionPlan(ExecutionPlan job) {
+                beforeJob.accept(job.getJobConfiguration());
+            }
+        };
+    }
+
+    public void start() throws Exception {
+        cluster.start();
+    }
+
+    public boolean isRunning() {
+        return cluster.isRunning();
+    }
+
+    public int registeredSlots() {
+        return cluster.getResourceOverview().join().getNumberRegisteredSlots();
+    }
+}
