@@ -86,10 +86,8 @@ final class ServeCommand extends HomeCommand {
         // Two would send each alert twice.
         try (RunDirectory.Lock only = new RunDirectory(context.home().monitor(), "serve")
                         .tryLock()
-                        .orElseThrow(() -> new SkepException(
-                                ErrorCode.RUN_ACTIVE,
-                                "another skep serve has this home",
-                                "Use that one, or give another --home."));
+                        .orElseThrow(() -> new SkepException(ErrorCode.RUN_ACTIVE, "another skep serve has this home")
+                                .withAdvice("Use that one, or give another --home."));
                 HistoryDatabase history = context.history(options.config());
                 Monitor monitor = new Monitor(
                         new Checking(context.workspace(), options.config(), history),
@@ -138,9 +136,9 @@ final class ServeCommand extends HomeCommand {
             String token = (given.isPresent() ? given.get() : Files.readString(stored)).strip();
             if (!token.matches("[!-~]{" + SHORTEST_TOKEN + ",}")) {
                 throw new SkepException(
-                        ErrorCode.INVALID_CONFIGURATION,
-                        "a token needs at least " + SHORTEST_TOKEN + " ASCII characters, and no space",
-                        "Check $SKEP_TOKEN, or delete " + stored);
+                                ErrorCode.INVALID_CONFIGURATION,
+                                "a token needs at least " + SHORTEST_TOKEN + " ASCII characters, and no space")
+                        .withAdvice("Check $SKEP_TOKEN, or delete " + stored);
             }
             return token;
         } catch (IOException e) {

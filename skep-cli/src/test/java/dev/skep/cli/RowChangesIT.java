@@ -79,7 +79,7 @@ class RowChangesIT extends WithHome {
                         + " WHEN NOT MATCHED THEN INSERT VALUES (s.id, s.v)"))
                 .startsWith("error[DUPLICATE_KEY]");
         assertThat(refusal.apply(merge + "UPDATE SET w = s.v")).contains("has no column 'w'");
-        assertThat(refusal.apply(merge + "UPSERT")).contains("expected UPDATE or DELETE, and found 'UPSERT'");
+        assertThat(refusal.apply(merge + "UPSERT")).contains("expected DELETE or UPDATE, but found 'UPSERT'");
         assertThat(refusal.apply("UPDATE %s SET v = v || 'long'")).startsWith("error[VALUE_DOES_NOT_FIT]");
         assertThat(refusal.apply("UPDATE %s SET v = ARRAY[id]")).contains("Cast the value");
         assertThat(refusal.apply("UPDATE %s /*+ OPTIONS('a'='b') */ SET v = 'long'"))

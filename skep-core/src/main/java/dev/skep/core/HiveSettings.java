@@ -126,10 +126,8 @@ public record HiveSettings(Map<String, String> values) implements Serializable {
             return Duration.ofMillis(parser.getTimeDuration(key, 0, TimeUnit.MILLISECONDS));
         } catch (NumberFormatException e) {
             throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    e,
-                    "%s is not a duration: '%s'".formatted(key, text),
-                    "Write it like 30s, 500ms or 5m.");
+                            ErrorCode.INVALID_CONFIGURATION, e, "%s is not a duration: '%s'".formatted(key, text))
+                    .withAdvice("Write it like 30s, 500ms or 5m.");
         }
     }
 
@@ -149,11 +147,8 @@ public record HiveSettings(Map<String, String> values) implements Serializable {
         try {
             return ZoneId.of(name);
         } catch (DateTimeException e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    e,
-                    "%s is not a time zone: '%s'".formatted(key, name),
-                    "Write it like Asia/Shanghai or UTC.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, e, "%s is not a time zone: '%s'".formatted(key, name))
+                    .withAdvice("Write it like Asia/Shanghai or UTC.");
         }
     }
 

@@ -45,9 +45,10 @@ public final class Login {
                     && (wanted.isEmpty() || principal != null)) {
                 if (wanted.isPresent() && !wanted.get().equals(principal)) {
                     throw new SkepException(
-                            ErrorCode.LOGIN_FAILED,
-                            "cannot act as %s in a process that has logged in as %s".formatted(wanted.get(), principal),
-                            "Give each principal its own --home, or run 'skep down' first.");
+                                    ErrorCode.LOGIN_FAILED,
+                                    "cannot act as %s in a process that has logged in as %s"
+                                            .formatted(wanted.get(), principal))
+                            .withAdvice("Give each principal its own --home, or run 'skep down' first.");
                 }
                 UserGroupInformation.getLoginUser().checkTGTAndReloginFromKeytab();
                 return;
@@ -70,13 +71,15 @@ public final class Login {
             }
         } catch (IOException | IllegalArgumentException e) {
             throw new SkepException(
-                    ErrorCode.LOGIN_FAILED,
-                    e,
-                    "cannot log in to Kerberos"
-                            + wanted.map(name -> " as %s with the keytab %s".formatted(name, keytab.orElseThrow()))
-                                    .orElse(""),
-                    ExceptionUtils.getRootCauseMessage(e).strip(),
-                    "Check that 'klist -k' shows this principal in the keytab, that its key is current, and that krb5.conf names its realm.");
+                            ErrorCode.LOGIN_FAILED,
+                            e,
+                            "cannot log in to Kerberos"
+                                    + wanted.map(name ->
+                                                    " as %s with the keytab %s".formatted(name, keytab.orElseThrow()))
+                                            .orElse(""),
+                            ExceptionUtils.getRootCauseMessage(e).strip())
+                    .withAdvice(
+                            "Check that 'klist -k' shows this principal in the keytab, that its key is current, and that krb5.conf names its realm.");
         }
     }
 

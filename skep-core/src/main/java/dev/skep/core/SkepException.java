@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * error[CODE]: what happened, to what
- *   Why, and what to do next.
+ *   Why.
+ *   What to do next.
  * </pre>
  */
 public class SkepException extends RuntimeException {
@@ -22,24 +23,33 @@ public class SkepException extends RuntimeException {
 
     private final ErrorCode code;
     private final String summary;
-    private final List<String> details;
+    private final List<String> reasons;
+    private volatile List<String> advice = List.of();
 
-    public SkepException(ErrorCode code, String summary, String... details) {
-        this(code, null, summary, details);
+    public SkepException(ErrorCode code, String summary, String... reasons) {
+        this(code, null, summary, reasons);
     }
 
-    public SkepException(ErrorCode code, @Nullable Throwable cause, String summary, String... details) {
-        super(
-                "error[" + code + "]: " + summary
-                        + Arrays.stream(details).map(line -> "\n  " + line).collect(Collectors.joining()),
-                cause);
+    public SkepException(ErrorCode code, @Nullable Throwable cause, String summary, String... reasons) {
+        super(null, cause);
         this.code = code;
         // A summary that quotes another error may have several lines.
-        List<String> lines = Stream.concat(Stream.of(summary), Arrays.stream(details))
+        List<String> lines = Stream.concat(Stream.of(summary), Arrays.stream(reasons))
                 .flatMap(String::lines)
                 .toList();
         this.summary = lines.isEmpty() ? "" : lines.get(0);
-        this.details = lines.stream().skip(1).toList();
+        this.reasons = lines.stream().skip(1).toList();
+    }
+
+    /** Says what to do next. To be called before the exception is thrown. */
+    public SkepException withAdvice(String... lines) {
+        advice = Arrays.stream(lines).flatMap(String::lines).toList();
+        return this;
+    }
+
+    /** The outermost of a failure and its causes that is a SkepException. */
+    public static Optional<SkepException> in(Throwable failure) {
+        return Optional.ofNullable(ExceptionUtils.throwableOfType(failure, SkepException.class));
     }
 
     public ErrorCode code() {
@@ -51,13 +61,24 @@ public class SkepException extends RuntimeException {
         return summary;
     }
 
-    /** Why it happened, and what to do next. */
-    public List<String> details() {
-        return details;
+    /** Why it happened. */
+    public List<String> reasons() {
+        return reasons;
     }
 
-    /** The outermost of a failure and its causes that is a SkepException. */
-    public static Optional<SkepException> in(Throwable failure) {
-        return Optional.ofNullable(ExceptionUtils.throwableOfType(failure, SkepException.class));
+    /** What to do next. */
+    public List<String> advice() {
+        return advice;
+    }
+
+    /** The reasons, and then the advice. */
+    public List<String> details() {
+        return Stream.concat(reasons.stream(), advice.stream()).toList();
+    }
+
+    @Override
+    public String getMessage() {
+        return "error[" + code + "]: " + summary
+                + details().stream().map(line -> "\n  " + line).collect(Collectors.joining());
     }
 }

@@ -79,10 +79,10 @@ public record StoredForm<T>(String description, Class<T> type, int version, List
     public static void requireKnown(String description, int found, int newestKnown) {
         if (found > newestKnown) {
             throw new SkepException(
-                    ErrorCode.FORMAT_TOO_NEW,
-                    "%s has format version %d, and this Skep knows versions up to %d"
-                            .formatted(description, found, newestKnown),
-                    "Use the release of Skep that wrote it, or a later one.");
+                            ErrorCode.FORMAT_TOO_NEW,
+                            "%s has format version %d, and this Skep knows versions up to %d"
+                                    .formatted(description, found, newestKnown))
+                    .withAdvice("Use the release of Skep that wrote it, or a later one.");
         }
     }
 }

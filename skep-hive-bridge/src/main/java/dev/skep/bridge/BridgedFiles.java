@@ -53,10 +53,11 @@ public final class BridgedFiles implements ForeignFormats {
                 return work.call();
             } catch (NoClassDefFoundError e) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_TABLE,
-                        e,
-                        "cannot read %s without the class %s".formatted(file, e.getMessage()),
-                        "Add its jar with ADD JAR if your own SerDe needs it, and to the directories in SKEP_HIVE_LIB if Hive's does.");
+                                ErrorCode.UNSUPPORTED_TABLE,
+                                e,
+                                "cannot read %s without the class %s".formatted(file, e.getMessage()))
+                        .withAdvice(
+                                "Add its jar with ADD JAR if your own SerDe needs it, and to the directories in SKEP_HIVE_LIB if Hive's does.");
             }
         });
     }

@@ -73,10 +73,11 @@ final class HiveLoader extends ClassLoader {
             for (Path entry : entries) {
                 if (Files.notExists(entry)) {
                     throw new SkepException(
-                            ErrorCode.INVALID_CONFIGURATION,
-                            "the bridge needs Hive's jars, and there is no " + entry,
-                            "Set " + VARIABLE
-                                    + " to the directories of Hive's and Hadoop's jars, for every process of Flink's too.");
+                                    ErrorCode.INVALID_CONFIGURATION,
+                                    "the bridge needs Hive's jars, and there is no " + entry)
+                            .withAdvice(
+                                    "Set " + VARIABLE
+                                            + " to the directories of Hive's and Hadoop's jars, for every process of Flink's too.");
                 }
                 try (Stream<Path> files = Files.walk(entry, 1)) {
                     for (Path file : files.filter(one -> one.toString().endsWith(".jar"))

@@ -27,8 +27,8 @@ public final class Home {
      */
     public static Home open(Path directory) {
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
-            throw new SkepException(
-                    ErrorCode.INVALID_HOME, "the home " + directory + " is not a directory", CHOOSE_ANOTHER);
+            throw new SkepException(ErrorCode.INVALID_HOME, "the home " + directory + " is not a directory")
+                    .withAdvice(CHOOSE_ANOTHER);
         }
         try {
             if (Files.notExists(directory)) {
@@ -44,12 +44,8 @@ public final class Home {
             }
             return new Home(layout);
         } catch (IOException e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_HOME,
-                    e,
-                    "cannot use " + directory + " as the home",
-                    e.toString(),
-                    "Give --home a directory that you can write to.");
+            throw new SkepException(ErrorCode.INVALID_HOME, e, "cannot use " + directory + " as the home", e.toString())
+                    .withAdvice("Give --home a directory that you can write to.");
         }
     }
 
@@ -64,11 +60,11 @@ public final class Home {
         }
         if (taken.isPresent()) {
             throw new SkepException(
-                    ErrorCode.INVALID_HOME,
-                    layout.root() + " is not a Skep home, and already holds '"
-                            + taken.get().getFileName() + "'",
-                    "Skep needs that name, and leaves your files alone.",
-                    CHOOSE_ANOTHER);
+                            ErrorCode.INVALID_HOME,
+                            layout.root() + " is not a Skep home, and already holds '"
+                                    + taken.get().getFileName() + "'",
+                            "Skep needs that name, and leaves your files alone.")
+                    .withAdvice(CHOOSE_ANOTHER);
         }
         DurableFiles.write(
                 layout.marker(),
@@ -87,24 +83,25 @@ public final class Home {
             marker = DurableFiles.readProperties(found.marker());
             format = Integer.parseInt(marker.getProperty("format", "").strip());
         } catch (IllegalArgumentException e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_HOME, e, found.marker() + " does not state the home's format", CHOOSE_ANOTHER);
+            throw new SkepException(ErrorCode.INVALID_HOME, e, found.marker() + " does not state the home's format")
+                    .withAdvice(CHOOSE_ANOTHER);
         }
         if (format > FORMAT) {
             throw new SkepException(
-                    ErrorCode.FORMAT_TOO_NEW,
-                    "the home " + found.root() + " was made by a newer Skep",
-                    "It has format %d, and this Skep reads up to %d.".formatted(format, FORMAT),
-                    "Upgrade Skep, or give --home another directory.");
+                            ErrorCode.FORMAT_TOO_NEW,
+                            "the home " + found.root() + " was made by a newer Skep",
+                            "It has format %d, and this Skep reads up to %d.".formatted(format, FORMAT))
+                    .withAdvice("Upgrade Skep, or give --home another directory.");
         }
         // A moved home would show empty tables, and a copy would write into the original's.
         Path location = Path.of(marker.getProperty("location", found.root().toString()));
         if (!Files.exists(location) || !Files.isSameFile(location, found.root())) {
             throw new SkepException(
-                    ErrorCode.INVALID_HOME,
-                    "the home " + found.root() + " was moved or copied from " + location,
-                    "Its tables and checkpoints are recorded under the old path.",
-                    "Move it back, make the old path a symbolic link to it, or give --home another directory.");
+                            ErrorCode.INVALID_HOME,
+                            "the home " + found.root() + " was moved or copied from " + location,
+                            "Its tables and checkpoints are recorded under the old path.")
+                    .withAdvice(
+                            "Move it back, make the old path a symbolic link to it, or give --home another directory.");
         }
         return new HomeLayout(location);
     }
@@ -129,11 +126,11 @@ public final class Home {
             }
         } catch (IOException e) {
             throw new SkepException(
-                    ErrorCode.INVALID_HOME,
-                    e,
-                    "cannot keep other users out of " + runs() + ", as an environment with secrets needs",
-                    e.toString(),
-                    "Give --home a directory of your own.");
+                            ErrorCode.INVALID_HOME,
+                            e,
+                            "cannot keep other users out of " + runs() + ", as an environment with secrets needs",
+                            e.toString())
+                    .withAdvice("Give --home a directory of your own.");
         }
     }
 

@@ -45,10 +45,8 @@ final class BufferedOutput implements Caller, ResultReceiver {
 
     private synchronized void add(Operation.Result result, List<? extends @Nullable Object> row) {
         if (++rowCount > MAX_ROWS) {
-            throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "an operation holds at most " + MAX_ROWS + " rows",
-                    "Add a LIMIT, or give a receiver that takes the rows as they arrive.");
+            throw new SkepException(ErrorCode.UNSUPPORTED_OPERATION, "an operation holds at most " + MAX_ROWS + " rows")
+                    .withAdvice("Add a LIMIT, or give a receiver that takes the rows as they arrive.");
         }
         result.rows().add(Collections.unmodifiableList(new ArrayList<@Nullable Object>(row)));
     }

@@ -64,10 +64,10 @@ public record ReadBasis(IdSnapshot writeIds, long transaction, long epochMillis,
     /** The error of an overwrite whose partition has been written to since its basis. */
     public static SkepException conflict(TableName table, String partition) {
         return new SkepException(
-                ErrorCode.OVERWRITE_CONFLICT,
-                "%s%s was written to while this overwrite read it"
-                        .formatted(partition.isEmpty() ? "" : partition + " of ", table),
-                "Going on would lose those rows, so nothing was changed.",
-                "Run the statement again when nothing else writes there.");
+                        ErrorCode.OVERWRITE_CONFLICT,
+                        "%s%s was written to while this overwrite read it"
+                                .formatted(partition.isEmpty() ? "" : partition + " of ", table),
+                        "Going on would lose those rows, so nothing was changed.")
+                .withAdvice("Run the statement again when nothing else writes there.");
     }
 }

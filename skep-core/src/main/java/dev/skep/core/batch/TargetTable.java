@@ -140,10 +140,10 @@ public record TargetTable(MetastoreConnection metastore, TableDefinition definit
     public void requireStillAt(String location) {
         if (!table.location().equals(location)) {
             throw new SkepException(
-                    ErrorCode.SCHEMA_CHANGED,
-                    "the location of %s has changed under the job".formatted(table.name()),
-                    "It began with %s; the table now has %s.".formatted(location, table.location()),
-                    "Undo the change, run the job and stop it with a savepoint; then change the table.");
+                            ErrorCode.SCHEMA_CHANGED,
+                            "the location of %s has changed under the job".formatted(table.name()),
+                            "It began with %s; the table now has %s.".formatted(location, table.location()))
+                    .withAdvice("Undo the change, run the job and stop it with a savepoint; then change the table.");
         }
     }
 
@@ -217,19 +217,19 @@ public record TargetTable(MetastoreConnection metastore, TableDefinition definit
             fitted.storage().setColumns(columns);
         } else {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot write to partition %s of %s".formatted(nameOf(partition), table.name()),
-                    "It is stored as %s in %d buckets, with the columns %s."
-                            .formatted(
-                                    encoding.map(FileEncoding::describe).orElse(stored.inputFormat()),
-                                    Math.max(1, stored.bucketCount()),
-                                    encoding.map(FileEncoding::rowType).orElse("of its SerDe")),
-                    "The table has %s in %d, with %s."
-                            .formatted(
-                                    table.encoding().describe(),
-                                    table.bucketing().count(),
-                                    table.encoding().rowType()),
-                    "Drop the partition first, or rewrite it with Hive's INSERT OVERWRITE.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot write to partition %s of %s".formatted(nameOf(partition), table.name()),
+                            "It is stored as %s in %d buckets, with the columns %s."
+                                    .formatted(
+                                            encoding.map(FileEncoding::describe).orElse(stored.inputFormat()),
+                                            Math.max(1, stored.bucketCount()),
+                                            encoding.map(FileEncoding::rowType).orElse("of its SerDe")),
+                            "The table has %s in %d, with %s."
+                                    .formatted(
+                                            table.encoding().describe(),
+                                            table.bucketing().count(),
+                                            table.encoding().rowType()))
+                    .withAdvice("Drop the partition first, or rewrite it with Hive's INSERT OVERWRITE.");
         }
         return fitted;
     }

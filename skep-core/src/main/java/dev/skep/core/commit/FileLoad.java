@@ -44,12 +44,14 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
         if (table.kind() == HiveTable.Kind.FULL_ACID
                 || !table.bucketing().columns().isEmpty()) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "LOAD DATA is not supported for %s, which is %s"
-                            .formatted(
-                                    table.name(),
-                                    table.kind() == HiveTable.Kind.FULL_ACID ? "a full ACID table" : "bucketed"),
-                    "Load the files into an external table, and INSERT from that.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "LOAD DATA is not supported for %s, which is %s"
+                                    .formatted(
+                                            table.name(),
+                                            table.kind() == HiveTable.Kind.FULL_ACID
+                                                    ? "a full ACID table"
+                                                    : "bucketed"))
+                    .withAdvice("Load the files into an external table, and INSERT from that.");
         }
         if (table.encoding().format() == StorageFormat.OTHER) {
             throw new SkepException(
@@ -80,10 +82,10 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
                     storage.delete(file.getPath());
                 } catch (IOException e) {
                     throw new SkepException(
-                            ErrorCode.STORAGE_FAILED,
-                            e,
-                            "%s has the rows, but %s cannot be deleted".formatted(table.name(), file.getPath()),
-                            "Do not load the files again. Delete them yourself.");
+                                    ErrorCode.STORAGE_FAILED,
+                                    e,
+                                    "%s has the rows, but %s cannot be deleted".formatted(table.name(), file.getPath()))
+                            .withAdvice("Do not load the files again. Delete them yourself.");
                 }
             }
         } catch (IOException e) {
@@ -127,11 +129,12 @@ public record FileLoad(HiveSettings hive, HiveTable table, Staging staging) {
             TargetTable.load(metastore, table.name()).create(List.of(partition));
         } catch (SkepException e) {
             throw new SkepException(
-                    e.code(),
-                    e,
-                    "the files are in the directory of %s, but its partition %s could not be added"
-                            .formatted(table.name(), partition),
-                    "Do not load the files again. Add the partition with ALTER TABLE or MSCK REPAIR TABLE.");
+                            e.code(),
+                            e,
+                            "the files are in the directory of %s, but its partition %s could not be added"
+                                    .formatted(table.name(), partition))
+                    .withAdvice(
+                            "Do not load the files again. Add the partition with ALTER TABLE or MSCK REPAIR TABLE.");
         }
     }
 

@@ -52,12 +52,13 @@ public final class PartitionLimit {
         }
         if (counted.size() > limit) {
             throw new SkepException(
-                    ErrorCode.TOO_MANY_PARTITIONS,
-                    "one commit would make more than %d new partitions of %s".formatted(limit, table),
-                    "None of them was made. They begin with %s."
-                            .formatted(counted.stream().limit(EXAMPLES).collect(Collectors.joining(", "))),
-                    "Check that the query's last columns are the partition columns. If so many are meant, raise "
-                            + SETTING + " with SET or in hive-site.xml.");
+                            ErrorCode.TOO_MANY_PARTITIONS,
+                            "one commit would make more than %d new partitions of %s".formatted(limit, table),
+                            "None of them was made. They begin with %s."
+                                    .formatted(counted.stream().limit(EXAMPLES).collect(Collectors.joining(", "))))
+                    .withAdvice(
+                            "Check that the query's last columns are the partition columns. If so many are meant, raise "
+                                    + SETTING + " with SET or in hive-site.xml.");
         }
     }
 

@@ -43,9 +43,9 @@ public final class Truncation {
                 || Boolean.parseBoolean(table.parameters().get("external.table.purge"));
         if (!ownsFiles) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot truncate %s, which is external".formatted(table.name()),
-                    "If its files are the table's to delete, set 'external.table.purge'='true' on it.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "cannot truncate %s, which is external".formatted(table.name()))
+                    .withAdvice("If its files are the table's to delete, set 'external.table.purge'='true' on it.");
         }
         Storage storage = new Storage(hive);
         SparkFiles.requireNoStreamLog(storage, table);

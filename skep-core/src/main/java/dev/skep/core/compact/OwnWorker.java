@@ -52,10 +52,10 @@ record OwnWorker(MetastoreConnection metastore, Storage storage, Path stagingRoo
             if (!target.isThatOf(claimed.get())) {
                 queue.giveBack(claimed.get());
                 throw new SkepException(
-                        ErrorCode.COMPACTION_FAILED,
-                        "cannot compact " + target,
-                        "The metastore handed out another request than the one in Skep's pool. That one is queued again.",
-                        "Set the catalog's option 'compaction-worker' to 'hive'.");
+                                ErrorCode.COMPACTION_FAILED,
+                                "cannot compact " + target,
+                                "The metastore handed out another request than the one in Skep's pool. That one is queued again.")
+                        .withAdvice("Set the catalog's option 'compaction-worker' to 'hive'.");
             }
             try {
                 compact(target, claimed.get(), transaction, queue);

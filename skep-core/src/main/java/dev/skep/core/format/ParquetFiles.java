@@ -167,9 +167,9 @@ public final class ParquetFiles implements RowFiles {
         String name = stated.toUpperCase(Locale.ROOT);
         if (!CODECS.contains(name)) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_COMPRESSION,
-                    "'%s' is not a codec for %s of %s".formatted(stated, COMPRESSION, table.name()),
-                    "Choose one of " + String.join(", ", CODECS) + ".");
+                            ErrorCode.UNSUPPORTED_COMPRESSION,
+                            "'%s' is not a codec for %s of %s".formatted(stated, COMPRESSION, table.name()))
+                    .withAdvice("Choose one of " + String.join(", ", CODECS) + ".");
         }
         Compression.requireReadable(name, table.name(), table.parameters(), table.hive());
         return CompressionCodecName.valueOf(name);

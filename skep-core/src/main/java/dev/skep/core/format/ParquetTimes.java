@@ -129,11 +129,11 @@ record ParquetTimes(
                 .toBinary();
         if (!timestamp(stored).equals(time)) {
             throw new SkepException(
-                    ErrorCode.VALUE_DOES_NOT_FIT,
-                    "Parquet cannot store the timestamp %s, which never occurred in %s"
-                            .formatted(Scalars.print(time), zone),
-                    "It would be read back as " + Scalars.print(timestamp(stored)) + ".",
-                    "Set '%s'='UTC' on the table. Hive reads the same times then; other engines may not."
+                            ErrorCode.VALUE_DOES_NOT_FIT,
+                            "Parquet cannot store the timestamp %s, which never occurred in %s"
+                                    .formatted(Scalars.print(time), zone),
+                            "It would be read back as " + Scalars.print(timestamp(stored)) + ".")
+                    .withAdvice("Set '%s'='UTC' on the table. Hive reads the same times then; other engines may not."
                             .formatted(ParquetFiles.TIME_ZONE));
         }
         return stored;

@@ -168,10 +168,10 @@ final class TextFiles implements RowFiles {
 
     private SkepException misfit(String problem, List<@Nullable Object> row) {
         return new SkepException(
-                ErrorCode.VALUE_DOES_NOT_FIT,
-                "cannot write to %s: %s".formatted(table.name(), problem),
-                "The row is %.200s.".formatted(ReaderValues.show(row)),
-                syntax.advice());
+                        ErrorCode.VALUE_DOES_NOT_FIT,
+                        "cannot write to %s: %s".formatted(table.name(), problem),
+                        "The row is %.200s.".formatted(ReaderValues.show(row)))
+                .withAdvice(syntax.advice());
     }
 
     private void writeLine(OutputStream out, byte[] line) throws IOException {

@@ -26,11 +26,11 @@ public final class SparkFiles {
         try {
             if (SparkTable.isDataSource(table.parameters()) && storage.exists(log)) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_TABLE,
-                        "cannot use %s, which a stream of Spark's writes".formatted(table.name()),
-                        "Only the files that are listed in %s count, and Skep does not follow that list."
-                                .formatted(log),
-                        "Have the stream append to an ordinary table, with foreachBatch.");
+                                ErrorCode.UNSUPPORTED_TABLE,
+                                "cannot use %s, which a stream of Spark's writes".formatted(table.name()),
+                                "Only the files that are listed in %s count, and Skep does not follow that list."
+                                        .formatted(log))
+                        .withAdvice("Have the stream append to an ordinary table, with foreachBatch.");
             }
         } catch (IOException e) {
             throw Storage.failed("look for " + log, e);
@@ -43,10 +43,11 @@ public final class SparkFiles {
         for (FileStatus file : SparkTable.isDataSource(table.parameters()) ? files : List.<FileStatus>of()) {
             if (file.getPath().depth() > directory.depth() + 1) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_TABLE,
-                        "cannot read %s, a table of Spark's with files in a subdirectory".formatted(table.name()),
-                        "Spark may not count %s.".formatted(file.getPath()),
-                        "Move the files up, or out of the table.");
+                                ErrorCode.UNSUPPORTED_TABLE,
+                                "cannot read %s, a table of Spark's with files in a subdirectory"
+                                        .formatted(table.name()),
+                                "Spark may not count %s.".formatted(file.getPath()))
+                        .withAdvice("Move the files up, or out of the table.");
             }
         }
         return files;

@@ -28,15 +28,15 @@ public final class Divergence {
             cause = "The job was restored from an old savepoint, or a second job runs from the same one.";
         }
         return new SkepException(
-                ErrorCode.STATE_DIVERGED,
-                "cannot go on writing to %s without doubling or losing rows".formatted(table),
-                "The job's state ends at commit %d; the table has %s commit %d."
-                        .formatted(
-                                expected.sequence(),
-                                found.sequence() == expected.sequence() ? "another" : "its",
-                                found.sequence()),
-                cause,
-                "Restore the job's newest checkpoint. To go on regardless, add the hint"
+                        ErrorCode.STATE_DIVERGED,
+                        "cannot go on writing to %s without doubling or losing rows".formatted(table),
+                        "The job's state ends at commit %d; the table has %s commit %d."
+                                .formatted(
+                                        expected.sequence(),
+                                        found.sequence() == expected.sequence() ? "another" : "its",
+                                        found.sequence()),
+                        cause)
+                .withAdvice("Restore the job's newest checkpoint. To go on regardless, add the hint"
                         + " /*+ OPTIONS('sink.accept-duplicates'='true') */.");
     }
 }

@@ -131,10 +131,8 @@ public final class Safeguards {
                 .map(MaterializedDefinition::table)
                 .toList();
         if (!readers.isEmpty()) {
-            throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot " + action + ", which feeds " + readers,
-                    "Give DROP MATERIALIZED TABLE for those first, and create them again afterwards.");
+            throw new SkepException(ErrorCode.UNSUPPORTED_OPERATION, "cannot " + action + ", which feeds " + readers)
+                    .withAdvice("Give DROP MATERIALIZED TABLE for those first, and create them again afterwards.");
         }
     }
 
@@ -160,9 +158,9 @@ public final class Safeguards {
 
     private static SkepException cannotAlter(TableName name, String what) {
         return new SkepException(
-                ErrorCode.UNSUPPORTED_OPERATION,
-                "cannot change " + what + " of the materialized table " + name,
-                "SHOW CREATE MATERIALIZED TABLE " + name + " gives its statement.",
-                "Give DROP MATERIALIZED TABLE " + name + ", and then that statement with your change.");
+                        ErrorCode.UNSUPPORTED_OPERATION, "cannot change " + what + " of the materialized table " + name)
+                .withAdvice(
+                        "SHOW CREATE MATERIALIZED TABLE " + name + " gives its statement.",
+                        "Give DROP MATERIALIZED TABLE " + name + ", and then that statement with your change.");
     }
 }

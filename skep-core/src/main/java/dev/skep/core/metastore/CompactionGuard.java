@@ -69,11 +69,13 @@ public record CompactionGuard(MetastoreConnection metastore, HiveTable table) {
         boolean skepCompacts = new CompactionQueue(metastore).admitsOtherWorkers();
         if (!skepCompacts && !stopsInitiator(table.parameters())) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot write to %s of %s, because the path is not ASCII".formatted(endangered.get(), table.name()),
-                    "Hive's compactor fails there, or loses changes, and this metastore does not let Skep compact instead.",
-                    "Use ASCII in the location and the partition values. Or set 'no_auto_compaction'='true' on the"
-                            + " table, and merge its files with INSERT OVERWRITE.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot write to %s of %s, because the path is not ASCII"
+                                    .formatted(endangered.get(), table.name()),
+                            "Hive's compactor fails there, or loses changes, and this metastore does not let Skep compact instead.")
+                    .withAdvice(
+                            "Use ASCII in the location and the partition values. Or set 'no_auto_compaction'='true' on the"
+                                    + " table, and merge its files with INSERT OVERWRITE.");
         }
         turnOn(skepCompacts);
         return true;

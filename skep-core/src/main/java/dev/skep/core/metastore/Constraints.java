@@ -101,9 +101,9 @@ public record Constraints(Set<String> notNull, List<String> primaryKey, String k
         for (String column : leftOut) {
             if (defaults.contains(column)) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_OPERATION,
-                        "the DEFAULT of %s in %s is not supported".formatted(column, table),
-                        "List the column, and give it a value.");
+                                ErrorCode.UNSUPPORTED_OPERATION,
+                                "the DEFAULT of %s in %s is not supported".formatted(column, table))
+                        .withAdvice("List the column, and give it a value.");
             }
         }
     }

@@ -43,12 +43,12 @@ record LockWait(MetastoreConnection metastore, long transaction, String purpose,
         while (response.getState() != LockState.ACQUIRED) {
             if (response.getState() != LockState.WAITING || System.nanoTime() - start > timeout.toNanos()) {
                 throw new SkepException(
-                        ErrorCode.LOCK_TIMEOUT,
-                        "gave up waiting for a lock on %s after %d s"
-                                .formatted(locks.get(0).table(), timeout.toSeconds()),
-                        "It is held by " + holders(check.getLockid()) + ".",
-                        "Let that finish, end it with Hive's ABORT TRANSACTIONS, or raise the catalog's " + TIMEOUT
-                                + ".");
+                                ErrorCode.LOCK_TIMEOUT,
+                                "gave up waiting for a lock on %s after %d s"
+                                        .formatted(locks.get(0).table(), timeout.toSeconds()),
+                                "It is held by " + holders(check.getLockid()) + ".")
+                        .withAdvice("Let that finish, end it with Hive's ABORT TRANSACTIONS, or raise the catalog's "
+                                + TIMEOUT + ".");
             }
             Duration waited = Duration.ofNanos(System.nanoTime() - start);
             if (waited.compareTo(nextWarning) > 0) {

@@ -16,10 +16,8 @@ record MetastoreAddress(String host, int port) {
 
     static List<MetastoreAddress> listOf(HiveSettings settings) {
         String uris = settings.get(HiveSettings.METASTORE_URIS, "metastore.thrift.uris")
-                .orElseThrow(() -> new SkepException(
-                        ErrorCode.INVALID_CONFIGURATION,
-                        "no metastore is configured",
-                        "Set hive.metastore.uris in hive-site.xml, such as thrift://host:9083."));
+                .orElseThrow(() -> new SkepException(ErrorCode.INVALID_CONFIGURATION, "no metastore is configured")
+                        .withAdvice("Set hive.metastore.uris in hive-site.xml, such as thrift://host:9083."));
         requireSupported(settings, uris);
         return Arrays.stream(uris.split(",", -1))
                 .map(String::strip)
@@ -52,9 +50,9 @@ record MetastoreAddress(String host, int port) {
                 .filter(value -> !supported.contains(value.toLowerCase(Locale.ROOT)))
                 .ifPresent(value -> {
                     throw new SkepException(
-                            ErrorCode.INVALID_CONFIGURATION,
-                            "hive.metastore.%s is '%s', which Skep does not support".formatted(key, value),
-                            advice);
+                                    ErrorCode.INVALID_CONFIGURATION,
+                                    "hive.metastore.%s is '%s', which Skep does not support".formatted(key, value))
+                            .withAdvice(advice);
                 });
     }
 
@@ -66,11 +64,8 @@ record MetastoreAddress(String host, int port) {
             }
             return new MetastoreAddress(uri.getHost(), uri.getPort() < 0 ? DEFAULT_PORT : uri.getPort());
         } catch (URISyntaxException e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    e,
-                    "'" + text + "' is not a metastore address",
-                    "Write it like thrift://host:9083, with commas between several.");
+            throw new SkepException(ErrorCode.INVALID_CONFIGURATION, e, "'" + text + "' is not a metastore address")
+                    .withAdvice("Write it like thrift://host:9083, with commas between several.");
         }
     }
 

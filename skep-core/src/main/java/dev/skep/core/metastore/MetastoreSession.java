@@ -80,10 +80,11 @@ record MetastoreSession(
         String served = catalogNamed(setting(client, DEFAULT_CATALOG));
         if (!served.equalsIgnoreCase(wanted.get())) {
             throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    "%s is '%s', but Skep can use only the default catalog of the metastore at %s, which is '%s'"
-                            .formatted(DEFAULT_CATALOG, wanted.get(), address, served),
-                    "Use Hive's own hive-site.xml in place of Spark's, or a metastore whose default is that catalog.");
+                            ErrorCode.INVALID_CONFIGURATION,
+                            "%s is '%s', but Skep can use only the default catalog of the metastore at %s, which is '%s'"
+                                    .formatted(DEFAULT_CATALOG, wanted.get(), address, served))
+                    .withAdvice(
+                            "Use Hive's own hive-site.xml in place of Spark's, or a metastore whose default is that catalog.");
         }
     }
 
@@ -111,11 +112,11 @@ record MetastoreSession(
             return socket;
         } catch (TException e) {
             throw new SkepException(
-                    ErrorCode.METASTORE_UNREACHABLE,
-                    e,
-                    "cannot reach the metastore at " + address,
-                    String.valueOf(e.getMessage()),
-                    "Check the address, and that the metastore is running.");
+                            ErrorCode.METASTORE_UNREACHABLE,
+                            e,
+                            "cannot reach the metastore at " + address,
+                            String.valueOf(e.getMessage()))
+                    .withAdvice("Check the address, and that the metastore is running.");
         }
     }
 

@@ -48,12 +48,12 @@ final class SecureTransport {
                 throw new TTransportException(e);
             }
             throw new HandshakeException(
-                    HandshakeException.Stage.TLS,
-                    ErrorCode.INVALID_CONFIGURATION,
-                    e,
-                    "cannot set up TLS with the metastore at " + address,
-                    ExceptionUtils.getRootCauseMessage(e),
-                    "Check hive.metastore.truststore.path and its password, and that the certificate names "
+                            HandshakeException.Stage.TLS,
+                            ErrorCode.INVALID_CONFIGURATION,
+                            e,
+                            "cannot set up TLS with the metastore at " + address,
+                            ExceptionUtils.getRootCauseMessage(e))
+                    .withAdvice("Check hive.metastore.truststore.path and its password, and that the certificate names "
                             + address.host() + ".");
         }
     }
@@ -101,11 +101,11 @@ final class SecureTransport {
                 throw new TTransportException(e);
             }
             throw new SkepException(
-                    ErrorCode.LOGIN_FAILED,
-                    e,
-                    "the metastore at %s did not accept %s".formatted(address, MetastoreSession.currentUser()),
-                    ExceptionUtils.getRootCauseMessage(e),
-                    "Check that the ticket or token is valid, and that the metastore is " + server + ".");
+                            ErrorCode.LOGIN_FAILED,
+                            e,
+                            "the metastore at %s did not accept %s".formatted(address, MetastoreSession.currentUser()),
+                            ExceptionUtils.getRootCauseMessage(e))
+                    .withAdvice("Check that the ticket or token is valid, and that the metastore is " + server + ".");
         }
     }
 

@@ -132,12 +132,12 @@ public record PlainCommits(Storage storage, HiveTable table, Path root, Runnable
                                     && !OWN_FILE.matcher(file.getPath().getName())
                                             .matches())) {
                 throw new SkepException(
-                        ErrorCode.OVERWRITE_CONFLICT,
-                        "a write to %s stopped halfway, and another program has changed %s since"
-                                .formatted(table.name(), target),
-                        "The files that it had still to add are in %s, whose %s says where they belong."
-                                .formatted(commit, MANIFEST),
-                        "Move any that you want into the table, and then delete that directory.");
+                                ErrorCode.OVERWRITE_CONFLICT,
+                                "a write to %s stopped halfway, and another program has changed %s since"
+                                        .formatted(table.name(), target),
+                                "The files that it had still to add are in %s, whose %s says where they belong."
+                                        .formatted(commit, MANIFEST))
+                        .withAdvice("Move any that you want into the table, and then delete that directory.");
             }
         }
     }

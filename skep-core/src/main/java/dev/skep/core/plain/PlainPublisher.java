@@ -239,11 +239,11 @@ public final class PlainPublisher implements Publisher {
         if (basis != null && storage.exists(location)) {
             if (!basis.partitions().contains(partition) && !entries.isEmpty()) {
                 throw new SkepException(
-                        ErrorCode.OVERWRITE_CONFLICT,
-                        "%s of %s has files, and was not in the metastore when this overwrite began"
-                                .formatted(partition, name),
-                        "Its rows have not been read, and going on would lose them, so nothing was changed.",
-                        "Wait until a stream has committed the partition, or add it with ALTER TABLE.");
+                                ErrorCode.OVERWRITE_CONFLICT,
+                                "%s of %s has files, and was not in the metastore when this overwrite began"
+                                        .formatted(partition, name),
+                                "Its rows have not been read, and going on would lose them, so nothing was changed.")
+                        .withAdvice("Wait until a stream has committed the partition, or add it with ALTER TABLE.");
             }
             boolean directoriesHaveTimes = !storage.isObjectStore(location);
             if (Stream.concat(entries.stream(), Stream.of(storage.of(location).getFileStatus(location)))

@@ -154,11 +154,12 @@ final class CommitFollower implements Follower {
             if (settings.table().kind() == HiveTable.Kind.INSERT_ONLY
                     && since.anyCommitted(Math.max(1, first), directory.lastWriteId())) {
                 throw new SkepException(
-                        ErrorCode.SOURCE_CHANGED,
-                        "cannot go on following %s: rows that are still to be read have been compacted"
-                                .formatted(settings.table().name()),
-                        "In an insert-only table, nothing tells them from the older rows in " + directory.name() + ".",
-                        "Start the job again without its state, and compact the table only behind it.");
+                                ErrorCode.SOURCE_CHANGED,
+                                "cannot go on following %s: rows that are still to be read have been compacted"
+                                        .formatted(settings.table().name()),
+                                "In an insert-only table, nothing tells them from the older rows in " + directory.name()
+                                        + ".")
+                        .withAdvice("Start the job again without its state, and compact the table only behind it.");
             }
             wanted.add(directory);
         }

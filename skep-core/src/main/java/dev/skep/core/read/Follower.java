@@ -46,12 +46,13 @@ public interface Follower {
             Duration memory) {
         SkepException changed(TablePart part, String how) {
             return new SkepException(
-                    ErrorCode.SOURCE_CHANGED,
-                    "cannot go on following %s: %s %s"
-                            .formatted(table.name(), part.name().isEmpty() ? "it" : part.name(), how),
-                    "This stream does not take back the rows that it has given.",
-                    "Set 'streaming-source.on-change' to 'retract' for one that does, on a full ACID table; to 'skip' to"
-                            + " pass over such changes; or to 'read' to get an overwrite's rows as well.");
+                            ErrorCode.SOURCE_CHANGED,
+                            "cannot go on following %s: %s %s"
+                                    .formatted(table.name(), part.name().isEmpty() ? "it" : part.name(), how),
+                            "This stream does not take back the rows that it has given.")
+                    .withAdvice(
+                            "Set 'streaming-source.on-change' to 'retract' for one that does, on a full ACID table; to 'skip' to"
+                                    + " pass over such changes; or to 'read' to get an overwrite's rows as well.");
         }
 
         /** Not the default partition, nor one of a date such as 9999-12-31, which outlast any retention. */
@@ -64,11 +65,11 @@ public interface Follower {
         void allPartitionsHaveGone() {
             if (onChange == OnChange.FAIL) {
                 throw new SkepException(
-                        ErrorCode.RECORDS_LOST,
-                        "cannot go on following %s: all the partitions that the job knew were dropped while it was down"
-                                .formatted(table.name()),
-                        "Newer ones may have been dropped too, with rows that it has not read.",
-                        "To go on without them, set 'streaming-source.on-change' to 'skip' for one run.");
+                                ErrorCode.RECORDS_LOST,
+                                "cannot go on following %s: all the partitions that the job knew were dropped while it was down"
+                                        .formatted(table.name()),
+                                "Newer ones may have been dropped too, with rows that it has not read.")
+                        .withAdvice("To go on without them, set 'streaming-source.on-change' to 'skip' for one run.");
             }
         }
     }

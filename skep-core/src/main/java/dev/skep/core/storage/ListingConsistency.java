@@ -24,11 +24,11 @@ public final class ListingConsistency {
         if (storage.listIfPresent(directory).stream()
                 .anyMatch(entry -> entry.getPath().getName().equals(deleted.getName()))) {
             throw new SkepException(
-                    ErrorCode.UNFIT_STORAGE,
-                    "the store %s still lists a directory that was deleted"
-                            .formatted(storage.of(directory).getUri()),
-                    "Hive can then read a partition as empty, so nothing was written.",
-                    "Keep the table on a store whose listings are consistent.");
+                            ErrorCode.UNFIT_STORAGE,
+                            "the store %s still lists a directory that was deleted"
+                                    .formatted(storage.of(directory).getUri()),
+                            "Hive can then read a partition as empty, so nothing was written.")
+                    .withAdvice("Keep the table on a store whose listings are consistent.");
         }
     }
 }

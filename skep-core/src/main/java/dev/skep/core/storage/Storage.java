@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -152,17 +153,18 @@ public final class Storage {
         String reason = cause instanceof AccessDeniedException denied && denied.getReason() == null
                 ? message + ": " + DENIED
                 : message;
-        String[] details;
+        Function<String, SkepException> failure =
+                why -> new SkepException(ErrorCode.STORAGE_FAILED, cause, "cannot " + action, why);
         if (reason.contains(DENIED)) {
-            details = new String[] {reason, "Give the user that runs the job access to it, and try again."};
-        } else if (cause instanceof AccessDeniedException && cause.getCause() != null) {
-            // S3A has the store's answer only after naming the path twice.
-            details = new String[] {String.valueOf(cause.getCause().getMessage()), "Check the store's keys."};
-        } else if (Stream.of("No space left", "quota").anyMatch(reason::contains)) {
-            details = new String[] {reason, "Make room there, and try again."};
-        } else {
-            details = new String[] {cause.getClass().getSimpleName() + ": " + reason};
+            return failure.apply(reason).withAdvice("Give the user that runs the job access to it, and try again.");
         }
-        return new SkepException(ErrorCode.STORAGE_FAILED, cause, "cannot " + action, details);
+        if (cause instanceof AccessDeniedException && cause.getCause() != null) {
+            // S3A has the store's answer only after naming the path twice.
+            return failure.apply(String.valueOf(cause.getCause().getMessage())).withAdvice("Check the store's keys.");
+        }
+        if (Stream.of("No space left", "quota").anyMatch(reason::contains)) {
+            return failure.apply(reason).withAdvice("Make room there, and try again.");
+        }
+        return failure.apply(cause.getClass().getSimpleName() + ": " + reason);
     }
 }

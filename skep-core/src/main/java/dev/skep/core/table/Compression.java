@@ -23,9 +23,9 @@ public final class Compression {
         String codec = stated.toUpperCase(Locale.ROOT);
         if (!CODECS.contains(codec)) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_COMPRESSION,
-                    "'%s' is not a codec for %s of %s".formatted(stated, PROPERTY, table),
-                    "Choose one of " + String.join(", ", CODECS) + ".");
+                            ErrorCode.UNSUPPORTED_COMPRESSION,
+                            "'%s' is not a codec for %s of %s".formatted(stated, PROPERTY, table))
+                    .withAdvice("Choose one of " + String.join(", ", CODECS) + ".");
         }
         requireReadable(codec, table, parameters, version);
         return CompressionKind.valueOf(codec);
@@ -37,10 +37,10 @@ public final class Compression {
                 && version != HiveVersion.HIVE_4
                 && !Boolean.parseBoolean(parameters.get(READERS_SUPPORT_ZSTD))) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_COMPRESSION,
-                    "cannot compress %s with ZSTD".formatted(table),
-                    "Hive before version 4 accepts the setting, and then cannot read the files.",
-                    "Use SNAPPY. If every reader of the table handles ZSTD, set '%s'='true' on it."
+                            ErrorCode.UNSUPPORTED_COMPRESSION,
+                            "cannot compress %s with ZSTD".formatted(table),
+                            "Hive before version 4 accepts the setting, and then cannot read the files.")
+                    .withAdvice("Use SNAPPY. If every reader of the table handles ZSTD, set '%s'='true' on it."
                             .formatted(READERS_SUPPORT_ZSTD));
         }
     }

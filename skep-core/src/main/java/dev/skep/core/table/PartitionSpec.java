@@ -52,6 +52,7 @@ public record PartitionSpec(Map<Integer, String> valueByKey) {
 
     private static SkepException invalid(HiveTable table, String text, String advice) {
         return new SkepException(
-                ErrorCode.INVALID_OPTION, "'%s' does not name partitions of %s".formatted(text, table.name()), advice);
+                        ErrorCode.INVALID_OPTION, "'%s' does not name partitions of %s".formatted(text, table.name()))
+                .withAdvice(advice);
     }
 }

@@ -41,11 +41,11 @@ final class SparkAvro {
                         .or(() -> type.find() ? Optional.of("the type " + type.group(1)) : Optional.empty());
                 if (obstacle.isPresent()) {
                     throw new SkepException(
-                            ErrorCode.UNSUPPORTED_TABLE,
-                            "cannot use %s, an Avro table of Spark's".formatted(table.name()),
-                            "Hive's Avro reader would misread its column %s, because of %s."
-                                    .formatted(SparkSchema.nameOf(field), obstacle.get()),
-                            SparkTable.COPY);
+                                    ErrorCode.UNSUPPORTED_TABLE,
+                                    "cannot use %s, an Avro table of Spark's".formatted(table.name()),
+                                    "Hive's Avro reader would misread its column %s, because of %s."
+                                            .formatted(SparkSchema.nameOf(field), obstacle.get()))
+                            .withAdvice(SparkTable.COPY);
                 }
             }
         });

@@ -205,10 +205,11 @@ public final class SparkTable {
     public static void requireNullWhereMissing(HiveTable table, String column) {
         schemaIn(table.parameters()).valueInOlderFiles(column).ifPresent(value -> {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot read the column %s of %s".formatted(column, table.name()),
-                    "A file is older than the column, and Spark gives its rows the DEFAULT %s.".formatted(value),
-                    "Leave the column out of the query, or write the rows again in Spark.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot read the column %s of %s".formatted(column, table.name()),
+                            "A file is older than the column, and Spark gives its rows the DEFAULT %s."
+                                    .formatted(value))
+                    .withAdvice("Leave the column out of the query, or write the rows again in Spark.");
         });
     }
 
@@ -216,10 +217,10 @@ public final class SparkTable {
     public static void requireNoBuckets(HiveTable table) {
         if (isDataSource(table.parameters()) && table.parameters().containsKey(SparkSchema.KEY + ".numBuckets")) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot write to %s, which has Spark's buckets".formatted(table.name()),
-                    "Spark would miss the new rows, since its buckets are not Hive's.",
-                    "Write to another table, and copy the rows in Spark.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot write to %s, which has Spark's buckets".formatted(table.name()),
+                            "Spark would miss the new rows, since its buckets are not Hive's.")
+                    .withAdvice("Write to another table, and copy the rows in Spark.");
         }
     }
 }

@@ -20,8 +20,8 @@ public record TableName(
     public static TableName parse(String text, String defaultDatabase) {
         String[] parts = text.strip().replace("`", "").split("\\.", -1);
         if (parts.length > 2 || Arrays.stream(parts).anyMatch(String::isEmpty)) {
-            throw new SkepException(
-                    ErrorCode.TABLE_NOT_FOUND, "'" + text + "' is not a table's name", "Write it like database.table.");
+            throw new SkepException(ErrorCode.TABLE_NOT_FOUND, "'" + text + "' is not a table's name")
+                    .withAdvice("Write it like database.table.");
         }
         return new TableName(parts.length == 2 ? parts[0] : defaultDatabase, parts[parts.length - 1]);
     }

@@ -71,10 +71,10 @@ public record TableShape(
     public void requireSameTable(HiveTable current) {
         if (!table.equals(current.name().qualified())) {
             throw new SkepException(
-                    ErrorCode.TABLE_REPLACED,
-                    "cannot resume writing to " + current.name(),
-                    "The saved state belongs to a job that wrote to " + table + ".",
-                    "Change the target back, or start the job without its state.");
+                            ErrorCode.TABLE_REPLACED,
+                            "cannot resume writing to " + current.name(),
+                            "The saved state belongs to a job that wrote to " + table + ".")
+                    .withAdvice("Change the target back, or start the job without its state.");
         }
         if (createTime != current.createTime()) {
             throw new SkepException(
@@ -90,30 +90,30 @@ public record TableShape(
         TableShape current = of(table);
         if (!Objects.equals(storage, current.storage)) {
             throw new SkepException(
-                    ErrorCode.SCHEMA_CHANGED,
-                    "the storage of " + this.table + " has changed under the job",
-                    "It began with %s; the table now has %s."
-                            .formatted(
-                                    Objects.toString(storage, "full ACID"),
-                                    Objects.toString(current.storage, "full ACID")),
-                    "Undo the change, run the job and stop it with a savepoint; then change the table.");
+                            ErrorCode.SCHEMA_CHANGED,
+                            "the storage of " + this.table + " has changed under the job",
+                            "It began with %s; the table now has %s."
+                                    .formatted(
+                                            Objects.toString(storage, "full ACID"),
+                                            Objects.toString(current.storage, "full ACID")))
+                    .withAdvice("Undo the change, run the job and stop it with a savepoint; then change the table.");
         }
         if (!bucketing.equals(current.bucketing)) {
             throw new SkepException(
-                    ErrorCode.BUCKET_COUNT_CHANGED,
-                    "the buckets of " + this.table + " have changed under the job",
-                    "It began with %s; the table now has %s.".formatted(bucketing, current.bucketing),
-                    "Restore the old buckets, or start the job without its state.");
+                            ErrorCode.BUCKET_COUNT_CHANGED,
+                            "the buckets of " + this.table + " have changed under the job",
+                            "It began with %s; the table now has %s.".formatted(bucketing, current.bucketing))
+                    .withAdvice("Restore the old buckets, or start the job without its state.");
         }
         if (!partitionKeys.equals(current.partitionKeys)
                 || current.columns.size() < columns.size()
                 || !current.columns.subList(0, columns.size()).equals(columns)) {
             throw new SkepException(
-                    ErrorCode.SCHEMA_CHANGED,
-                    "the columns of " + this.table + " have changed under the job",
-                    "It began with " + columns + ", partitioned by " + partitionKeys + ".",
-                    "The table now has " + current.columns + ", partitioned by " + current.partitionKeys + ".",
-                    "Undo the change, run the job and stop it with a savepoint; then change the table.");
+                            ErrorCode.SCHEMA_CHANGED,
+                            "the columns of " + this.table + " have changed under the job",
+                            "It began with " + columns + ", partitioned by " + partitionKeys + ".",
+                            "The table now has " + current.columns + ", partitioned by " + current.partitionKeys + ".")
+                    .withAdvice("Undo the change, run the job and stop it with a savepoint; then change the table.");
         }
     }
 }

@@ -96,8 +96,8 @@ public final class AlterProcedure implements Procedure {
     private TableDefinition load(TableName name) {
         TableDefinition table = new Tables(metastore).get(name);
         if (FlinkTables.isFlinkOnly(table) || table.isView()) {
-            throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE, name + " is not a Hive table", "Use Flink's own statements on it.");
+            throw new SkepException(ErrorCode.UNSUPPORTED_TABLE, name + " is not a Hive table")
+                    .withAdvice("Use Flink's own statements on it.");
         }
         return table;
     }
@@ -113,10 +113,8 @@ public final class AlterProcedure implements Procedure {
     private List<List<String>> matching(TableDefinition table, TableName name, Map<String, String> spec) {
         List<List<String>> found = PartitionOperations.matching(new PartitionCatalog(metastore), table, spec);
         if (found.isEmpty()) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "%s has no partition %s".formatted(name, spec),
-                    "SHOW PARTITIONS lists those that it has.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "%s has no partition %s".formatted(name, spec))
+                    .withAdvice("SHOW PARTITIONS lists those that it has.");
         }
         return found;
     }
@@ -178,9 +176,9 @@ public final class AlterProcedure implements Procedure {
 
     private static SkepException cannotChoose(HiveTable table, String key, String operator, String text) {
         return new SkepException(
-                ErrorCode.INVALID_OPTION,
-                "cannot choose partitions of %s by %s %s '%s'".formatted(table.name(), key, operator, text),
-                "Compare a partition key that is a string, an integer or a date with a value of its type.");
+                        ErrorCode.INVALID_OPTION,
+                        "cannot choose partitions of %s by %s %s '%s'".formatted(table.name(), key, operator, text))
+                .withAdvice("Compare a partition key that is a string, an integer or a date with a value of its type.");
     }
 
     /** The arguments are the path, whether it is copied or moved, and whether the files replace others. */
@@ -190,10 +188,10 @@ public final class AlterProcedure implements Procedure {
         if (table.kind() != HiveTable.Kind.FULL_ACID
                 && Constraints.read(metastore, definition).keyIsReliable()) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot load files into " + name,
-                    "Queries rely on its primary key, which the files could break.",
-                    "Drop the key, or make it NORELY.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot load files into " + name,
+                            "Queries rely on its primary key, which the files could break.")
+                    .withAdvice("Drop the key, or make it NORELY.");
         }
         Safeguards.checkWrite(
                 table,
@@ -272,9 +270,9 @@ public final class AlterProcedure implements Procedure {
                 && !action.equals("serde properties")
                 && HiveTable.kindOf(table) != HiveTable.Kind.PLAIN) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot change the %s of %s, which is transactional".formatted(action, name),
-                    "Create a new table, and copy the rows.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "cannot change the %s of %s, which is transactional".formatted(action, name))
+                    .withAdvice("Create a new table, and copy the rows.");
         }
         switch (action) {
             case "add columns" -> new ColumnChanges(table).add(fields(arguments.subList(1, arguments.size())));

@@ -131,10 +131,11 @@ final class HiveParameters {
         for (String key : OTHER_CONNECTORS_OPTIONS) {
             if (options.containsKey(key)) {
                 throw new SkepException(
-                        ErrorCode.INVALID_OPTION,
-                        "%s has the option '%s' but no 'connector'".formatted(name, key),
-                        "Add the connector that it belongs to, such as 'connector'='kafka'.",
-                        "If this is a Hive table with a property of that name, add 'connector'='hive'.");
+                                ErrorCode.INVALID_OPTION,
+                                "%s has the option '%s' but no 'connector'".formatted(name, key))
+                        .withAdvice(
+                                "Add the connector that it belongs to, such as 'connector'='kafka'.",
+                                "If this is a Hive table with a property of that name, add 'connector'='hive'.");
             }
         }
     }
@@ -158,7 +159,7 @@ final class HiveParameters {
     }
 
     static SkepException invalid(TableName name, String key, String value, String advice) {
-        return new SkepException(
-                ErrorCode.INVALID_OPTION, "'%s'='%s' is not valid for %s".formatted(key, value, name), advice);
+        return new SkepException(ErrorCode.INVALID_OPTION, "'%s'='%s' is not valid for %s".formatted(key, value, name))
+                .withAdvice(advice);
     }
 }

@@ -97,8 +97,9 @@ final class HiveTypeNames {
 
     private SkepException unsupported(LogicalType type, String advice) {
         return new SkepException(
-                ErrorCode.UNSUPPORTED_TYPE,
-                "the Hive table %s cannot hold %s in column `%s`".formatted(table, type.asSummaryString(), column),
-                advice);
+                        ErrorCode.UNSUPPORTED_TYPE,
+                        "the Hive table %s cannot hold %s in column `%s`"
+                                .formatted(table, type.asSummaryString(), column))
+                .withAdvice(advice);
     }
 }

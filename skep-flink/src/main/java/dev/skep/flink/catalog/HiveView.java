@@ -68,10 +68,10 @@ final class HiveView implements CatalogView {
     public String getExpandedQuery() {
         if (SparkTable.isMadeBySpark(view.parameters())) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot read %s, a view of Spark's".formatted(view.name()),
-                    "Its text is Spark SQL, whose names, casts and functions can mean something else in HiveQL.",
-                    "Create the same view under another name, in Hive or in Skep.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot read %s, a view of Spark's".formatted(view.name()),
+                            "Its text is Spark SQL, whose names, casts and functions can mean something else in HiveQL.")
+                    .withAdvice("Create the same view under another name, in Hive or in Skep.");
         }
         String unsupported = new StoredHiveTable(view, Constraints.NONE).unsupportedColumns();
         if (translator != null && unsupported.isEmpty()) {

@@ -35,9 +35,10 @@ final class KeptTable {
                         && !job.get(HighAvailabilityOptions.HA_MODE).equalsIgnoreCase("NONE"));
         if (kept && !resumes) {
             throw new SkepException(
-                    ErrorCode.INVALID_TABLE,
-                    table + " already exists, and Flink would add the query's rows to it despite IF NOT EXISTS",
-                    "To add them, use INSERT INTO. To replace them, use INSERT OVERWRITE, or drop the table first.");
+                            ErrorCode.INVALID_TABLE,
+                            table + " already exists, and Flink would add the query's rows to it despite IF NOT EXISTS")
+                    .withAdvice(
+                            "To add them, use INSERT INTO. To replace them, use INSERT OVERWRITE, or drop the table first.");
         }
     }
 }

@@ -90,10 +90,10 @@ public class MetastoreCatalog implements Catalog, TemporaryOperationListener {
         if (!databases.exists(getDefaultDatabase())) {
             close();
             throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    "the default database %s of the catalog %s does not exist"
-                            .formatted(getDefaultDatabase(), getName()),
-                    "Create it first, or name another as 'default-database'.");
+                            ErrorCode.INVALID_CONFIGURATION,
+                            "the default database %s of the catalog %s does not exist"
+                                    .formatted(getDefaultDatabase(), getName()))
+                    .withAdvice("Create it first, or name another as 'default-database'.");
         }
     }
 

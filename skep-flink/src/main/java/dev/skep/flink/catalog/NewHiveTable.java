@@ -305,8 +305,8 @@ final class NewHiveTable {
     }
 
     private SkepException invalid(String reason, String advice) {
-        return new SkepException(
-                ErrorCode.INVALID_TABLE, "cannot create the Hive table " + name + ": " + reason, advice);
+        return new SkepException(ErrorCode.INVALID_TABLE, "cannot create the Hive table " + name + ": " + reason)
+                .withAdvice(advice);
     }
 
     private static String lower(String text) {

@@ -163,9 +163,8 @@ final class PartitionOperations {
         String location = partition.storage().location();
         if (!location.equals(definition.getProperties().getOrDefault(HiveParameters.LOCATION, location))) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot change the location of a partition of " + path,
-                    "Make this change in Hive.");
+                            ErrorCode.UNSUPPORTED_OPERATION, "cannot change the location of a partition of " + path)
+                    .withAdvice("Make this change in Hive.");
         }
         partition.setParameters(parametersOf(definition));
         partitions.replace(partition);

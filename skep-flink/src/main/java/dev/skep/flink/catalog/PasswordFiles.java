@@ -77,10 +77,10 @@ public final class PasswordFiles {
                 .findFirst()
                 .ifPresent(option -> {
                     throw new SkepException(
-                            ErrorCode.INVALID_OPTION,
-                            "the hint '%s' holds a password, and anyone can read a stored query"
-                                    .formatted(option.group(1)),
-                            "Make it an option of the table, or give a secret's name.");
+                                    ErrorCode.INVALID_OPTION,
+                                    "the hint '%s' holds a password, and anyone can read a stored query"
+                                            .formatted(option.group(1)))
+                            .withAdvice("Make it an option of the table, or give a secret's name.");
                 });
     }
 
@@ -88,10 +88,11 @@ public final class PasswordFiles {
     public static void requireFilledIn(Map<String, String> options) {
         options.forEach((key, value) -> fileOf(value).ifPresent(file -> {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "cannot read the table's '%s' from %s".formatted(key, file),
-                    "That file is gone, or only the user who stored the table can read it.",
-                    "Have its owner let you read it, or set the option anew, to a secret from skep.yaml if others use the table too.");
+                            ErrorCode.INVALID_OPTION,
+                            "cannot read the table's '%s' from %s".formatted(key, file),
+                            "That file is gone, or only the user who stored the table can read it.")
+                    .withAdvice(
+                            "Have its owner let you read it, or set the option anew, to a secret from skep.yaml if others use the table too.");
         }));
     }
 

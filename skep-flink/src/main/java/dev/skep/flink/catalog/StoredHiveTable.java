@@ -86,10 +86,10 @@ final class StoredHiveTable {
     private void refuseChange(String what, @Nullable Object before, @Nullable Object after) {
         if (!Objects.equals(before, after)) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot change %s of the Hive table %s".formatted(what, table.name()),
-                    "Skep alters the name, the data columns and the ordinary properties of a Hive table.",
-                    "Make this change in Hive, or create a new table and copy the rows.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "cannot change %s of the Hive table %s".formatted(what, table.name()),
+                            "Skep alters the name, the data columns and the ordinary properties of a Hive table.")
+                    .withAdvice("Make this change in Hive, or create a new table and copy the rows.");
         }
     }
 

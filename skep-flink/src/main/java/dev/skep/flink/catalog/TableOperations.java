@@ -214,15 +214,14 @@ final class TableOperations {
                     "Skep's own commands create one, and keep it current.");
         }
         if (!(definition instanceof ResolvedCatalogBaseTable<?>)) {
-            throw new SkepException(
-                    ErrorCode.INVALID_TABLE,
-                    "cannot store the unresolved definition of " + name,
-                    "Go through a TableEnvironment, or pass a ResolvedCatalogTable or ResolvedCatalogView.");
+            throw new SkepException(ErrorCode.INVALID_TABLE, "cannot store the unresolved definition of " + name)
+                    .withAdvice(
+                            "Go through a TableEnvironment, or pass a ResolvedCatalogTable or ResolvedCatalogView.");
         }
     }
 
     private static SkepException cannotAlter(TableName name, String reason) {
-        return new SkepException(
-                ErrorCode.UNSUPPORTED_OPERATION, "cannot alter " + name, reason, "Drop it and create it again.");
+        return new SkepException(ErrorCode.UNSUPPORTED_OPERATION, "cannot alter " + name, reason)
+                .withAdvice("Drop it and create it again.");
     }
 }

@@ -49,10 +49,10 @@ public final class HiveConnector {
         for (int i = 0; i < table.allColumns().size(); i++) {
             if (!isSame(table.allColumns().get(i).type(), declared.getTypeAt(i))) {
                 throw new SkepException(
-                        ErrorCode.SCHEMA_CHANGED,
-                        "the column %s of %s cannot be read as %s"
-                                .formatted(table.allColumns().get(i), table.name(), declared.getTypeAt(i)),
-                        "Declare it with the table's own type, as LIKE does.");
+                                ErrorCode.SCHEMA_CHANGED,
+                                "the column %s of %s cannot be read as %s"
+                                        .formatted(table.allColumns().get(i), table.name(), declared.getTypeAt(i)))
+                        .withAdvice("Declare it with the table's own type, as LIKE does.");
             }
         }
         Configuration options =
@@ -105,10 +105,8 @@ public final class HiveConnector {
         options.forEach((key, value) -> {
             if (Stream.of("orc.", "parquet.", "skep.").anyMatch(key::startsWith)
                     && !value.equals(table.parameters().get(key))) {
-                throw new SkepException(
-                        ErrorCode.INVALID_OPTION,
-                        key + " cannot be given as a hint",
-                        "Set it on the table with ALTER TABLE, so that Hive's own writers follow it too.");
+                throw new SkepException(ErrorCode.INVALID_OPTION, key + " cannot be given as a hint")
+                        .withAdvice("Set it on the table with ALTER TABLE, so that Hive's own writers follow it too.");
             }
         });
         if (!stored.definition().storage().sortKeys().isEmpty()) {

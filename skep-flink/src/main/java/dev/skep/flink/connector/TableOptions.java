@@ -63,8 +63,8 @@ final class TableOptions {
             if (key.equals("hive.exec.orc.compression.strategy")
                     && !value.equalsIgnoreCase("SPEED")
                     && !value.equalsIgnoreCase("COMPRESSION")) {
-                throw new SkepException(
-                        ErrorCode.INVALID_OPTION, key + " takes SPEED or COMPRESSION, not a codec", USE_ORC_COMPRESS);
+                throw new SkepException(ErrorCode.INVALID_OPTION, key + " takes SPEED or COMPRESSION, not a codec")
+                        .withAdvice(USE_ORC_COMPRESS);
             }
             boolean known = ACCEPTED.contains(key)
                     || WITHOUT_EFFECT.contains(key)
@@ -99,6 +99,7 @@ final class TableOptions {
     }
 
     private static SkepException unknown(TableName table, String key, String advice) {
-        return new SkepException(ErrorCode.INVALID_OPTION, "unknown option '%s' on %s".formatted(key, table), advice);
+        return new SkepException(ErrorCode.INVALID_OPTION, "unknown option '%s' on %s".formatted(key, table))
+                .withAdvice(advice);
     }
 }

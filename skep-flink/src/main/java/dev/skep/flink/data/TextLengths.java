@@ -19,11 +19,12 @@ final class TextLengths {
         int characters = StringExpr.characterCount(bytes);
         if (characters > type.getMaxLength()) {
             throw new SkepException(
-                    ErrorCode.VALUE_DOES_NOT_FIT,
-                    "a value of %d characters does not fit %s, which is %s: '%.60s'"
-                            .formatted(characters, column, type, value),
-                    "Widen the column, or shorten the value in the query.",
-                    "To cut all such values, set table.exec.sink.type-length-enforcer to TRIM_PAD.");
+                            ErrorCode.VALUE_DOES_NOT_FIT,
+                            "a value of %d characters does not fit %s, which is %s: '%.60s'"
+                                    .formatted(characters, column, type, value))
+                    .withAdvice(
+                            "Widen the column, or shorten the value in the query.",
+                            "To cut all such values, set table.exec.sink.type-length-enforcer to TRIM_PAD.");
         }
         return bytes;
     }

@@ -79,10 +79,10 @@ public interface VectorWriter {
         long millis = value.getMillisecond();
         if (millis < 0 && millis > -1000) {
             throw new SkepException(
-                    ErrorCode.VALUE_DOES_NOT_FIT,
-                    "ORC cannot store the timestamp %s of %s".formatted(value, column),
-                    "A fraction of the last second of 1969 would be read back one second later.",
-                    "Round it to a whole second.");
+                            ErrorCode.VALUE_DOES_NOT_FIT,
+                            "ORC cannot store the timestamp %s of %s".formatted(value, column),
+                            "A fraction of the last second of 1969 would be read back one second later.")
+                    .withAdvice("Round it to a whole second.");
         }
         TimestampColumnVector timestamps = (TimestampColumnVector) vector;
         timestamps.time[row] = millis;

@@ -98,9 +98,9 @@ public record PlannedJob(String directory, String jobId) {
             if (submitted && !recovers) {
                 // Kubernetes restarts a JobManager even if that has no way to find its checkpoints.
                 throw new SkepException(
-                        ErrorCode.CANNOT_RESUME,
-                        "the JobManager was restarted without high availability, and the job would write its rows again",
-                        "Give the same command again to resume from its last checkpoint.");
+                                ErrorCode.CANNOT_RESUME,
+                                "the JobManager was restarted without high availability, and the job would write its rows again")
+                        .withAdvice("Give the same command again to resume from its last checkpoint.");
             }
             Callable<JobClient> submission = JobGraphs.read(read(file("plan")), environment);
             if (!submitted) {

@@ -168,10 +168,11 @@ public final class NarrowingCheck implements Serializable {
     private static RuntimeException refusal(String name, String value, LogicalType target) {
         return Failures.forFlink(
                 new SkepException(
-                        ErrorCode.VALUE_DOES_NOT_FIT,
-                        "%s does not fit %s, which is %s"
-                                .formatted(Excerpts.quoted(value), name, target.asSummaryString()),
-                        "Widen the column, or change the value in the query.",
-                        "To set such records aside, give the source's column this type, and the source a 'dead-letter.table'."));
+                                ErrorCode.VALUE_DOES_NOT_FIT,
+                                "%s does not fit %s, which is %s"
+                                        .formatted(Excerpts.quoted(value), name, target.asSummaryString()))
+                        .withAdvice(
+                                "Widen the column, or change the value in the query.",
+                                "To set such records aside, give the source's column this type, and the source a 'dead-letter.table'."));
     }
 }

@@ -55,11 +55,12 @@ public final class PartitionTimes {
                 return Optional.empty();
             }
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    e,
-                    "cannot tell the time of the partition %s of %s".formatted(partition, table.name()),
-                    String.valueOf(e.getMessage()),
-                    "Set %s and %s.".formatted(PartitionOptions.PATTERN.key(), PartitionOptions.FORMATTER.key()));
+                            ErrorCode.INVALID_OPTION,
+                            e,
+                            "cannot tell the time of the partition %s of %s".formatted(partition, table.name()),
+                            String.valueOf(e.getMessage()))
+                    .withAdvice("Set %s and %s."
+                            .formatted(PartitionOptions.PATTERN.key(), PartitionOptions.FORMATTER.key()));
         }
     }
 }

@@ -78,12 +78,12 @@ public final class Policies {
             missing.removeAll(target.locate(partitions).keySet());
             if (!missing.isEmpty()) {
                 throw new SkepException(
-                        ErrorCode.SCHEMA_CHANGED,
-                        changed,
-                        "%s has changed while %s waited to be committed".formatted(shape.table(), missing),
-                        "Their files are of the table as it was: %s with %s, in %s."
-                                .formatted(shape.storage(), shape.columns(), location),
-                        "Undo the change, add those partitions with ALTER TABLE, and then make it again.");
+                                ErrorCode.SCHEMA_CHANGED,
+                                changed,
+                                "%s has changed while %s waited to be committed".formatted(shape.table(), missing),
+                                "Their files are of the table as it was: %s with %s, in %s."
+                                        .formatted(shape.storage(), shape.columns(), location))
+                        .withAdvice("Undo the change, add those partitions with ALTER TABLE, and then make it again.");
             }
         }
     }

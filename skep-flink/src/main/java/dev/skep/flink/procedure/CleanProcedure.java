@@ -67,8 +67,8 @@ public record CleanProcedure(MetastoreConnection metastore) implements Procedure
             return Instant.now()
                     .minus(Configuration.fromMap(Map.of(option.key(), age)).get(option));
         } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION, e, "'" + age + "' is not an age", "Write it like 7d, 12h or 30min.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, e, "'" + age + "' is not an age")
+                    .withAdvice("Write it like 7d, 12h or 30min.");
         }
     }
 }

@@ -55,9 +55,10 @@ public final class CompactProcedure implements Procedure {
         }
         if (table.kind() != HiveTable.Kind.FULL_ACID) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot compact %s, which is not a full ACID table".formatted(table.name()),
-                    "To merge its files, overwrite it with its own rows: INSERT OVERWRITE t SELECT * FROM t.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot compact %s, which is not a full ACID table".formatted(table.name()))
+                    .withAdvice(
+                            "To merge its files, overwrite it with its own rows: INSERT OVERWRITE t SELECT * FROM t.");
         }
         PartitionSpec wanted = PartitionSpec.parse(table, Objects.requireNonNullElse(partition, ""));
         Staging staging = SinkChecks.staging(table, Configuration.fromMap(table.parameters()));
@@ -67,9 +68,8 @@ public final class CompactProcedure implements Procedure {
                     compactor.partitions().stream().filter(wanted::matches).toList();
             if (partitions.isEmpty() && !wanted.valueByKey().isEmpty()) {
                 throw new SkepException(
-                        ErrorCode.INVALID_OPTION,
-                        "%s has no partition %s".formatted(table.name(), partition),
-                        "SHOW PARTITIONS lists those that it has.");
+                                ErrorCode.INVALID_OPTION, "%s has no partition %s".formatted(table.name(), partition))
+                        .withAdvice("SHOW PARTITIONS lists those that it has.");
             }
             return partitions.stream()
                     .flatMap(each -> compactor.compact(each, major).stream())
@@ -80,8 +80,8 @@ public final class CompactProcedure implements Procedure {
 
     private static boolean isMajor(String type) {
         if (!type.equalsIgnoreCase("major") && !type.equalsIgnoreCase("minor")) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION, "'" + type + "' is not a type of compaction", "Use 'minor' or 'major'.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "'" + type + "' is not a type of compaction")
+                    .withAdvice("Use 'minor' or 'major'.");
         }
         return type.equalsIgnoreCase("major");
     }

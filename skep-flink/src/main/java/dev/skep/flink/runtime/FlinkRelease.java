@@ -26,9 +26,9 @@ public final class FlinkRelease {
     public static void requireSupported(String version, String where) {
         if (!version.matches(Pattern.quote(SUPPORTED) + "(\\D.*)?")) {
             throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    "%s is Flink %s, and Skep is built for Flink %s".formatted(where, version, SUPPORTED),
-                    "Use Flink %s.".formatted(SUPPORTED));
+                            ErrorCode.INVALID_CONFIGURATION,
+                            "%s is Flink %s, and Skep is built for Flink %s".formatted(where, version, SUPPORTED))
+                    .withAdvice("Use Flink %s.".formatted(SUPPORTED));
         }
     }
 }

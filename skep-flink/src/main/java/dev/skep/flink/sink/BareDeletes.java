@@ -126,12 +126,13 @@ final class BareDeletes {
 
     private static SkepException refusal(HiveTable table) {
         return new SkepException(
-                ErrorCode.UNSUPPORTED_OPERATION,
-                "this job could not delete the rows that %s already holds".formatted(table.name()),
-                "Its source sends deletes as bare keys. In this query, Flink drops them for rows that the job has not seen.",
-                "They get through if the table's key is made of the source's, no other column is NOT NULL, and the query"
-                        + " has no join and no mini-batches.",
-                "Change the query, or empty the table. If the source has every row before its delete, set '%s' = 'true'."
-                        .formatted(SinkOptions.ACCEPT_DROPPED_DELETES.key()));
+                        ErrorCode.UNSUPPORTED_OPERATION,
+                        "this job could not delete the rows that %s already holds".formatted(table.name()),
+                        "Its source sends deletes as bare keys. In this query, Flink drops them for rows that the job has not seen.",
+                        "They get through if the table's key is made of the source's, no other column is NOT NULL, and the query"
+                                + " has no join and no mini-batches.")
+                .withAdvice(
+                        "Change the query, or empty the table. If the source has every row before its delete, set '%s' = 'true'."
+                                .formatted(SinkOptions.ACCEPT_DROPPED_DELETES.key()));
     }
 }

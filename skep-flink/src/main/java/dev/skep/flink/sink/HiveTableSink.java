@@ -173,10 +173,10 @@ public final class HiveTableSink
     public void applyOverwrite(boolean replaces) {
         if (replaces && !request().isBatch()) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "INSERT OVERWRITE of " + table.name() + " needs batch mode",
-                    "In a stream, each checkpoint would replace the one before.",
-                    "SET 'execution.runtime-mode' = 'batch'; or use INSERT INTO.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "INSERT OVERWRITE of " + table.name() + " needs batch mode",
+                            "In a stream, each checkpoint would replace the one before.")
+                    .withAdvice("SET 'execution.runtime-mode' = 'batch'; or use INSERT INTO.");
         }
         overwrite = replaces;
     }

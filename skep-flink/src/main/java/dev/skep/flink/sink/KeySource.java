@@ -71,13 +71,14 @@ record KeySource(SourceFacts facts, PlanStep scan, Set<Integer> key, boolean hel
         }
         String columns = origin.stream().sorted().map(scan.fieldNames()::get).collect(Collectors.joining(" and "));
         throw new SkepException(
-                ErrorCode.KEY_REQUIRED,
-                "%s does not tell the tables of %s apart"
-                        .formatted(heldByOwnKey ? "this query" : "the key of " + table.name(), facts.name()),
-                heldByOwnKey
-                        ? "Flink keeps their rows by the source's own key here, so one could replace another. Land them in a table first."
-                        : "If two of them had the same key, one row would replace the other.",
-                "Make %s a part of the table's key. If no key is in two tables, give the source 'scan.keys-are-global' = 'true'."
-                        .formatted(columns));
+                        ErrorCode.KEY_REQUIRED,
+                        "%s does not tell the tables of %s apart"
+                                .formatted(heldByOwnKey ? "this query" : "the key of " + table.name(), facts.name()),
+                        heldByOwnKey
+                                ? "Flink keeps their rows by the source's own key here, so one could replace another. Land them in a table first."
+                                : "If two of them had the same key, one row would replace the other.")
+                .withAdvice(
+                        "Make %s a part of the table's key. If no key is in two tables, give the source 'scan.keys-are-global' = 'true'."
+                                .formatted(columns));
     }
 }

@@ -59,13 +59,15 @@ record Mirror(List<String> sources, List<String> snapshots, List<String> columns
                 .min();
         if (since.isPresent() && new TableBatches(hive, table).hasRowsWrittenAfter(since.getAsLong())) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "another stream has filled %s from %s".formatted(table.name(), String.join(" and ", snapshots)),
-                    "This job begins with what is there now, and would leave the rows that have been deleted since.",
-                    "To start over, first run TRUNCATE TABLE %s. Only what the source still has comes back."
-                            .formatted(table.name()),
-                    "If those rows may stay, or the other stream has other keys, set '%s' = 'true'."
-                            .formatted(SinkOptions.ACCEPT_DROPPED_DELETES.key()));
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "another stream has filled %s from %s"
+                                    .formatted(table.name(), String.join(" and ", snapshots)),
+                            "This job begins with what is there now, and would leave the rows that have been deleted since.")
+                    .withAdvice(
+                            "To start over, first run TRUNCATE TABLE %s. Only what the source still has comes back."
+                                    .formatted(table.name()),
+                            "If those rows may stay, or the other stream has other keys, set '%s' = 'true'."
+                                    .formatted(SinkOptions.ACCEPT_DROPPED_DELETES.key()));
         }
     }
 

@@ -34,9 +34,9 @@ record RowEdits(int id, int columns, int inserts) implements Serializable {
     static void requirePossible(HiveTable table) {
         if (table.kind() != HiveTable.Kind.FULL_ACID) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TABLE,
-                    "cannot change rows of %s, which is not a full ACID table".formatted(table.name()),
-                    "Rewrite it, or the partition, with INSERT OVERWRITE.");
+                            ErrorCode.UNSUPPORTED_TABLE,
+                            "cannot change rows of %s, which is not a full ACID table".formatted(table.name()))
+                    .withAdvice("Rewrite it, or the partition, with INSERT OVERWRITE.");
         }
     }
 

@@ -51,9 +51,9 @@ public final class SinkKeys {
         for (String column : updated) {
             if (key.contains(column(column))) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_OPERATION,
-                        "cannot update %s, which is in the key of %s".formatted(column, table),
-                        "Insert the rows under their new keys, and delete the old ones.");
+                                ErrorCode.UNSUPPORTED_OPERATION,
+                                "cannot update %s, which is in the key of %s".formatted(column, table))
+                        .withAdvice("Insert the rows under their new keys, and delete the old ones.");
             }
         }
     }
@@ -104,9 +104,10 @@ public final class SinkKeys {
         for (String column : key.columns()) {
             if (!names.contains(column)) {
                 throw new SkepException(
-                        ErrorCode.KEY_REQUIRED,
-                        "the statement leaves out %s, which is in the key of %s".formatted(column, table.name()),
-                        "Add it to the list of columns.");
+                                ErrorCode.KEY_REQUIRED,
+                                "the statement leaves out %s, which is in the key of %s"
+                                        .formatted(column, table.name()))
+                        .withAdvice("Add it to the list of columns.");
             }
         }
         List<String> written = table.allColumns().stream()
@@ -122,11 +123,12 @@ public final class SinkKeys {
             String column = table.columns().get(i).name();
             if (!rowType.getTypeAt(i).isNullable() && !key.columns().contains(column)) {
                 throw new SkepException(
-                        ErrorCode.UNSUPPORTED_OPERATION,
-                        "cannot write only some columns of %s from a query that retracts rows".formatted(table.name()),
-                        "A retracted row keeps its other columns, so %s would become NULL, and it is NOT NULL."
-                                .formatted(column),
-                        "Write all the columns, or drop the constraint.");
+                                ErrorCode.UNSUPPORTED_OPERATION,
+                                "cannot write only some columns of %s from a query that retracts rows"
+                                        .formatted(table.name()),
+                                "A retracted row keeps its other columns, so %s would become NULL, and it is NOT NULL."
+                                        .formatted(column))
+                        .withAdvice("Write all the columns, or drop the constraint.");
             }
         }
     }
@@ -140,9 +142,8 @@ public final class SinkKeys {
                                 .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()),
                         "or for this statement alone, INSERT INTO %s /*+ OPTIONS('%s' = 'id') */."
                                 .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()))
-                : new SkepException(
-                        ErrorCode.KEY_REQUIRED,
-                        problem,
-                        "Write to a full ACID table with a primary key, or aggregate by windows, whose results are final.");
+                : new SkepException(ErrorCode.KEY_REQUIRED, problem)
+                        .withAdvice(
+                                "Write to a full ACID table with a primary key, or aggregate by windows, whose results are final.");
     }
 }

@@ -21,11 +21,12 @@ public record FedTable(HiveSettings hive, HiveTable table) implements Serializab
         }
         if (columns.size() > table.columns().size()) {
             throw new SkepException(
-                    ErrorCode.SCHEMA_CHANGED,
-                    "the job would lose values of the column %s, which was added to %s under it"
-                            .formatted(columns.get(table.columns().size()).name(), table.name()),
-                    "Its source has so many changes that a checkpoint falls between a row and its successor.",
-                    "List the INSERT's columns, or let it write that one too, and give the command again.");
+                            ErrorCode.SCHEMA_CHANGED,
+                            "the job would lose values of the column %s, which was added to %s under it"
+                                    .formatted(
+                                            columns.get(table.columns().size()).name(), table.name()),
+                            "Its source has so many changes that a checkpoint falls between a row and its successor.")
+                    .withAdvice("List the INSERT's columns, or let it write that one too, and give the command again.");
         }
     }
 }

@@ -49,17 +49,17 @@ public final class HiveSource implements Source<RowData, SnapshotSplit, Snapshot
             SplitEnumeratorContext<SnapshotSplit> context, SnapshotSplit.Unassigned state) {
         if (plan.follows() && plan.options().get(SourceOptions.INCLUDE) == SourceOptions.Include.LATEST) {
             throw Failures.forFlink(new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "the latest partition of %s can only be read in a temporal join".formatted(table()),
-                    "Join it FOR SYSTEM_TIME AS OF a processing time, or set %s to all."
+                            ErrorCode.INVALID_OPTION,
+                            "the latest partition of %s can only be read in a temporal join".formatted(table()))
+                    .withAdvice("Join it FOR SYSTEM_TIME AS OF a processing time, or set %s to all."
                             .formatted(SourceOptions.INCLUDE.key())));
         }
         if (state.planned() && plan.follows() != (state.position() != null)) {
             throw Failures.forFlink(new SkepException(
-                    ErrorCode.CANNOT_RESUME,
-                    "%s was changed for %s since the job's state was saved"
-                            .formatted(SourceOptions.STREAMING.key(), table()),
-                    "Change it back, or start the job without its state."));
+                            ErrorCode.CANNOT_RESUME,
+                            "%s was changed for %s since the job's state was saved"
+                                    .formatted(SourceOptions.STREAMING.key(), table()))
+                    .withAdvice("Change it back, or start the job without its state."));
         }
         return plan.follows()
                 ? new FollowingEnumerator(plan, context, state)

@@ -65,10 +65,10 @@ final class PartitionOrder {
 
     private SkepException invalidStart(String advice) {
         return new SkepException(
-                ErrorCode.INVALID_OPTION,
-                "cannot start reading %s at '%s'"
-                        .formatted(plan.table().name(), plan.options().get(SourceOptions.START)),
-                advice);
+                        ErrorCode.INVALID_OPTION,
+                        "cannot start reading %s at '%s'"
+                                .formatted(plan.table().name(), plan.options().get(SourceOptions.START)))
+                .withAdvice(advice);
     }
 
     Follower.Settings following() {

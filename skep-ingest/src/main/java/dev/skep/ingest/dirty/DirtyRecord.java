@@ -78,17 +78,18 @@ public final class DirtyRecord extends JoinedRowData {
 
     SkepException asFailure(String sourceTable) {
         return new SkepException(
-                ErrorCode.DIRTY_RECORD,
-                "a record does not fit the table " + sourceTable,
-                "Where:  " + Excerpts.of(place.toString(), REASON_LENGTH),
-                "Reason: " + reason,
-                "Record: "
-                        + (value == null
-                                ? "(no value)"
-                                : Excerpts.of(new String(value, StandardCharsets.UTF_8), EXCERPT_LENGTH)),
-                "To set such records aside and go on, add '" + DeadLetterTable.OPTION
-                        + "'='db.name' to the table's options and give the command again.",
-                "If the table is stored in a catalog, do that with a new ALTER TABLE statement.");
+                        ErrorCode.DIRTY_RECORD,
+                        "a record does not fit the table " + sourceTable,
+                        "Where:  " + Excerpts.of(place.toString(), REASON_LENGTH),
+                        "Reason: " + reason,
+                        "Record: "
+                                + (value == null
+                                        ? "(no value)"
+                                        : Excerpts.of(new String(value, StandardCharsets.UTF_8), EXCERPT_LENGTH)))
+                .withAdvice(
+                        "To set such records aside and go on, add '" + DeadLetterTable.OPTION
+                                + "'='db.name' to the table's options and give the command again.",
+                        "If the table is stored in a catalog, do that with a new ALTER TABLE statement.");
     }
 
     @Override

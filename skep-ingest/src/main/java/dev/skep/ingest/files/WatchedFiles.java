@@ -91,12 +91,14 @@ final class WatchedFiles {
 
     private void changed(String name, Version read, Version now) {
         SkepException change = new SkepException(
-                ErrorCode.SOURCE_CHANGED,
-                "the file %s%s of the table %s has changed since the job took it".formatted(root, name, table),
-                "It had %d bytes and now has %d. A watched file is read only once.".formatted(read.size, now.size),
-                "Write each file under a name that begins with a dot, and give it a new name when it is whole.",
-                "To go on without the change, add '%s'='false' to the table's options and give the command again."
-                        .formatted(DataLossOption.KEY));
+                        ErrorCode.SOURCE_CHANGED,
+                        "the file %s%s of the table %s has changed since the job took it".formatted(root, name, table),
+                        "It had %d bytes and now has %d. A watched file is read only once."
+                                .formatted(read.size, now.size))
+                .withAdvice(
+                        "Write each file under a name that begins with a dot, and give it a new name when it is whole.",
+                        "To go on without the change, add '%s'='false' to the table's options and give the command again."
+                                .formatted(DataLossOption.KEY));
         if (failOnDataLoss) {
             throw change;
         }

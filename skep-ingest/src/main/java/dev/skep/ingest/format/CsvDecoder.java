@@ -63,10 +63,10 @@ public final class CsvDecoder extends TextDecoder {
         }
         if (match.isHeader()) {
             throw new SkepException(
-                    ErrorCode.SOURCE_MISMATCH,
-                    "a message is a header whose fields are not the table's columns in their order: "
-                            + Excerpts.quoted(String.join(", ", match.fields())),
-                    "Declare the columns as the messages have them, or set '%s'='false' if it is a row."
+                            ErrorCode.SOURCE_MISMATCH,
+                            "a message is a header whose fields are not the table's columns in their order: "
+                                    + Excerpts.quoted(String.join(", ", match.fields())))
+                    .withAdvice("Declare the columns as the messages have them, or set '%s'='false' if it is a row."
                             .formatted(header.option));
         }
     }

@@ -153,12 +153,11 @@ final class CsvFile {
     }
 
     private SkepException mismatch(String summary) {
-        return new SkepException(
-                ErrorCode.SOURCE_MISMATCH,
-                summary,
-                "Declare the columns as the header names them, or give its name for each column in '%s'."
-                        .formatted(names.option),
-                "If the file has no header, set '%s'='false'.".formatted(names.option));
+        return new SkepException(ErrorCode.SOURCE_MISMATCH, summary)
+                .withAdvice(
+                        "Declare the columns as the header names them, or give its name for each column in '%s'."
+                                .formatted(names.option),
+                        "If the file has no header, set '%s'='false'.".formatted(names.option));
     }
 
     private static List<String> fieldsOf(Line line, CsvSyntax syntax) {
@@ -191,11 +190,12 @@ final class CsvFile {
             if (again.isHeader()) {
                 if (header == null && !again.keepsOrder() && fitsARow(fields)) {
                     throw new SkepException(
-                            ErrorCode.SOURCE_MISMATCH,
-                            "line %d of %s may be a row, or a header with the columns in another order"
-                                    .formatted(line.number(), file),
-                            "If it is a header, split the file there.",
-                            "If the file has no header, set '%s'='false'.".formatted(names.option));
+                                    ErrorCode.SOURCE_MISMATCH,
+                                    "line %d of %s may be a row, or a header with the columns in another order"
+                                            .formatted(line.number(), file))
+                            .withAdvice(
+                                    "If it is a header, split the file there.",
+                                    "If the file has no header, set '%s'='false'.".formatted(names.option));
                 }
                 header = again;
                 return List.of();

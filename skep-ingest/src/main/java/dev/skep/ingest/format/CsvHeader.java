@@ -55,10 +55,9 @@ public final class CsvHeader implements Serializable {
         } catch (BadRecordException e) {
             problem = "is not a CSV record: " + e.getMessage();
         }
-        throw new SkepException(
-                ErrorCode.INVALID_OPTION,
-                "'" + option + "' " + problem,
-                "Give true, false, or the header's names in the order of the columns, with the file's delimiter.");
+        throw new SkepException(ErrorCode.INVALID_OPTION, "'" + option + "' " + problem)
+                .withAdvice(
+                        "Give true, false, or the header's names in the order of the columns, with the file's delimiter.");
     }
 
     /** A quick test, which every header passes that has no fields but the columns. */

@@ -332,7 +332,7 @@ final class Lines {
     }
 
     private static RuntimeException unreadable(String summary, String advice) {
-        return JobFailures.withoutRestart(new SkepException(ErrorCode.UNREADABLE_FILE, summary, advice));
+        return JobFailures.withoutRestart(new SkepException(ErrorCode.UNREADABLE_FILE, summary).withAdvice(advice));
     }
 
     private static String text(byte[] bytes) {

@@ -163,9 +163,8 @@ public final class StrictFormat implements DecodingFormat<DeserializationSchema<
         String value = tableOptions.getOrDefault(prefix + ON_TABLE_CHANGE, "fail");
         if (!value.equalsIgnoreCase("fail") && !value.equalsIgnoreCase("skip")) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "'%s' cannot be '%s'".formatted(prefix + ON_TABLE_CHANGE, value),
-                    "Give fail or skip.");
+                            ErrorCode.INVALID_OPTION, "'%s' cannot be '%s'".formatted(prefix + ON_TABLE_CHANGE, value))
+                    .withAdvice("Give fail or skip.");
         }
         return value.equalsIgnoreCase("skip");
     }

@@ -46,9 +46,11 @@ public record TimeSyntax(
     public TimeSyntax {
         if (datePattern != null && !givesTheDayBack(datePattern)) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "'%s' is %s, which is not the layout of a date".formatted(option, Excerpts.quoted(datePattern)),
-                    "Write d for the day, M for the month and yyyy for the year, as in 'd/M/yyyy', and no time.");
+                            ErrorCode.INVALID_OPTION,
+                            "'%s' is %s, which is not the layout of a date"
+                                    .formatted(option, Excerpts.quoted(datePattern)))
+                    .withAdvice(
+                            "Write d for the day, M for the month and yyyy for the year, as in 'd/M/yyyy', and no time.");
         }
     }
 

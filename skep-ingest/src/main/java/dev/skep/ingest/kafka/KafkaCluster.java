@@ -165,11 +165,11 @@ public final class KafkaCluster implements AutoCloseable {
 
     private static SkepException failure(ObjectIdentifier table, String servers, RuntimeException cause) {
         return new SkepException(
-                ErrorCode.KAFKA_UNREACHABLE,
-                cause,
-                "cannot use Kafka at " + servers + " for the table " + table.getObjectName(),
-                ExceptionUtils.getRootCauseMessage(cause),
-                "Check its 'properties.bootstrap.servers'. The embedded broker is ${kafka}.");
+                        ErrorCode.KAFKA_UNREACHABLE,
+                        cause,
+                        "cannot use Kafka at " + servers + " for the table " + table.getObjectName(),
+                        ExceptionUtils.getRootCauseMessage(cause))
+                .withAdvice("Check its 'properties.bootstrap.servers'. The embedded broker is ${kafka}.");
     }
 
     @Override

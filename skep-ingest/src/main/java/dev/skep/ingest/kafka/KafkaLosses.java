@@ -44,62 +44,68 @@ final class KafkaLosses {
 
     static SkepException replaced(String table, KafkaPosition position, String newId, boolean ends) {
         return new SkepException(
-                ErrorCode.SOURCE_REPLACED,
-                "the topic %s of the table %s has been deleted and made again".formatted(position.topic(), table),
-                "The job's position is in the topic with the id %s, and this one has the id %s."
-                        .formatted(position.topicId(), newId),
-                ends
-                        ? "To read the new topic, run the script with --fresh."
-                        : wayOn("go on from the new topic's first record"));
+                        ErrorCode.SOURCE_REPLACED,
+                        "the topic %s of the table %s has been deleted and made again"
+                                .formatted(position.topic(), table),
+                        "The job's position is in the topic with the id %s, and this one has the id %s."
+                                .formatted(position.topicId(), newId))
+                .withAdvice(
+                        ends
+                                ? "To read the new topic, run the script with --fresh."
+                                : wayOn("go on from the new topic's first record"));
     }
 
     static SkepException truncated(String table, KafkaPosition position, long next) {
         return new SkepException(
-                ErrorCode.SOURCE_REPLACED,
-                "%s does not have the records before offset %d, where the table %s is to go on"
-                        .formatted(nameOf(position.partition()), position.offset(), table),
-                "A broker has lost the end of its log, the topic has been made again, or the start offset is too high.",
-                "Rows that the job has written may no longer be in Kafka.",
-                wayOn("read the partition from offset " + next));
+                        ErrorCode.SOURCE_REPLACED,
+                        "%s does not have the records before offset %d, where the table %s is to go on"
+                                .formatted(nameOf(position.partition()), position.offset(), table),
+                        "A broker has lost the end of its log, the topic has been made again, or the start offset is too high.",
+                        "Rows that the job has written may no longer be in Kafka.")
+                .withAdvice(wayOn("read the partition from offset " + next));
     }
 
     static SkepException compacted(String table, KafkaPosition position) {
         return new SkepException(
-                ErrorCode.RECORDS_LOST,
-                "Kafka's compaction may have removed deletes that the table " + table + " has not read",
-                "Offsets after %d are missing from %s, and the job last had all its records at %s."
-                        .formatted(
-                                position.offset() - 1,
-                                nameOf(position.partition()),
-                                Instant.ofEpochMilli(position.caughtUpAt())),
-                "To be sure of the rows, empty the tables that the job writes, and run it with --fresh.",
-                wayOn("go on, and perhaps keep rows that were deleted"));
+                        ErrorCode.RECORDS_LOST,
+                        "Kafka's compaction may have removed deletes that the table " + table + " has not read",
+                        "Offsets after %d are missing from %s, and the job last had all its records at %s."
+                                .formatted(
+                                        position.offset() - 1,
+                                        nameOf(position.partition()),
+                                        Instant.ofEpochMilli(position.caughtUpAt())))
+                .withAdvice(
+                        "To be sure of the rows, empty the tables that the job writes, and run it with --fresh.",
+                        wayOn("go on, and perhaps keep rows that were deleted"));
     }
 
     static SkepException deleted(String table, KafkaPosition position) {
         return new SkepException(
-                ErrorCode.RECORDS_LOST,
-                "the topic %s has been deleted, and may have had records that the table %s has not read"
-                        .formatted(position.topic(), table),
-                "The job was to go on at offset %d of partition %d."
-                        .formatted(position.offset(), position.partition().partition()),
-                wayOn("go on without the topic"));
+                        ErrorCode.RECORDS_LOST,
+                        "the topic %s has been deleted, and may have had records that the table %s has not read"
+                                .formatted(position.topic(), table),
+                        "The job was to go on at offset %d of partition %d."
+                                .formatted(
+                                        position.offset(), position.partition().partition()))
+                .withAdvice(wayOn("go on without the topic"));
     }
 
     static SkepException replacedBeforeFirstCheckpoint(String table, String topic) {
         return new SkepException(
-                ErrorCode.SOURCE_REPLACED,
-                "the topic %s of the table %s has been deleted since the run's first try".formatted(topic, table),
-                "That try has kept none of its records.",
-                wayOn("go on with the topics that are there now"));
+                        ErrorCode.SOURCE_REPLACED,
+                        "the topic %s of the table %s has been deleted since the run's first try"
+                                .formatted(topic, table),
+                        "That try has kept none of its records.")
+                .withAdvice(wayOn("go on with the topics that are there now"));
     }
 
     static SkepException noStart(String table, TopicPartition partition, String group) {
         return new SkepException(
-                ErrorCode.INVALID_OPTION,
-                "the group %s has no offset in %s, so the table %s has nowhere to start"
-                        .formatted(group, nameOf(partition), table),
-                "Add 'properties.auto.offset.reset'='earliest' to the table's options, or 'latest' for new records only.");
+                        ErrorCode.INVALID_OPTION,
+                        "the group %s has no offset in %s, so the table %s has nowhere to start"
+                                .formatted(group, nameOf(partition), table))
+                .withAdvice(
+                        "Add 'properties.auto.offset.reset'='earliest' to the table's options, or 'latest' for new records only.");
     }
 
     private static String wayOn(String what) {

@@ -124,12 +124,14 @@ public final class KafkaRecords implements KafkaRecordDeserializationSchema<RowD
     private static void awaitRegistry(ConsumerRecord<byte[], byte[]> record, int attempt, Exception outage)
             throws IOException {
         if (attempt == PAUSES.size()) {
-            throw Failures.forFlink(new SkepException(
-                    ErrorCode.SOURCE_UNREACHABLE,
-                    outage,
-                    "the schema registry does not give the schema of " + placeOf(record),
-                    DirtyRecord.reasonOf(outage),
-                    "Check the registry, its URL and its login, and give the command again. No record is lost."));
+            throw Failures.forFlink(
+                    new SkepException(
+                                    ErrorCode.SOURCE_UNREACHABLE,
+                                    outage,
+                                    "the schema registry does not give the schema of " + placeOf(record),
+                                    DirtyRecord.reasonOf(outage))
+                            .withAdvice(
+                                    "Check the registry, its URL and its login, and give the command again. No record is lost."));
         }
         try {
             Thread.sleep(PAUSES.get(attempt).toMillis());

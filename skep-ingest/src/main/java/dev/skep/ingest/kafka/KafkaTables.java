@@ -103,18 +103,19 @@ public final class KafkaTables {
         }
         if (options.getOrDefault(STARTUP, FROM_GROUP).equalsIgnoreCase(FROM_GROUP)) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "the Kafka table " + table.getObjectName() + " does not say where to start reading",
-                    "Add '" + STARTUP
-                            + "'='earliest-offset' to its options for all records, or 'latest-offset' for new ones only.",
-                    "To start at a consumer group's offsets, add '" + GROUP + "'.");
+                            ErrorCode.INVALID_OPTION,
+                            "the Kafka table " + table.getObjectName() + " does not say where to start reading")
+                    .withAdvice(
+                            "Add '" + STARTUP
+                                    + "'='earliest-offset' to its options for all records, or 'latest-offset' for new ones only.",
+                            "To start at a consumer group's offsets, add '" + GROUP + "'.");
         }
         if (FROM_GROUP.equalsIgnoreCase(options.get("scan.bounded.mode"))) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "the Kafka table " + table.getObjectName()
-                            + " ends at a consumer group's offsets, and names no group",
-                    "Add '" + GROUP + "' to its options.");
+                            ErrorCode.INVALID_OPTION,
+                            "the Kafka table " + table.getObjectName()
+                                    + " ends at a consumer group's offsets, and names no group")
+                    .withAdvice("Add '" + GROUP + "' to its options.");
         }
     }
 

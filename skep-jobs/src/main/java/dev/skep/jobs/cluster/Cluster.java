@@ -215,11 +215,14 @@ public final class Cluster implements AutoCloseable {
 
     private SkepException unreachable(Exception cause) {
         return new SkepException(
-                ErrorCode.FLINK_UNREACHABLE,
-                cause,
-                "no answer from Flink at " + address,
-                ExceptionUtils.getRootCauseMessage(cause).lines().findFirst().orElse(""),
-                "Check that it runs, and that this is its REST address. Then give the command again.");
+                        ErrorCode.FLINK_UNREACHABLE,
+                        cause,
+                        "no answer from Flink at " + address,
+                        ExceptionUtils.getRootCauseMessage(cause)
+                                .lines()
+                                .findFirst()
+                                .orElse(""))
+                .withAdvice("Check that it runs, and that this is its REST address. Then give the command again.");
     }
 
     @Override

@@ -49,10 +49,8 @@ public final class Clusters implements AutoCloseable {
         String option = ClusterManager.of(target).sessionOption();
         String cluster = settings.getString(option, "").strip();
         if (!cluster.matches(target.isYarn() ? "application_\\d+_\\d+" : "[a-z0-9-]+")) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    target.kind() + " needs the id of a running session",
-                    "Give it as " + option + ".");
+            throw new SkepException(ErrorCode.INVALID_OPTION, target.kind() + " needs the id of a running session")
+                    .withAdvice("Give it as " + option + ".");
         }
         return withManagerOptions(target, new Configuration()).with(cluster);
     }

@@ -31,9 +31,11 @@ public record Destination(Clusters clusters, Target target) {
     public Configuration clientOptionsFor(boolean needsRunningCluster) {
         if (target.isApplication() && needsRunningCluster) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "this statement needs a cluster that is already running, and " + target.kind() + " has none",
-                    "Give --target local, or a session cluster. 'skep jobs' and 'skep stop' work on every target.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "this statement needs a cluster that is already running, and " + target.kind()
+                                    + " has none")
+                    .withAdvice(
+                            "Give --target local, or a session cluster. 'skep jobs' and 'skep stop' work on every target.");
         }
         Configuration options = clientOptions();
         addSecretsToHide(options);
@@ -67,10 +69,11 @@ public record Destination(Clusters clusters, Target target) {
         String checkpoints = job.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
                 .orElseThrow(
                         () -> new SkepException(
-                                ErrorCode.CHECKPOINTING_REQUIRED,
-                                "a job on " + target.kind()
-                                        + " needs a directory that its cluster and this machine can both reach",
-                                "Give 'checkpoints' in skep.yaml, or -D execution.checkpointing.dir=URI. Its plan and its outcome go there too."));
+                                        ErrorCode.CHECKPOINTING_REQUIRED,
+                                        "a job on " + target.kind()
+                                                + " needs a directory that its cluster and this machine can both reach")
+                                .withAdvice(
+                                        "Give 'checkpoints' in skep.yaml, or -D execution.checkpointing.dir=URI. Its plan and its outcome go there too."));
         return clusters.withManagerOptions(target, job).with(id.toHexString(), checkpoints + "/skep-jobs");
     }
 }

@@ -44,10 +44,10 @@ public final class Kubernetes implements ClusterManager {
                         .orElse(List.of())
                         .isEmpty()) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "kubernetes-application needs an image with Skep's connector jars, and takes no ADD JAR",
-                    "Put all jars in the image's lib/, and name it in " + KubernetesConfigOptions.CONTAINER_IMAGE.key()
-                            + ".");
+                            ErrorCode.INVALID_OPTION,
+                            "kubernetes-application needs an image with Skep's connector jars, and takes no ADD JAR")
+                    .withAdvice("Put all jars in the image's lib/, and name it in "
+                            + KubernetesConfigOptions.CONTAINER_IMAGE.key() + ".");
         }
         application.set(KubernetesConfigOptions.CLUSTER_ID, cluster);
         application.set(PipelineOptions.JARS, List.of("local:///opt/flink/lib/skep-connector.jar"));

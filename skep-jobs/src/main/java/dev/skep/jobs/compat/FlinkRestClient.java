@@ -50,7 +50,7 @@ public final class FlinkRestClient implements AutoCloseable {
         this.client = new RestClusterClient<>(settings, StandaloneClusterId.getInstance());
     }
 
-    /** @param connect is called for each request of the job's client, which closes what it is given */
+    /** A client of one job. It connects anew for each request, and closes that connection. */
     public static JobClient jobClient(Supplier<FlinkRestClient> connect, JobID job, ClassLoader loader) {
         return new ClusterClientJobClientAdapter<>(() -> connect.get().client, job, loader);
     }

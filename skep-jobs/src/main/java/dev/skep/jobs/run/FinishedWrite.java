@@ -64,11 +64,12 @@ record FinishedWrite(
             boolean mayHaveOtherValues = hasVariables && step.usesVariables();
             if (certain || (!mayHaveOtherValues && finished.stream().anyMatch(write -> write.mayBeRepeatedBy(step)))) {
                 throw step.failure(new SkepException(
-                        ErrorCode.RUN_FINISHED,
-                        "%s has already finished, and \"%s\" %s write the same rows again"
-                                .formatted(name, step.summary(), certain ? "would" : "might"),
-                        "If that is what you want, add --fresh.",
-                        "To run only what is new or changed, take the finished INSERTs out of the script."));
+                                ErrorCode.RUN_FINISHED,
+                                "%s has already finished, and \"%s\" %s write the same rows again"
+                                        .formatted(name, step.summary(), certain ? "would" : "might"))
+                        .withAdvice(
+                                "If that is what you want, add --fresh.",
+                                "To run only what is new or changed, take the finished INSERTs out of the script."));
             }
         }
     }

@@ -84,10 +84,9 @@ final class Resumption {
 
     private SkepException refusal(Entry entry, String reason) {
         return new SkepException(
-                ErrorCode.CANNOT_RESUME,
-                "cannot resume " + name + ": \"" + entry.summary() + "\" is no longer as it was",
-                reason,
-                "Put it back to resume; new statements may be added around it.",
-                SavedState.START_OVER);
+                        ErrorCode.CANNOT_RESUME,
+                        "cannot resume " + name + ": \"" + entry.summary() + "\" is no longer as it was",
+                        reason)
+                .withAdvice("Put it back to resume; new statements may be added around it.", SavedState.START_OVER);
     }
 }

@@ -90,10 +90,9 @@ public final class RunDirectory {
     /** Fails if another command has the lock. */
     public Lock lock() {
         return tryLock()
-                .orElseThrow(() -> new SkepException(
-                        ErrorCode.RUN_ACTIVE,
-                        "another command is running " + name,
-                        "Wait for it, stop it with 'skep stop " + name + "', or give this run another --name."));
+                .orElseThrow(() -> new SkepException(ErrorCode.RUN_ACTIVE, "another command is running " + name)
+                        .withAdvice("Wait for it, stop it with 'skep stop " + name
+                                + "', or give this run another --name."));
     }
 
     /** Empty if another command has the lock. */
@@ -149,10 +148,11 @@ public final class RunDirectory {
             int format = tree.path("format").asInt();
             if (format > RunRecord.FORMAT) {
                 throw new SkepException(
-                        ErrorCode.FORMAT_TOO_NEW,
-                        "the run " + name + " was recorded by a newer Skep",
-                        "Its record has format %d, and this Skep reads up to %d.".formatted(format, RunRecord.FORMAT),
-                        "Upgrade Skep, or give the run another --name.");
+                                ErrorCode.FORMAT_TOO_NEW,
+                                "the run " + name + " was recorded by a newer Skep",
+                                "Its record has format %d, and this Skep reads up to %d."
+                                        .formatted(format, RunRecord.FORMAT))
+                        .withAdvice("Upgrade Skep, or give the run another --name.");
             }
             if (format < 1) {
                 throw new IOException("It states no format.");
@@ -161,11 +161,11 @@ public final class RunDirectory {
             return Optional.of(JSON.treeToValue(RunRecord.form(written).migrate(tree, format), RunRecord.class));
         } catch (IOException e) {
             throw new SkepException(
-                    ErrorCode.CANNOT_RESUME,
-                    e,
-                    "cannot read the record of the run " + name,
-                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
-                    "Restore " + file + ", or delete it to start from the beginning.");
+                            ErrorCode.CANNOT_RESUME,
+                            e,
+                            "cannot read the record of the run " + name,
+                            String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
+                    .withAdvice("Restore " + file + ", or delete it to start from the beginning.");
         }
     }
 
@@ -206,10 +206,11 @@ public final class RunDirectory {
         Optional<String> owner = read(file).map(String::strip).filter(any -> Files.exists(record()));
         if (owner.isPresent() && !owner.get().equals(environment)) {
             throw new SkepException(
-                    ErrorCode.CANNOT_RESUME,
-                    "in this home, the run " + name + " belongs to the environment " + owner.get(),
-                    "Give each environment its own 'home' in skep.yaml, or this run another --name.",
-                    "If the environment has only been renamed, write its new name in " + file);
+                            ErrorCode.CANNOT_RESUME,
+                            "in this home, the run " + name + " belongs to the environment " + owner.get())
+                    .withAdvice(
+                            "Give each environment its own 'home' in skep.yaml, or this run another --name.",
+                            "If the environment has only been renamed, write its new name in " + file);
         }
         put(file, Optional.of(environment).filter(named -> !named.isEmpty()));
     }

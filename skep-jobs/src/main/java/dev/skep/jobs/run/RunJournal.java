@@ -179,9 +179,9 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 directory.setFreshMarker(Optional.empty());
             }
             throw new SkepException(
-                    ErrorCode.RUN_ACTIVE,
-                    name + " is still running" + (fresh ? "" : ", as the script was before"),
-                    "Stop it first, with 'skep stop " + name + "'.");
+                            ErrorCode.RUN_ACTIVE,
+                            name + " is still running" + (fresh ? "" : ", as the script was before"))
+                    .withAdvice("Stop it first, with 'skep stop " + name + "'.");
         }
         Resumption resumption = new Resumption(name, List.copyOf(entries.values()), steps);
         boolean resumes = !fresh && !finished && !resumption.hasNothingToKeep();

@@ -94,9 +94,8 @@ public final class Runs {
                 .filter(running -> running.id().toHexString().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new SkepException(
-                        ErrorCode.RUN_NOT_FOUND,
-                        "there is no run or running job called " + name,
-                        "'skep jobs' lists them. Give it the same --home as the run."));
+                                ErrorCode.RUN_NOT_FOUND, "there is no run or running job called " + name)
+                        .withAdvice("'skep jobs' lists them. Give it the same --home as the run."));
         Outcome outcome = control.stop(new Attempt(
                 name,
                 target,
@@ -111,9 +110,9 @@ public final class Runs {
     private void stopRun(RunDirectory directory, Consumer<String> progress) {
         MaterializedTableRun.registrationOf(directory).ifPresent(registration -> {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "the stream of a materialized table would only be started again",
-                    "Give skep sql -e 'ALTER MATERIALIZED TABLE " + registration.table() + " SUSPEND'.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "the stream of a materialized table would only be started again")
+                    .withAdvice("Give skep sql -e 'ALTER MATERIALIZED TABLE " + registration.table() + " SUSPEND'.");
         });
         Optional<RunDirectory.Lock> lock = directory.tryLock();
         boolean wasRunning = lock.isEmpty();

@@ -118,7 +118,8 @@ public record SavedState(String path, SavedStateMetadata metadata) {
 
     private static SkepException unreadable(String path, IOException cause) {
         return new SkepException(
-                ErrorCode.CANNOT_RESUME, cause, "cannot read the saved state in " + path, cause.toString(), START_OVER);
+                        ErrorCode.CANNOT_RESUME, cause, "cannot read the saved state in " + path, cause.toString())
+                .withAdvice(START_OVER);
     }
 
     /** Refuses a plan that would drop some of this state, or repeat rows for want of it. */

@@ -60,15 +60,16 @@ record ScriptIdentity(
             return;
         }
         throw new SkepException(
-                ErrorCode.RUN_NAME_TAKEN,
-                "the name " + name + " belongs to an unfinished run of "
-                        + (owner == null ? "another script" : owner.file),
-                "That run has begun "
-                        + begun.stream().map(Entry::summary).distinct().collect(Collectors.joining(", ")) + ".",
-                related
-                        ? "Give this script another --name. If it is a new version of that one, give --name " + name
-                                + "."
-                        : "Give this script another --name.");
+                        ErrorCode.RUN_NAME_TAKEN,
+                        "the name " + name + " belongs to an unfinished run of "
+                                + (owner == null ? "another script" : owner.file),
+                        "That run has begun "
+                                + begun.stream().map(Entry::summary).distinct().collect(Collectors.joining(", ")) + ".")
+                .withAdvice(
+                        related
+                                ? "Give this script another --name. If it is a new version of that one, give --name "
+                                        + name + "."
+                                : "Give this script another --name.");
     }
 
     /** The same text reads other files if it has relative paths, and is given in another directory. */

@@ -111,10 +111,10 @@ public final class Comparison {
         Field other = expected.column(name);
         if ((one.kind() == Field.Kind.NUMBER) != (other.kind() == Field.Kind.NUMBER)) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_TYPE,
-                    "cannot compare %s, which is %s in %s and %s in %s"
-                            .formatted(name, one.type(), actual.name(), other.type(), expected.name()),
-                    "Compare with a view that casts it, or leave it out with --ignore.");
+                            ErrorCode.UNSUPPORTED_TYPE,
+                            "cannot compare %s, which is %s in %s and %s in %s"
+                                    .formatted(name, one.type(), actual.name(), other.type(), expected.name()))
+                    .withAdvice("Compare with a view that casts it, or leave it out with --ignore.");
         }
     }
 

@@ -28,17 +28,12 @@ public record Finding(Status status, String check, String detail, String fix) {
         return new Finding(Status.FAIL, check, cause, fix);
     }
 
-    /** An expected failure ends with what to do, if it has more than its cause to say. */
+    /** The fix is the failure's own advice, if it has any. */
     public static Finding of(String check, SkepException failure, String otherwise) {
-        List<String> details = failure.details();
-        boolean advises = !details.isEmpty()
-                && details.get(details.size() - 1)
-                        .matches("(Check|Give|Set|Run|Write|Use|Choose|Export|Did|The choices|Null|Save|Put)\\b.*");
-        List<String> causes = details.subList(0, details.size() - (advises ? 1 : 0));
         return fail(
                 check,
-                failure.summary() + (causes.isEmpty() ? "" : ": " + String.join(" ", causes)),
-                advises ? details.get(details.size() - 1) : otherwise);
+                failure.summary() + (failure.reasons().isEmpty() ? "" : ": " + String.join(" ", failure.reasons())),
+                failure.advice().isEmpty() ? otherwise : String.join(" ", failure.advice()));
     }
 
     public Finding asWarning() {

@@ -55,7 +55,8 @@ public final class TableProbes {
     public List<Finding> run(List<String> databases) {
         List<String> known = new Databases(metastore).names();
         databases.stream().filter(name -> !known.contains(name)).findFirst().ifPresent(name -> {
-            throw new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no database " + name, "Check --database.");
+            throw new SkepException(ErrorCode.TABLE_NOT_FOUND, "there is no database " + name)
+                    .withAdvice("Check --database.");
         });
         List<TableName> names = databases.isEmpty()
                 ? TableReader.names(metastore)

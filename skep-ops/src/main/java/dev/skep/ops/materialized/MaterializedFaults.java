@@ -69,10 +69,12 @@ public final class MaterializedFaults {
 
     public static SkepException renamed(TableName former, TableName now) {
         return new SkepException(
-                ErrorCode.TABLE_REPLACED,
-                "the materialized table %s has been renamed to %s, and is not kept current".formatted(former, now),
-                "It goes on where it was after ALTER TABLE %s RENAME TO %s.".formatted(now, former),
-                "To keep it as an ordinary table, give this in Hive: ALTER TABLE %s UNSET TBLPROPERTIES ('%s')."
-                        .formatted(now, MaterializedDefinition.PARAMETER));
+                        ErrorCode.TABLE_REPLACED,
+                        "the materialized table %s has been renamed to %s, and is not kept current"
+                                .formatted(former, now),
+                        "It goes on where it was after ALTER TABLE %s RENAME TO %s.".formatted(now, former))
+                .withAdvice(
+                        "To keep it as an ordinary table, give this in Hive: ALTER TABLE %s UNSET TBLPROPERTIES ('%s')."
+                                .formatted(now, MaterializedDefinition.PARAMETER));
     }
 }

@@ -51,10 +51,9 @@ public record MaterializedTable(MetastoreConnection metastore, HiveTable table, 
                 .orElseThrow(
                         () -> new Tables(metastore).find(name).isEmpty()
                                 ? new SkepException(ErrorCode.TABLE_NOT_FOUND, "the table " + name + " does not exist")
-                                : new SkepException(
-                                        ErrorCode.NOT_MATERIALIZED,
-                                        name + " is not a materialized table",
-                                        "SHOW MATERIALIZED TABLES lists them. An ordinary table can be reconciled --against another."));
+                                : new SkepException(ErrorCode.NOT_MATERIALIZED, name + " is not a materialized table")
+                                        .withAdvice(
+                                                "SHOW MATERIALIZED TABLES lists them. An ordinary table can be reconciled --against another."));
     }
 
     /** All materialized tables, each after those that it reads. */

@@ -51,10 +51,8 @@ public record PartitionScope(List<Map<String, Range>> boxes) {
                 box.put(key.name(), range(key, value));
             });
             if (box.isEmpty()) {
-                throw new SkepException(
-                        ErrorCode.INVALID_OPTION,
-                        "--partition names no partition",
-                        "Leave it out for the whole table.");
+                throw new SkepException(ErrorCode.INVALID_OPTION, "--partition names no partition")
+                        .withAdvice("Leave it out for the whole table.");
             }
             boxes.add(box);
         }
@@ -68,10 +66,8 @@ public record PartitionScope(List<Map<String, Range>> boxes) {
         Range range = new Range(ends.get(0), ends.get(ends.size() - 1));
         if (ends.size() > 1
                 && (ends.contains(PartitionNames.DEFAULT_VALUE) || order(key, range.first(), range.last()) > 0)) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "'%s' is not a range of %s".formatted(text, key.name()),
-                    "Give both ends, the lower first, as in 20240501..20240507.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "'%s' is not a range of %s".formatted(text, key.name()))
+                    .withAdvice("Give both ends, the lower first, as in 20240501..20240507.");
         }
         return range;
     }

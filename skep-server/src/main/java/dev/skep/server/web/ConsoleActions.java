@@ -57,17 +57,15 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
     @Override
     public void submit(String name, Script script, Caller caller) {
         if (!RunDirectory.isName(name)) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "'" + name + "' cannot be a job's name",
-                    "Give a short one, with no slash and no leading dot.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "'" + name + "' cannot be a job's name")
+                    .withAdvice("Give a short one, with no slash and no leading dot.");
         }
 
         MaterializedTableRun.tableOf(workspace.runs(), name).ifPresent(table -> {
             throw new SkepException(
-                    ErrorCode.RUN_NAME_TAKEN,
-                    "the name " + name + " belongs to the materialized table " + table,
-                    "Give the job another name.");
+                            ErrorCode.RUN_NAME_TAKEN,
+                            "the name " + name + " belongs to the materialized table " + table)
+                    .withAdvice("Give the job another name.");
         });
         // The command would refuse too, but only once it had started.
         new RunDirectory(workspace.runs(), name).lock().close();

@@ -26,6 +26,7 @@ public record RunStatus(@Nullable Diagnosis failure) {
         return new RunStatus(new Diagnosis(
                 found.code(),
                 Secrets.hide(found.summary()),
+                found.reasons().stream().map(Secrets::hide).toList(),
                 found.advice().stream().map(Secrets::hide).toList(),
                 found.location()));
     }

@@ -185,11 +185,11 @@ public final class WebServer implements AutoCloseable {
                             server.port());
         } catch (JavalinException e) {
             throw new SkepException(
-                    ErrorCode.SERVICE_FAILED,
-                    e,
-                    "cannot listen on " + host + ":" + port,
-                    ExceptionUtils.getRootCauseMessage(e),
-                    "Give another --port or --host.");
+                            ErrorCode.SERVICE_FAILED,
+                            e,
+                            "cannot listen on " + host + ":" + port,
+                            ExceptionUtils.getRootCauseMessage(e))
+                    .withAdvice("Give another --port or --host.");
         }
     }
 

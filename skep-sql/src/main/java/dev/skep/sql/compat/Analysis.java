@@ -165,10 +165,8 @@ final class Analysis {
             throws TableNotExistException, TableNotPartitionedException, PartitionSpecInvalidException {
         List<CatalogPartitionSpec> partitions = catalog.listPartitions(path(), new CatalogPartitionSpec(values));
         if (partitions.isEmpty() && !values.isEmpty()) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    "%s has no partition %s".formatted(path(), values),
-                    "SHOW PARTITIONS lists those that it has.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "%s has no partition %s".formatted(path(), values))
+                    .withAdvice("SHOW PARTITIONS lists those that it has.");
         }
         Map<List<String>, Row> counted = partitions.isEmpty() ? Map.of() : count(batch);
         for (CatalogPartitionSpec partition : partitions) {

@@ -129,9 +129,10 @@ final class RowChanges implements AutoCloseable {
         List<RowChange.Clause> clauses = change.clauses();
         if (clauses.size() > 1 && plan.isRandom()) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot evaluate a random function only once in a MERGE that also has a correlated subquery or a lateral join",
-                    "Write the source's rows to a table first, with the random values, and merge from that.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "cannot evaluate a random function only once in a MERGE that also has a correlated subquery or a lateral join")
+                    .withAdvice(
+                            "Write the source's rows to a table first, with the random values, and merge from that.");
         }
         return IntStream.range(0, clauses.size())
                 .mapToObj(index -> {
@@ -252,9 +253,10 @@ final class RowChanges implements AutoCloseable {
         LogicalType to = typeOf(column);
         if (!LogicalTypeCasts.supportsImplicitCast(from, to)) {
             throw new SkepException(
-                    ErrorCode.INVALID_SQL,
-                    "the column %s of %s is %s, and its new value is %s".formatted(column.getName(), name(), to, from),
-                    "Cast the value.");
+                            ErrorCode.INVALID_SQL,
+                            "the column %s of %s is %s, and its new value is %s"
+                                    .formatted(column.getName(), name(), to, from))
+                    .withAdvice("Cast the value.");
         }
         String label = table.getIdentifier().getObjectName() + "." + column.getName();
         boolean checkText = NarrowingCheck.checksText(planner.getConfig());

@@ -55,9 +55,8 @@ public record EnvironmentOptions(Workspace workspace) {
                 .map(variable -> Secrets.remember(workspace
                         .processVariable(variable)
                         .orElseThrow(() -> new SkepException(
-                                ErrorCode.UNSET_VARIABLE,
-                                "the secret " + name + " has no value",
-                                "Export " + variable + ", as skep.yaml says."))));
+                                        ErrorCode.UNSET_VARIABLE, "the secret " + name + " has no value")
+                                .withAdvice("Export " + variable + ", as skep.yaml says."))));
     }
 
     /** The catalog's options for an existing Hive. Empty for the embedded one. */

@@ -53,7 +53,7 @@ public final class FlinkOptions {
                     .or(() -> Advice.closest(key, DeclaredOptions.BY_KEY.keySet())
                             .map(meant -> "Did you mean " + meant + "?"));
             if (advice.isPresent()) {
-                throw new SkepException(ErrorCode.INVALID_OPTION, "unknown option " + key, advice.get());
+                throw new SkepException(ErrorCode.INVALID_OPTION, "unknown option " + key).withAdvice(advice.get());
             }
             warn.accept(key + " is not an option that Flink declares, and may have no effect.");
         }

@@ -55,7 +55,8 @@ public final class HiveOptions {
         if (key.equals(RELEASE)) {
             release(setting.value());
         } else if (key.equals(ZONE)) {
-            throw new SkepException(ErrorCode.INVALID_OPTION, "unknown option " + key, "Set table.local-time-zone.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, "unknown option " + key)
+                    .withAdvice("Set table.local-time-zone.");
         } else if (!isOnlyForHive(setting, dialect)) {
             FlinkOptions.check(key, setting.value(), warn);
         }
@@ -72,8 +73,8 @@ public final class HiveOptions {
         try {
             return Release.of(version);
         } catch (Misuse e) {
-            throw new SkepException(
-                    ErrorCode.INVALID_OPTION, e, "'" + version + "' is not a value of " + RELEASE, "Give 3 or 4.");
+            throw new SkepException(ErrorCode.INVALID_OPTION, e, "'" + version + "' is not a value of " + RELEASE)
+                    .withAdvice("Give 3 or 4.");
         }
     }
 }

@@ -45,10 +45,9 @@ public final class ProjectFile {
             return Optional.of(new ProjectFile(file, environment));
         }
         if (environment.isPresent() || Files.exists(directory.resolve("skep.yml"))) {
-            throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    "there is no " + NAME + " in " + directory,
-                    "Give the command in the project's directory, and spell the file's name so. 'skep init' starts a project.");
+            throw new SkepException(ErrorCode.INVALID_CONFIGURATION, "there is no " + NAME + " in " + directory)
+                    .withAdvice(
+                            "Give the command in the project's directory, and spell the file's name so. 'skep init' starts a project.");
         }
         return Optional.empty();
     }

@@ -65,7 +65,8 @@ public final class Yaml {
     }
 
     public SkepException failure(String problem, String... advice) {
-        return new SkepException(ErrorCode.INVALID_CONFIGURATION, "%s:%d: %s".formatted(file, line, problem), advice);
+        return new SkepException(ErrorCode.INVALID_CONFIGURATION, "%s:%d: %s".formatted(file, line, problem))
+                .withAdvice(advice);
     }
 
     /** In the order of the file. A key with nothing after it has none. */

@@ -23,7 +23,7 @@ public final class ErrorReport {
         Diagnosis diagnosis = Diagnosis.of(failure);
         List<String> lines =
                 new ArrayList<>(List.of(shorten("error[" + diagnosis.code() + "]: " + diagnosis.summary())));
-        diagnosis.advice().forEach(line -> lines.add(shorten("  " + line)));
+        detailsOf(diagnosis).forEach(line -> lines.add(shorten("  " + line)));
         if (diagnosis.fault() == ErrorCode.Fault.SKEP) {
             lines.add("  Run the command again with --verbose for the trace.");
         }
@@ -38,9 +38,13 @@ public final class ErrorReport {
     /** The same on one line, without the code and the place. */
     public static String brief(Throwable failure) {
         Diagnosis diagnosis = Diagnosis.of(failure);
-        return Stream.concat(Stream.of(diagnosis.summary()), diagnosis.advice().stream())
+        return Stream.concat(Stream.of(diagnosis.summary()), detailsOf(diagnosis))
                 .map(line -> shorten(line).strip())
                 .collect(Collectors.joining(" — "));
+    }
+
+    private static Stream<String> detailsOf(Diagnosis diagnosis) {
+        return Stream.concat(diagnosis.reasons().stream(), diagnosis.advice().stream());
     }
 
     private static String shorten(String whole) {

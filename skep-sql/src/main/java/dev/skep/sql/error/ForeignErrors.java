@@ -102,14 +102,18 @@ public final class ForeignErrors {
                 .filter(cause -> cause.type().equals("OutOfMemoryError"))
                 .findFirst()
                 .map(cause -> new SkepException(
-                        ErrorCode.OUT_OF_MEMORY,
-                        "%s ran out of memory (%s)"
-                                .formatted(
-                                        inJob ? "the job" : "this command",
-                                        cause.message().lines().findFirst().orElse("")),
-                        inJob
-                                ? "Raise taskmanager.memory.process.size, or give each TaskManager fewer slots."
-                                : "Give it more heap, as with SKEP_JAVA_OPTS=-Xmx4g."));
+                                ErrorCode.OUT_OF_MEMORY,
+                                "%s ran out of memory (%s)"
+                                        .formatted(
+                                                inJob ? "the job" : "this command",
+                                                cause.message()
+                                                        .lines()
+                                                        .findFirst()
+                                                        .orElse("")))
+                        .withAdvice(
+                                inJob
+                                        ? "Raise taskmanager.memory.process.size, or give each TaskManager fewer slots."
+                                        : "Give it more heap, as with SKEP_JAVA_OPTS=-Xmx4g."));
     }
 
     /** @param inStatement whether a statement of the user's has failed */
@@ -139,16 +143,33 @@ public final class ForeignErrors {
     private SkepException raisedByOthers(boolean inStatement) {
         Cause root = causes.get(causes.size() - 1);
         ErrorCode code = codeOf(causes, inStatement);
+        if (code == ErrorCode.INVALID_OPTION) {
+            return unknownOptions(root, wrappersOf(root));
+        }
         List<String> said = new ArrayList<>(describe(root, code));
-        causes.stream()
+        said.addAll(wrappersOf(root));
+        return new SkepException(code, said.get(0), said.stream().skip(1).toArray(String[]::new))
+                .withAdvice(Advice.on(said.get(0)).stream().toArray(String[]::new));
+    }
+
+    /** What the outer causes add to the root's message. */
+    private List<String> wrappersOf(Cause root) {
+        return causes.stream()
                 .map(cause -> cause.message().lines().findFirst().orElse(""))
                 .filter(line -> WRAPPERS.stream().noneMatch(line::startsWith))
                 .filter(line -> !line.isBlank() && !root.message().startsWith(line))
                 .distinct()
                 .limit(2)
-                .forEach(line -> said.add(withoutPosition(line)));
-        Advice.on(said.get(0)).ifPresent(said::add);
-        return new SkepException(code, said.get(0), said.stream().skip(1).toArray(String[]::new));
+                .map(ForeignErrors::withoutPosition)
+                .toList();
+    }
+
+    private static List<String> linesOf(Cause cause) {
+        return cause.message()
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .toList();
     }
 
     private static ErrorCode codeOf(List<Cause> causes, boolean inStatement) {
@@ -170,11 +191,7 @@ public final class ForeignErrors {
     }
 
     private static List<String> describe(Cause root, ErrorCode code) {
-        List<String> lines = root.message()
-                .lines()
-                .map(String::strip)
-                .filter(line -> !line.isEmpty())
-                .toList();
+        List<String> lines = linesOf(root);
         if (lines.isEmpty()) {
             return List.of(root.type());
         }
@@ -188,9 +205,7 @@ public final class ForeignErrors {
         if (lines.get(0).startsWith("Non-query expression")) {
             return List.of("syntax error: expected a statement or a query here");
         }
-        if (code == ErrorCode.INVALID_OPTION) {
-            return unknownOptions(lines);
-        }
+
         // The words of Java's own exceptions, such as 'For input string', mean little without the name.
         boolean named = code == ErrorCode.JOB_FAILED || code == ErrorCode.UNEXPECTED;
         List<String> described =
@@ -205,15 +220,18 @@ public final class ForeignErrors {
     }
 
     /** Flink lists the unknown options and then every known one, each on a line. */
-    private static List<String> unknownOptions(List<String> lines) {
+    private static SkepException unknownOptions(Cause root, List<String> wrappers) {
+        List<String> lines = linesOf(root);
         int split = lines.indexOf("Supported options:");
         List<String> unknown = lines.subList(2, split);
         List<String> known = lines.subList(split + 1, lines.size());
         String owner =
                 lines.get(0).substring(lines.get(0).indexOf('\''), lines.get(0).length() - 1);
-        return List.of(
-                "unknown option for " + owner + ": " + String.join(", ", unknown),
-                Advice.closest(unknown.get(0).toLowerCase(Locale.ROOT), known)
+        return new SkepException(
+                        ErrorCode.INVALID_OPTION,
+                        "unknown option for " + owner + ": " + String.join(", ", unknown),
+                        wrappers.toArray(String[]::new))
+                .withAdvice(Advice.closest(unknown.get(0).toLowerCase(Locale.ROOT), known)
                         .map(option -> "Did you mean '" + option + "'?")
                         .orElse("The options are " + String.join(", ", known)));
     }

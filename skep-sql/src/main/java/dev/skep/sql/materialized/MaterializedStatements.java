@@ -65,10 +65,11 @@ public final class MaterializedStatements implements TableKeeper {
             new MaterializedListings(workspace.runs(), engine, results).showCreate(engine.qualify(show.name()));
         } else {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "a materialized table can be suspended, resumed and refreshed, and not otherwise altered",
-                    "To change its query or its options, drop it and create it again.",
-                    "SHOW CREATE MATERIALIZED TABLE gives its statement.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "a materialized table can be suspended, resumed and refreshed, and not otherwise altered")
+                    .withAdvice(
+                            "To change its query or its options, drop it and create it again.",
+                            "SHOW CREATE MATERIALIZED TABLE gives its statement.");
         }
     }
 
@@ -113,9 +114,9 @@ public final class MaterializedStatements implements TableKeeper {
                 .filter(other -> !other.hive().equals(registration.hive()))
                 .isPresent()) {
             throw new SkepException(
-                    ErrorCode.INVALID_HOME,
-                    "this home keeps a table " + definition.table() + " of another Hive",
-                    "Give another --home.");
+                            ErrorCode.INVALID_HOME,
+                            "this home keeps a table " + definition.table() + " of another Hive")
+                    .withAdvice("Give another --home.");
         }
         run.register(registration);
         session.engine().createTable(identifier, stored);
@@ -199,10 +200,8 @@ public final class MaterializedStatements implements TableKeeper {
         List<TableName> above =
                 table.downstream().stream().map(MaterializedTable::name).toList();
         if (!above.isEmpty()) {
-            throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot drop " + name + ", which feeds " + above,
-                    "Drop those first, from the last.");
+            throw new SkepException(ErrorCode.UNSUPPORTED_OPERATION, "cannot drop " + name + ", which feeds " + above)
+                    .withAdvice("Drop those first, from the last.");
         }
         try (MaterializedTableRun run = session.runOf(name)) {
             boolean own = run.registration()

@@ -184,11 +184,10 @@ final class NewMaterializedTable {
     }
 
     SkepException keyRequired(String reason) {
-        return new SkepException(
-                ErrorCode.KEY_REQUIRED,
-                name + " needs a key: " + reason,
-                "Name the columns that identify a row: CREATE MATERIALIZED TABLE %s (PRIMARY KEY (id) NOT ENFORCED) ..."
-                        .formatted(name));
+        return new SkepException(ErrorCode.KEY_REQUIRED, name + " needs a key: " + reason)
+                .withAdvice(
+                        "Name the columns that identify a row: CREATE MATERIALIZED TABLE %s (PRIMARY KEY (id) NOT ENFORCED) ..."
+                                .formatted(name));
     }
 
     private Map<String, String> timeFormats() {
@@ -265,6 +264,6 @@ final class NewMaterializedTable {
     }
 
     private SkepException refusal(String reason, String... advice) {
-        return new SkepException(ErrorCode.INVALID_TABLE, "cannot create " + name + ": " + reason, advice);
+        return new SkepException(ErrorCode.INVALID_TABLE, "cannot create " + name + ": " + reason).withAdvice(advice);
     }
 }

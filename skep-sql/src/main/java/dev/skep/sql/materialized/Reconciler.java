@@ -87,9 +87,9 @@ public record Reconciler(Session session, ComparisonOptions rules) {
         if (engine.tablesOf(TablePair.rowsOf(other)).equals(List.of(own))
                 || engine.table(own).filter(SqlEngine.FoundTable::temporary).isPresent()) {
             throw new SkepException(
-                    ErrorCode.INVALID_OPTION,
-                    name + " would be compared with itself, or is hidden by a temporary table",
-                    "Give the other table another name.");
+                            ErrorCode.INVALID_OPTION,
+                            name + " would be compared with itself, or is hidden by a temporary table")
+                    .withAdvice("Give the other table another name.");
         }
     }
 

@@ -84,11 +84,10 @@ final class InputChecks {
             return changed.isEmpty();
         }
         throw new SkepException(
-                ErrorCode.CANNOT_RESUME,
-                "\"" + step.summary() + "\" finished in the last run, and its input may be new since then",
-                describe(earlier, changed),
-                "To complete the last run without repeating this statement, add --resume.",
-                FRESH);
+                        ErrorCode.CANNOT_RESUME,
+                        "\"" + step.summary() + "\" finished in the last run, and its input may be new since then",
+                        describe(earlier, changed))
+                .withAdvice("To complete the last run without repeating this statement, add --resume.", FRESH);
     }
 
     /** Those that it has read, and those that it would read now, since a stored table or view may have been redefined. */
@@ -169,7 +168,8 @@ final class InputChecks {
 
     private void refuseIfAny(List<Resource> changed, ResourceVersions earlier, String summary, String resume) {
         if (!changed.isEmpty()) {
-            throw new SkepException(ErrorCode.CANNOT_RESUME, summary, describe(earlier, changed), resume, FRESH);
+            throw new SkepException(ErrorCode.CANNOT_RESUME, summary, describe(earlier, changed))
+                    .withAdvice(resume, FRESH);
         }
     }
 

@@ -49,9 +49,8 @@ final class JobOptions {
     static void requireNoState(Journal.Start start) {
         if (start.savedState().isPresent()) {
             throw new SkepException(
-                    ErrorCode.CANNOT_RESUME,
-                    "the statement has saved state, which a batch job cannot use",
-                    "Run it in streaming mode, as before. " + SavedState.START_OVER);
+                            ErrorCode.CANNOT_RESUME, "the statement has saved state, which a batch job cannot use")
+                    .withAdvice("Run it in streaming mode, as before. " + SavedState.START_OVER);
         }
     }
 
@@ -91,9 +90,10 @@ final class JobOptions {
     private String inHome(Journal journal) {
         if (!target.isOnThisMachine()) {
             throw new SkepException(
-                    ErrorCode.CHECKPOINTING_REQUIRED,
-                    "a streaming job on " + target + " needs a place for its checkpoints",
-                    "Give -D execution.checkpointing.dir=URI, which both the cluster and this machine can reach.");
+                            ErrorCode.CHECKPOINTING_REQUIRED,
+                            "a streaming job on " + target + " needs a place for its checkpoints")
+                    .withAdvice(
+                            "Give -D execution.checkpointing.dir=URI, which both the cluster and this machine can reach.");
         }
         return "file://" + journal.stateDirectory();
     }

@@ -232,9 +232,9 @@ public final class ScriptRunner implements AutoCloseable {
                 earlier.isPresent() && !(step.statement() instanceof MaterializedStatement.RefreshMaterialized);
         if (crashedHere && step.loadsFiles()) {
             throw new SkepException(
-                    ErrorCode.CANNOT_RESUME,
-                    "the last run ended during this LOAD DATA, so the table may have its rows already",
-                    "Look at the table, leave the statements that are still to do, and give --fresh.");
+                            ErrorCode.CANNOT_RESUME,
+                            "the last run ended during this LOAD DATA, so the table may have its rows already")
+                    .withAdvice("Look at the table, leave the statements that are still to do, and give --fresh.");
         }
         Object inMemory = engine.inMemoryObjects();
         journal.note(step, State.STARTED, resourceVersions);

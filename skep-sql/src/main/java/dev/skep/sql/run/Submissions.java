@@ -36,9 +36,9 @@ public final class Submissions {
     public static void requireResumableStream(Step step) {
         if (step.statement() instanceof ObjectStatement.CreateTableAs) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "a streaming CREATE TABLE AS cannot be resumed after a crash",
-                    "Write it as CREATE TABLE and INSERT INTO, or give --mode batch.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "a streaming CREATE TABLE AS cannot be resumed after a crash")
+                    .withAdvice("Write it as CREATE TABLE and INSERT INTO, or give --mode batch.");
         }
     }
 
@@ -103,8 +103,8 @@ public final class Submissions {
             return true;
         }
         if (!create.ifAbsent()) {
-            throw new SkepException(
-                    ErrorCode.INVALID_TABLE, "the table already exists", "Drop it first, or write INSERT OVERWRITE.");
+            throw new SkepException(ErrorCode.INVALID_TABLE, "the table already exists")
+                    .withAdvice("Drop it first, or write INSERT OVERWRITE.");
         }
         caller.progress(step.summary() + ": the table exists, so nothing was written");
         journal.note(step, State.FINISHED);

@@ -231,7 +231,8 @@ public final class ScriptReader {
         if (!value.isSingleToken()
                 && ((value.startsWithString() && !definesVariable)
                         || (value.text().contains("\n") && !maySpanLines))) {
-            throw new SkepException(ErrorCode.INVALID_SQL, "SET takes one value", "Is the semicolon after it missing?");
+            throw new SkepException(ErrorCode.INVALID_SQL, "SET takes one value")
+                    .withAdvice("Is the semicolon after it missing?");
         }
         if (definesVariable) {
             variables.define(

@@ -31,10 +31,9 @@ public record SourceText(String name, String text) {
 
     public static SourceText read(Path file, String name) {
         if (file.endsWith("sql-client-defaults.yaml")) {
-            throw new SkepException(
-                    ErrorCode.INVALID_CONFIGURATION,
-                    "Flink no longer reads sql-client-defaults.yaml",
-                    "Give catalogs in skep.yaml or with CREATE CATALOG, or Hive alone with --hive-conf-dir.");
+            throw new SkepException(ErrorCode.INVALID_CONFIGURATION, "Flink no longer reads sql-client-defaults.yaml")
+                    .withAdvice(
+                            "Give catalogs in skep.yaml or with CREATE CATALOG, or Hive alone with --hive-conf-dir.");
         }
         try (InputStream in = Files.newInputStream(file)) {
             return read(in, name);
@@ -50,9 +49,8 @@ public record SourceText(String name, String text) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 throw new SkepException(
-                        ErrorCode.UNREADABLE_FILE,
-                        name + " is larger than 4 MiB, the limit for a script",
-                        "Keep data in a file of its own, and read it with 'connector' = 'filesystem'.");
+                                ErrorCode.UNREADABLE_FILE, name + " is larger than 4 MiB, the limit for a script")
+                        .withAdvice("Keep data in a file of its own, and read it with 'connector' = 'filesystem'.");
             }
             return new SourceText(
                     name,
@@ -72,7 +70,8 @@ public record SourceText(String name, String text) {
     }
 
     private static SkepException notUtf8(String name) {
-        return new SkepException(ErrorCode.UNREADABLE_FILE, name + " is not UTF-8 text", "Save it as UTF-8.");
+        return new SkepException(ErrorCode.UNREADABLE_FILE, name + " is not UTF-8 text")
+                .withAdvice("Save it as UTF-8.");
     }
 
     /** The offset of a line and column, both counted from 1, in any text. */

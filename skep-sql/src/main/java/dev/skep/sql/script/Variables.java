@@ -132,9 +132,10 @@ public final class Variables {
             throw new StatementException(
                     location,
                     new SkepException(
-                            ErrorCode.INVALID_SQL,
-                            "${" + secret + "} is a secret, and can stand only in an option of a table or a catalog",
-                            "Write it as in 'password' = '${" + secret
+                                    ErrorCode.INVALID_SQL,
+                                    "${" + secret
+                                            + "} is a secret, and can stand only in an option of a table or a catalog")
+                            .withAdvice("Write it as in 'password' = '${" + secret
                                     + "}'. Flink's own options take it under 'flink' in skep.yaml."));
         }
     }
@@ -155,10 +156,8 @@ public final class Variables {
         }
         throw new StatementException(
                 source.locate(offset),
-                new SkepException(
-                        ErrorCode.UNSET_VARIABLE,
-                        "${" + name + "} has no value",
-                        "Give it one with --var " + name + "=VALUE."));
+                new SkepException(ErrorCode.UNSET_VARIABLE, "${" + name + "} has no value")
+                        .withAdvice("Give it one with --var " + name + "=VALUE."));
     }
 
     private static String escape(String value, Token around, int offset, Dialect dialect) {

@@ -266,9 +266,9 @@ public final class Session implements AutoCloseable {
     public void requireLastingServices() {
         if ((target.isLocal() || givenHive.isEmpty() || usesKafka) && !services.isHeld()) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "the embedded services that this script uses would stop with the command",
-                    "Run 'skep up' before --detach.");
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "the embedded services that this script uses would stop with the command")
+                    .withAdvice("Run 'skep up' before --detach.");
         }
     }
 

@@ -69,12 +69,14 @@ class ForeignErrorsTest {
 
     @Test
     void skepsOwnErrorKeepsItsFieldsThroughAClusterAndAFile() {
-        SkepException own =
-                new SkepException(ErrorCode.TABLE_REPLACED, "ods.t was replaced", "Start again.", "Or not.");
-        Diagnosis expected = new Diagnosis(own.code(), own.summary(), own.details(), null);
+        SkepException own = new SkepException(ErrorCode.TABLE_REPLACED, "ods.t was replaced", "It has another id.")
+                .withAdvice("Start again.");
+        Diagnosis expected =
+                new Diagnosis(own.code(), own.summary(), List.of("It has another id."), List.of("Start again."), null);
 
+        assertThat(Diagnosis.of(new RuntimeException("Task failed", own))).isEqualTo(expected);
         assertThat(Diagnosis.of(new SerializedThrowable(new RuntimeException("Task failed", own))))
-                .isEqualTo(expected);
+                .isEqualTo(new Diagnosis(own.code(), own.summary(), own.details(), List.of(), null));
         assertThat(Diagnosis.of(expected.toException())).isEqualTo(expected);
         assertThat(expected.fault()).isEqualTo(ErrorCode.Fault.EXTERNAL);
     }

@@ -119,9 +119,10 @@ public final class ExactArithmetic {
 
     private static RuntimeException overflow(String operation, String type, String wider) {
         return Failures.forFlink(new SkepException(
-                ErrorCode.VALUE_DOES_NOT_FIT,
-                "%s does not fit %s".formatted(operation, type),
-                "This is a step of a SUM, of another aggregate or of the query's arithmetic.",
-                "Cast its operand to a type with more whole digits, as in SUM(CAST(n AS %s)).".formatted(wider)));
+                        ErrorCode.VALUE_DOES_NOT_FIT,
+                        "%s does not fit %s".formatted(operation, type),
+                        "This is a step of a SUM, of another aggregate or of the query's arithmetic.")
+                .withAdvice("Cast its operand to a type with more whole digits, as in SUM(CAST(n AS %s))."
+                        .formatted(wider)));
     }
 }

@@ -96,10 +96,10 @@ record ImplicitCasts(PlannerClasses planner, ReadableConfig session) {
                 && is(call(input, "getTable"), "IntermediateRelTable")
                 && table.getResolvedSchema().getColumnDataTypes().toString().matches("(?s).*(CHAR|DECIMAL)\\(.*")) {
             throw new SkepException(
-                    ErrorCode.UNSUPPORTED_OPERATION,
-                    "cannot check that the values for %s fit its columns"
-                            .formatted(table.getIdentifier().getObjectName()),
-                    "Set %s to false for this statement set.".formatted(sharing.key()));
+                            ErrorCode.UNSUPPORTED_OPERATION,
+                            "cannot check that the values for %s fit its columns"
+                                    .formatted(table.getIdentifier().getObjectName()))
+                    .withAdvice("Set %s to false for this statement set.".formatted(sharing.key()));
         }
     }
 
