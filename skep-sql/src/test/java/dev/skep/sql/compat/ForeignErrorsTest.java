@@ -7,6 +7,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.sql.error.Diagnosis;
 import dev.skep.sql.error.Location;
+import java.util.List;
 import org.apache.flink.util.SerializedThrowable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
