@@ -46,7 +46,7 @@ public final class Readiness {
         }
     }
 
-    private record Sealed(Map<String, Arrivals> arrivals, long watermark, boolean idle, boolean ended) {}
+    private record Checkpointed(Map<String, Arrivals> arrivals, long watermark, boolean idle, boolean ended) {}
 
     private final CommitPlan plan;
     private final Function<String, Optional<LocalDateTime>> times;
@@ -54,7 +54,7 @@ public final class Readiness {
     private final long delay;
     private final Map<String, Long> waiting;
     private final Set<String> markedWhenIdle;
-    private final NavigableMap<Long, Sealed> sealed = new TreeMap<>();
+    private final NavigableMap<Long, Checkpointed> checkpointed = new TreeMap<>();
     private Map<String, Arrivals> arrivals = new TreeMap<>();
     private long markedThrough;
     private long watermark = Long.MIN_VALUE;
@@ -89,13 +89,14 @@ public final class Readiness {
         ended = true;
     }
 
-    public State seal(long checkpoint) {
+    public State checkpoint(long checkpoint) {
         long timeout = plan.options().get(PartitionOptions.IDLE_TIMEOUT).toMillis();
         boolean idle = timeout > 0 && arrivals.isEmpty() && clock.getAsLong() - lastSignOfLife >= timeout;
-        sealed.put(checkpoint, new Sealed(arrivals, watermark, idle, ended));
+        checkpointed.put(checkpoint, new Checkpointed(arrivals, watermark, idle, ended));
         arrivals = new TreeMap<>();
         Map<String, Long> all = new TreeMap<>(waiting);
-        sealed.values()
+        checkpointed
+                .values()
                 .forEach(
                         each -> each.arrivals().forEach((partition, rows) -> all.putIfAbsent(partition, rows.first())));
         return new State(all, markedThrough, List.copyOf(markedWhenIdle));
@@ -103,18 +104,18 @@ public final class Readiness {
 
     /** Call it when the rows through a checkpoint are in the table. If marking then fails, the job must restart. */
     public Verdict committedThrough(long checkpoint) {
-        SortedMap<Long, Sealed> done = sealed.headMap(checkpoint, true);
+        SortedMap<Long, Checkpointed> done = checkpointed.headMap(checkpoint, true);
         if (done.isEmpty()) {
             return new Verdict(List.of(), 0);
         }
         long late = 0;
-        for (Sealed each : done.values()) {
+        for (Checkpointed each : done.values()) {
             for (Map.Entry<String, Arrivals> entry : each.arrivals().entrySet()) {
                 waiting.putIfAbsent(entry.getKey(), entry.getValue().first());
                 late += isLate(entry.getKey()) ? entry.getValue().rows() : 0;
             }
         }
-        Sealed last = Objects.requireNonNull(done.get(done.lastKey()));
+        Checkpointed last = Objects.requireNonNull(done.get(done.lastKey()));
         done.clear();
         markedThrough = Math.max(markedThrough, last.watermark());
         List<String> ready = waiting.entrySet().stream()

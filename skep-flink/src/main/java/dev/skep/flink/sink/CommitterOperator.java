@@ -178,7 +178,7 @@ final class CommitterOperator extends AbstractStreamOperator<Void>
     public void snapshotState(StateSnapshotContext context) throws Exception {
         SinkState state = running().committer().checkpoint(context.getCheckpointId());
         running().state().update(List.of(SinkState.FORM.write(state)));
-        running().marker().seal(context.getCheckpointId());
+        running().marker().checkpoint(context.getCheckpointId());
     }
 
     @Override

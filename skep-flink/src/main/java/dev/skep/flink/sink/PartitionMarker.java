@@ -50,9 +50,9 @@ final class PartitionMarker {
         return readiness;
     }
 
-    void seal(long checkpoint) throws Exception {
+    void checkpoint(long checkpoint) throws Exception {
         state.update(List.of(WaitingPartitions.FORM.write(
-                new WaitingPartitions(TableShape.of(table), table.location(), readiness.seal(checkpoint)))));
+                new WaitingPartitions(TableShape.of(table), table.location(), readiness.checkpoint(checkpoint)))));
     }
 
     void committedThrough(long checkpoint) {
@@ -69,7 +69,7 @@ final class PartitionMarker {
     }
 
     void committedWholeInput() {
-        readiness.seal(Long.MAX_VALUE);
+        readiness.checkpoint(Long.MAX_VALUE);
         policies.apply(readiness.committedThrough(Long.MAX_VALUE).ready(), true);
     }
 }

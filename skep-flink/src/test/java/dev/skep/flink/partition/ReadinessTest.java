@@ -62,7 +62,7 @@ class ReadinessTest {
     }
 
     private Readiness.Verdict commit(Readiness readiness) {
-        readiness.seal(++checkpoint);
+        readiness.checkpoint(++checkpoint);
         return readiness.committedThrough(checkpoint);
     }
 
@@ -83,10 +83,10 @@ class ReadinessTest {
     void aWatermarkCountsOnlyFromTheCheckpointThatHoldsTheRowsBeforeIt() {
         Readiness readiness = readiness("UTC", true, Readiness.State.START);
         readiness.rowsArrived(TEN, 1);
-        readiness.seal(1);
+        readiness.checkpoint(1);
         readiness.watermarkArrived(at("11:01", "UTC"));
         readiness.rowsArrived(TEN, 1);
-        readiness.seal(2);
+        readiness.checkpoint(2);
 
         assertThat(readiness.committedThrough(1).ready()).isEmpty();
         assertThat(readiness.committedThrough(2)).isEqualTo(new Readiness.Verdict(List.of(TEN), 0));
@@ -99,7 +99,7 @@ class ReadinessTest {
         commit(first);
         first.rowsArrived(ELEVEN, 1);
         StoredForm<Readiness.State> form = new StoredForm<>("the state", Readiness.State.class, 1);
-        Readiness second = readiness("UTC", true, form.read(form.write(first.seal(++checkpoint))));
+        Readiness second = readiness("UTC", true, form.read(form.write(first.checkpoint(++checkpoint))));
 
         second.rowsArrived(TEN, 3);
         second.watermarkArrived(at("12:01", "UTC"));
