@@ -222,7 +222,8 @@ public final class Session implements AutoCloseable {
             connected = true;
         }
         if (needsFlink && !target.isLocal() && !target.isApplication()) {
-            clusters.at(target);
+            // Before the first statement, so that a cluster that is down or of another Flink leaves nothing half done.
+            var unused = new Destination(clusters, target).clientOptions();
         }
     }
 
