@@ -66,8 +66,15 @@ public final class Archive {
 
         add("bin/skep", root.resolve("skep"));
         add("examples/flights/flights.jsonl.gz", root.resolve("skep-cli/src/test/resources/flights/flights.jsonl.gz"));
-        for (String name :
-                List.of("LICENSE", "NOTICE", "README.md", "README.zh-CN.md", "CHANGELOG.md", "docs", "examples")) {
+        for (String name : List.of(
+                "LICENSE",
+                "NOTICE",
+                "README.md",
+                "README.zh-CN.md",
+                "CHANGELOG.md",
+                "CONTRIBUTING.md",
+                "docs",
+                "examples")) {
             try (Stream<Path> found = Files.walk(root.resolve(name))) {
                 found.filter(Files::isRegularFile)
                         .filter(file -> !root.relativize(file).toString().contains("/."))
