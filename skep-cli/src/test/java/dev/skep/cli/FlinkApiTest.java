@@ -47,6 +47,7 @@ class FlinkApiTest {
         "dev.skep.ingest",
         "dev.skep.hiveql",
         "dev.skep.sql",
+        "dev.skep.cli",
         "dev.skep.bridge",
         "dev.skep.doris",
         "dev.skep.mysqlcdc",

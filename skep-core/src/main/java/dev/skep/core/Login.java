@@ -64,10 +64,10 @@ public final class Login {
             }
             if (!hasCredentials()) {
                 throw new SkepException(
-                        ErrorCode.LOGIN_FAILED,
-                        "this Hive needs Kerberos, and there is no valid ticket",
-                        "Run kinit, or give a principal and a keytab under 'kerberos' in skep.yaml.",
-                        "On a cluster, give Flink its own login, or a delegation token for the metastore.");
+                                ErrorCode.LOGIN_FAILED, "this Hive needs Kerberos, and there is no valid ticket")
+                        .withAdvice(
+                                "Run kinit, or give a principal and a keytab under 'kerberos' in skep.yaml.",
+                                "On a cluster, give Flink its own login, or a delegation token for the metastore.");
             }
         } catch (IOException | IllegalArgumentException e) {
             throw new SkepException(

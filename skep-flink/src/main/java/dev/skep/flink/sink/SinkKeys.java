@@ -135,13 +135,12 @@ public final class SinkKeys {
 
     static SkepException required(HiveTable table, String problem) {
         return table.kind() == HiveTable.Kind.FULL_ACID
-                ? new SkepException(
-                        ErrorCode.KEY_REQUIRED,
-                        problem,
-                        "Name the columns that identify a row: ALTER TABLE %s SET ('%s' = 'id'),"
-                                .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()),
-                        "or for this statement alone, INSERT INTO %s /*+ OPTIONS('%s' = 'id') */."
-                                .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()))
+                ? new SkepException(ErrorCode.KEY_REQUIRED, problem)
+                        .withAdvice(
+                                "Name the columns that identify a row: ALTER TABLE %s SET ('%s' = 'id'),"
+                                        .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()),
+                                "or for this statement alone, INSERT INTO %s /*+ OPTIONS('%s' = 'id') */."
+                                        .formatted(table.name(), SinkOptions.PRIMARY_KEY.key()))
                 : new SkepException(ErrorCode.KEY_REQUIRED, problem)
                         .withAdvice(
                                 "Write to a full ACID table with a primary key, or aggregate by windows, whose results are final.");

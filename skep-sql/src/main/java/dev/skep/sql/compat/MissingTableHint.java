@@ -24,12 +24,13 @@ record MissingTableHint(CatalogManager catalogs) {
                 throw e;
             }
             throw new SkepException(
-                    ErrorCode.TABLE_NOT_FOUND,
-                    e,
-                    "the table '%s' is in another catalog or database".formatted(name),
-                    "Write " + String.join(" or ", places) + ".",
-                    "A bare name now means %s.%s."
-                            .formatted(catalogs.getCurrentCatalog(), catalogs.getCurrentDatabase()));
+                            ErrorCode.TABLE_NOT_FOUND,
+                            e,
+                            "the table '%s' is in another catalog or database".formatted(name))
+                    .withAdvice(
+                            "Write " + String.join(" or ", places) + ".",
+                            "A bare name now means %s.%s."
+                                    .formatted(catalogs.getCurrentCatalog(), catalogs.getCurrentDatabase()));
         }
     }
 
