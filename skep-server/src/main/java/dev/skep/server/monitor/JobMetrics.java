@@ -30,8 +30,8 @@ import org.apache.flink.api.common.JobStatus;
 
 /** A running job's metrics, as Flink last fetched them. Each request makes Flink fetch them again. */
 public final class JobMetrics {
-    private static final Pattern WANTED = Pattern.compile(
-            ".*\\.(%s|%s|%s|filesRead|lateRecordsDropped|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
+    private static final Pattern WANTED =
+            Pattern.compile(".*\\.(%s|%s|%s|filesRead|staged(Files|Bytes)|commits|committedRows|millisSinceCommit)"
                             .formatted(FlinkNames.SOURCE_IDLE_TIME, FlinkNames.LATE_RECORDS, JobCounters.DEAD_RECORDS)
                     + "|(%s|Write_).*\\.(%s|%s)"
                             .formatted(FlinkNames.SOURCE_SCOPE, FlinkNames.RECORDS_IN, FlinkNames.RECORDS_OUT));
@@ -91,7 +91,7 @@ public final class JobMetrics {
                                 JobReading.Source::name, source -> source, JobMetrics::merge, LinkedHashMap::new))
                         .values()),
                 sinks,
-                sum(vertices.keySet(), "", FlinkNames.LATE_RECORDS) + sum(vertices.keySet(), "", "lateRecordsDropped"),
+                sum(vertices.keySet(), "", FlinkNames.LATE_RECORDS),
                 sum(vertices.keySet(), "", JobCounters.DEAD_RECORDS)));
     }
 
