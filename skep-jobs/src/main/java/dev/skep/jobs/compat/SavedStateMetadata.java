@@ -17,12 +17,14 @@ import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
  */
 public record SavedStateMetadata(long checkpointId, boolean stoppedItsJob, List<Operator> operators) {
     /**
+     * An operator of the job that saved the state.
+     *
      * @param id in hexadecimal
      * @param hasState also true for an operator that has finished, since a restored job must not run it again
      */
     public record Operator(String id, Optional<String> uid, Optional<String> name, boolean hasState) {}
 
-    /** @param directory where the checkpoint or savepoint is, since its file may hold relative paths */
+    /** Reads the file of the checkpoint or savepoint in this directory, from which the file's relative paths start. */
     public static SavedStateMetadata read(DataInputStream in, String directory) throws IOException {
         CheckpointMetadata metadata =
                 Checkpoints.loadCheckpointMetadata(in, SavedStateMetadata.class.getClassLoader(), directory);

@@ -34,7 +34,7 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
         implements Actions {
     /** Starts {@code skep run} in a process of its own. */
     public interface Launcher {
-        /** @param status where the run writes its {@link RunStatus} */
+        /** Starts the run, which writes its {@link RunStatus} to the file {@code status}. */
         Process launch(Path script, String name, SessionConfig config, Path log, Path status) throws IOException;
     }
 
