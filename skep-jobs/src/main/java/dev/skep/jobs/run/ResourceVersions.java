@@ -22,7 +22,7 @@ public record ResourceVersions(
         @JsonProperty("recordedAt") @Nullable Long recordedAt) {
     public static final ResourceVersions NONE = new ResourceVersions("", List.of(), List.of(), null);
 
-    /** @param version null if the version could not be determined */
+    /** A resource with its version, which is null if it could not be determined. */
     public record ResourceVersion(
             @JsonProperty("resource") Resource resource,
             @JsonProperty("version") @Nullable String version) {}
