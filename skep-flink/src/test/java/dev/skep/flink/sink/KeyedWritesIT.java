@@ -14,6 +14,7 @@ import dev.skep.flink.recovery.FeedFactory;
 import dev.skep.testing.HiveRelease;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.flink.table.api.ExplainDetail;
 import org.apache.flink.table.api.StatementSet;
@@ -375,6 +376,31 @@ class KeyedWritesIT {
             session.sql("INSERT OVERWRITE o VALUES (2, 'a'), (1, 'b')");
 
             assertThat(session.query("SELECT * FROM o")).containsExactlyInAnyOrder("2\ta", "1\tb");
+        }
+    }
+
+    @Test
+    void tablesThatShareASourceEachGetTheLastRowOfTheirOwnKey() {
+        try (Session session = new Session(HiveRelease.HIVE_4_0)) {
+            String rows = IntStream.range(0, 700)
+                    .mapToObj(n -> "%d\u0001%d\u0001%d\n".formatted(n % 10, n % 7, n))
+                    .collect(Collectors.joining());
+            session.sql(
+                    "CREATE TABLE s (a INT, b INT, n INT) STORED AS TEXTFILE TBLPROPERTIES ('transactional'='false')",
+                    "CREATE TABLE bucketed (a INT, b INT, n INT) CLUSTERED BY (n) INTO 4 BUCKETS" + Session.ACID,
+                    "CREATE TABLE by_a (a INT, b INT, n INT)" + Session.ACID,
+                    "CREATE TABLE by_b (a INT, b INT, n INT)" + Session.ACID);
+            session.put("s", "rows", rows);
+
+            session.sql("""
+                    EXECUTE STATEMENT SET BEGIN
+                    INSERT INTO bucketed /*+ OPTIONS('sink.parallelism'='3') */ SELECT * FROM s;
+                    INSERT INTO by_a /*+ OPTIONS('sink.parallelism'='3', 'sink.primary-key'='a') */ SELECT * FROM s;
+                    INSERT INTO by_b /*+ OPTIONS('sink.parallelism'='3', 'sink.primary-key'='b') */ SELECT * FROM s;
+                    END""");
+
+            assertThat(session.query("SELECT COUNT(*), MIN(n) FROM by_a UNION ALL SELECT COUNT(*), MIN(n) FROM by_b"))
+                    .containsExactlyInAnyOrder("10\t690", "7\t693");
         }
     }
 }

@@ -10,6 +10,7 @@ import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.StreamPartitioner;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Shuffles that also say what a checkpoint may do with the rows in flight. Flink's public ones cannot. */
 public final class Shuffles {
@@ -77,6 +78,17 @@ public final class Shuffles {
         @Override
         public boolean isPointwise() {
             return false;
+        }
+
+        /** In a batch job, Flink lets the edges with equal partitioners share one output, and by default compares only their classes. */
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return this == other;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(this);
         }
 
         @Override
