@@ -132,7 +132,7 @@ class ArchiveIT {
                 new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
             for (String file : ownClasses()) {
                 String name = file.replace(".class", "").replace('/', '.');
-                if (name.startsWith("dev.skep.hiveql.planner.")) {
+                if (name.startsWith("dev.skep.hiveql.compat.planner.")) {
                     // These load only beside Flink's planner, and stay with it.
                     continue;
                 }

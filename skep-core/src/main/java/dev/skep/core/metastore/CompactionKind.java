@@ -5,22 +5,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What a request in the metastore's queue of compactions asks for. */
 public enum CompactionKind {
-    MINOR(CompactionType.MINOR),
-    MAJOR(CompactionType.MAJOR),
-    REBALANCE(CompactionType.REBALANCE),
-    ABORT_TXN_CLEANUP(CompactionType.ABORT_TXN_CLEANUP),
+    MINOR,
+    MAJOR,
+    REBALANCE,
+    ABORT_TXN_CLEANUP,
     /** A kind that only a later Hive has. */
-    UNKNOWN(null);
-
-    private final @Nullable CompactionType thrift;
-
-    CompactionKind(@Nullable CompactionType thrift) {
-        this.thrift = thrift;
-    }
+    UNKNOWN;
 
     static CompactionKind fromThrift(@Nullable CompactionType type) {
         for (CompactionKind kind : values()) {
-            if (kind.thrift == type) {
+            if (kind.thrift() == type) {
                 return kind;
             }
         }
@@ -29,6 +23,12 @@ public enum CompactionKind {
 
     @Nullable
     CompactionType thrift() {
-        return thrift;
+        return switch (this) {
+            case MINOR -> CompactionType.MINOR;
+            case MAJOR -> CompactionType.MAJOR;
+            case REBALANCE -> CompactionType.REBALANCE;
+            case ABORT_TXN_CLEANUP -> CompactionType.ABORT_TXN_CLEANUP;
+            case UNKNOWN -> null;
+        };
     }
 }
