@@ -60,7 +60,10 @@ final class Shell {
 
     void run(Terminal terminal) {
         terminal.handle(Terminal.Signal.INT, signal -> console.interruption().request());
-        converse(lineReader(terminal));
+        // Closed here, so that a Ctrl-C while its jobs are being stopped does not end the process.
+        try (session) {
+            converse(lineReader(terminal));
+        }
     }
 
     private void converse(LineReader lines) {

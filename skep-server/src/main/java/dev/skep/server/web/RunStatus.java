@@ -3,6 +3,7 @@ package dev.skep.server.web;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.skep.jobs.Secrets;
 import dev.skep.sql.error.Diagnosis;
+import dev.skep.sql.error.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,14 @@ public record RunStatus(@Nullable Diagnosis failure) {
                 Secrets.hide(found.summary()),
                 found.reasons().stream().map(Secrets::hide).toList(),
                 found.advice().stream().map(Secrets::hide).toList(),
-                found.location()));
+                Optional.ofNullable(found.location())
+                        .map(RunStatus::withoutSecrets)
+                        .orElse(null)));
+    }
+
+    private static Location withoutSecrets(Location place) {
+        String hidden = Secrets.hide(place.lineText());
+        return hidden.equals(place.lineText()) ? place : new Location(place.file(), place.line(), 0, hidden);
     }
 
     /** In one step, and only for the owner. Does nothing once the console has stopped waiting, and deleted the file. */

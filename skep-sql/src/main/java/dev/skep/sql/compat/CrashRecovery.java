@@ -6,26 +6,28 @@ import dev.skep.hiveql.statement.Statement;
 import dev.skep.sql.script.Step;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.api.internal.TableEnvironmentInternal;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
-import org.apache.flink.table.catalog.exceptions.PartitionAlreadyExistsException;
-import org.apache.flink.table.catalog.exceptions.PartitionNotExistException;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.ddl.AddPartitionsOperation;
+import org.apache.flink.table.operations.ddl.DropPartitionsOperation;
 
-/** Tells from the catalog whether a statement that was under way in a crash, and fails now, had taken effect. */
-record CrashRecovery(CatalogManager catalogs) {
-    boolean hasTakenEffect(Step step, RuntimeException failure) {
-        try {
-            return hasTakenEffect(step) || isAboutPartitionThatIsAsWanted(failure);
-        } catch (RuntimeException cannotTell) {
-            failure.addSuppressed(cannotTell);
-            return false;
-        }
+/** Tells from the catalog whether a statement that was under way in a crash has taken effect. */
+final class CrashRecovery {
+    private final TableEnvironmentInternal planner;
+    private final CatalogManager catalogs;
+
+    CrashRecovery(TableEnvironmentInternal planner) {
+        this.planner = planner;
+        this.catalogs = planner.getCatalogManager();
     }
 
-    private boolean hasTakenEffect(Step step) {
+    boolean hasTakenEffect(Step step) {
         Statement statement = step.statement();
         if (statement instanceof ObjectStatement.Create create) {
             return !create.orReplace() && exists(create.kind(), create.name()).orElse(false);
@@ -34,11 +36,9 @@ record CrashRecovery(CatalogManager catalogs) {
             return !exists(drop.kind(), drop.name()).orElse(true);
         }
         if (statement instanceof ObjectStatement.Alter alter) {
-            return isAltered(alter);
+            return isAltered(alter) || hasWantedPartitions(step);
         }
-        if (statement instanceof MaterializedStatement.CreateMaterialized create) {
-            return !create.ifAbsent() && table(create.name()).isPresent();
-        }
+
         if (statement instanceof MaterializedStatement.DropMaterialized drop) {
             return table(drop.name()).isEmpty();
         }
@@ -53,7 +53,8 @@ record CrashRecovery(CatalogManager catalogs) {
         Optional<List<String>> newName = alter.newName();
         if (newName.isPresent()) {
             return !exists(alter.kind(), alter.name()).orElse(true)
-                    && exists(alter.kind(), newName.get()).orElse(false);
+                    && exists(alter.kind(), renamed(alter.name(), newName.get()))
+                            .orElse(false);
         }
         return alter.kind() == ObjectStatement.ObjectKind.TABLE
                 && (alter.addedColumn().isPresent() || alter.removedColumn().isPresent())
@@ -64,6 +65,31 @@ record CrashRecovery(CatalogManager catalogs) {
                         .filter(columns -> alter.removedColumn().stream()
                                 .allMatch(removed -> columns.stream().noneMatch(removed::equalsIgnoreCase)))
                         .isPresent();
+    }
+
+    /** A new name without a database stays in that of the old one. */
+    private static List<String> renamed(List<String> from, List<String> to) {
+        return Stream.concat(from.stream().limit(Math.max(0, from.size() - to.size())), to.stream())
+                .toList();
+    }
+
+    /** Flink adds or drops the partitions of one statement one by one, so all must be looked for. */
+    private boolean hasWantedPartitions(Step step) {
+        Operation operation;
+        try {
+            operation = planner.getParser().parse(step.sql()).get(0);
+        } catch (ValidationException reportedWhenItRuns) {
+            return false;
+        }
+        if (operation instanceof AddPartitionsOperation add) {
+            return add.getPartitionSpecs().stream()
+                    .allMatch(spec -> catalogs.getPartition(add.getTableIdentifier(), spec)
+                            .isPresent());
+        }
+        return operation instanceof DropPartitionsOperation drop
+                && drop.getPartitionSpecs().stream()
+                        .allMatch(spec -> catalogs.getPartition(drop.getTableIdentifier(), spec)
+                                .isEmpty());
     }
 
     /** Empty for a kind of object that Skep does not look for. */
@@ -81,15 +107,10 @@ record CrashRecovery(CatalogManager catalogs) {
     }
 
     private Optional<ContextResolvedTable> table(List<String> name) {
-        return catalogs.getTable(qualify(name));
+        return catalogs.getTable(qualify(name)).filter(found -> !found.isTemporary());
     }
 
     private ObjectIdentifier qualify(List<String> name) {
         return catalogs.qualifyIdentifier(UnresolvedIdentifier.of(name));
-    }
-
-    private static boolean isAboutPartitionThatIsAsWanted(RuntimeException failure) {
-        Throwable root = ExceptionUtils.getRootCause(failure);
-        return root instanceof PartitionAlreadyExistsException || root instanceof PartitionNotExistException;
     }
 }

@@ -139,8 +139,8 @@ public final class GatewayEngine implements SqlEngine {
     }
 
     @Override
-    public boolean hasTakenEffect(Step step, RuntimeException failure) {
-        return new CrashRecovery(planners.next().getCatalogManager()).hasTakenEffect(step, failure);
+    public boolean hasTakenEffect(Step step) {
+        return new CrashRecovery(planners.next()).hasTakenEffect(step);
     }
 
     @Override

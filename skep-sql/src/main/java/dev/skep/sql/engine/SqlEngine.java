@@ -90,8 +90,8 @@ public interface SqlEngine extends AutoCloseable {
     /** The options of that catalog, if a script has put its own in the place of the command's. */
     Optional<Map<String, String>> replacedHive();
 
-    /** Whether a change that was under way in a crash, and has now failed when it was repeated, had taken effect. */
-    boolean hasTakenEffect(Step step, RuntimeException failure);
+    /** Whether the catalog is as a change would leave it. To be asked after a crash, before the change is repeated. */
+    boolean hasTakenEffect(Step step);
 
     /** The table that the statement defines, as Flink's planner describes it. Creates nothing. */
     ResolvedCatalogMaterializedTable resolve(MaterializedStatement.CreateMaterialized create);

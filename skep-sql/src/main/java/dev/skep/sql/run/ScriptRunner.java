@@ -237,14 +237,22 @@ public final class ScriptRunner implements AutoCloseable {
                     .withAdvice("Look at the table, leave the statements that are still to do, and give --fresh.");
         }
         Object inMemory = engine.inMemoryObjects();
+        // Asked first, since a failure of this try may leave the catalog the same.
+        boolean tookEffect = crashedHere && engine.hasTakenEffect(step);
         journal.note(step, State.STARTED, resourceVersions);
         try {
-            print(step);
+            if (crashedHere && step.statement() instanceof MaterializedStatement.CreateMaterialized create) {
+                // The table may be stored, and still lack its first refresh or its stream.
+                tables.execute(new MaterializedStatement.CreateMaterialized(
+                        create.name(), true, create.key(), create.flinkSql()));
+            } else {
+                print(step);
+            }
         } catch (RuntimeException e) {
             if (!crashedHere) {
                 earlier.ifPresentOrElse(state -> journal.note(step, state), () -> journal.forget(step));
             }
-            if (!crashedHere || !engine.hasTakenEffect(step, e)) {
+            if (!tookEffect) {
                 throw e;
             }
             caller.progress(step.summary() + ": took effect just before the crash, skipped");

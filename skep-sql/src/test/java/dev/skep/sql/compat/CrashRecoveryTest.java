@@ -1,11 +1,10 @@
 package dev.skep.sql.compat;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchRuntimeException;
 
 import dev.skep.sql.script.Step;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CrashRecoveryTest {
@@ -20,6 +19,8 @@ class CrashRecoveryTest {
                 "CREATE DATABASE d",
                 "CREATE FUNCTION f AS 'dev.skep.flink.compare.RowText'",
                 "DROP TABLE t",
+                "ALTER TABLE t ADD PARTITION (b = 2) PARTITION (b = 3)",
+                "ALTER TABLE t DROP PARTITION (b = 1)",
                 "DROP DATABASE old_one",
                 "ALTER TABLE t RENAME TO u",
                 "ALTER TABLE t ADD c INT",
@@ -28,42 +29,31 @@ class CrashRecoveryTest {
             })
     void aChangeCountsAsDoneOnlyOnceTheCatalogShowsIt(String statement) {
         try (InMemoryEngine session = new InMemoryEngine()) {
-            session.execute(TABLE + "; CREATE DATABASE old_one");
+            session.execute(TABLE + "; CREATE DATABASE old_one; ALTER TABLE t ADD PARTITION (b = 1)");
             Step step = InMemoryEngine.read(statement).get(0);
-            RuntimeException misleading = new IllegalStateException("already exists, or does not exist");
-            assertThat(session.engine().hasTakenEffect(step, misleading)).isFalse();
+
+            assertThat(session.engine().hasTakenEffect(step)).isFalse();
 
             session.execute(statement);
 
-            assertThat(session.engine().hasTakenEffect(step, catchRuntimeException(() -> session.execute(statement))))
-                    .isTrue();
+            assertThat(session.engine().hasTakenEffect(step)).isTrue();
         }
     }
 
-    @Test
-    void aPartitionThatIsThereAlreadyWasAdded() {
-        String statement = "ALTER TABLE t ADD PARTITION (b = 1)";
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER TABLE t ADD PARTITION (b = 1)      | ALTER TABLE t ADD PARTITION (b = 1) PARTITION (b = 2) | false
+            CREATE TEMPORARY VIEW v AS SELECT 1      | CREATE VIEW v AS SELECT 1                             | false
+            SHOW TABLES                              | CREATE VIEW missing.v AS SELECT 1                     | false
+            ALTER TABLE t RENAME TO u; CREATE DATABASE d; USE d | ALTER TABLE default_database.t RENAME TO u | true
+            """)
+    void onlyTheWholeEffectOnTheStoredObjectCounts(String before, String statement, boolean done) {
         try (InMemoryEngine session = new InMemoryEngine()) {
-            session.execute(TABLE + ";" + statement);
+            session.execute(TABLE + ";" + before);
 
             assertThat(session.engine()
-                            .hasTakenEffect(
-                                    InMemoryEngine.read(statement).get(0),
-                                    catchRuntimeException(() -> session.execute(statement))))
-                    .isTrue();
-        }
-    }
-
-    @Test
-    void aTableInAMissingDatabaseWasNotCreated() {
-        String statement = "CREATE TABLE missing.t (n INT) WITH ('connector' = 'blackhole')";
-        try (InMemoryEngine session = new InMemoryEngine()) {
-            RuntimeException failure = catchRuntimeException(() -> session.execute(statement));
-
-            assertThat(failure).rootCause().hasMessageContaining("does not exist");
-            assertThat(session.engine()
-                            .hasTakenEffect(InMemoryEngine.read(statement).get(0), failure))
-                    .isFalse();
+                            .hasTakenEffect(InMemoryEngine.read(statement).get(0)))
+                    .isEqualTo(done);
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.skep.hiveql.Dialect;
+import dev.skep.jobs.run.ScriptStep;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -99,7 +100,7 @@ class ScriptReaderTest {
                 "BEGIN STATEMENT SET; INSERT INTO t VALUES (1); END|WRITE",
                 "EXECUTE STATEMENT SET BEGIN INSERT INTO t VALUES (1); END|WRITE"
             })
-    void kindIsKnownWithoutACatalog(String text, Step.Kind kind) {
+    void kindIsKnownWithoutACatalog(String text, ScriptStep.Kind kind) {
         assertThat(read(text, "")).extracting(Step::kind).containsExactly(kind);
     }
 
