@@ -10,6 +10,7 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import javax.security.auth.Subject;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one pool of threads for background work. It holds to these:
@@ -63,7 +64,7 @@ public final class SharedThreads {
     /** Starts the task now, in a thread that has the given name meanwhile and cannot keep the process alive. */
     public static void start(String name, Runnable task) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        Subject user = Subject.getSubject(AccessController.getContext());
+        Subject user = currentUser();
         POOL.execute(() -> {
             Thread thread = Thread.currentThread();
             thread.setName(name);
@@ -108,6 +109,11 @@ public final class SharedThreads {
      */
     public static ExecutorService group(String name, int threads) {
         return new TaskGroup(threads, worker -> start(name, worker));
+    }
+
+    /** Java 23 and later cannot tell. Hadoop does not run there, and the doctor must still get far enough to say so. */
+    private static @Nullable Subject currentUser() {
+        return Runtime.version().feature() >= 23 ? null : Subject.getSubject(AccessController.getContext());
     }
 
     private static Thread newThread(Runnable worker) {
