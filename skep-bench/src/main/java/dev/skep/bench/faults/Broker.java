@@ -1,7 +1,7 @@
 package dev.skep.bench.faults;
 
-import dev.skep.cli.Skep;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.local.Services;
 import dev.skep.testing.Ports;
 import java.io.IOException;
 import java.io.InputStream;
@@ -112,7 +112,7 @@ final class Broker implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(
                         directory.resolve("broker.log").toFile()));
-        try (InputStream jars = Objects.requireNonNull(Skep.class.getResourceAsStream("services/kafka/classpath"))) {
+        try (InputStream jars = Objects.requireNonNull(Services.class.getResourceAsStream("kafka/classpath"))) {
             builder.environment().put("CLASSPATH", new String(jars.readAllBytes(), StandardCharsets.UTF_8).strip());
             return builder.start();
         } catch (IOException e) {
