@@ -14,7 +14,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.ArchRule;
 import java.io.IOException;
 import java.net.URL;
@@ -32,20 +31,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The rules between modules. They live here because only this module sees all the others. */
 class ArchitectureTest {
-    private static final JavaClasses SHIPPED = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages(
-                    "dev.skep.core",
-                    "dev.skep.flink",
-                    "dev.skep.hiveql",
-                    "dev.skep.doris",
-                    "dev.skep.ops",
-                    "dev.skep.ingest",
-                    "dev.skep.jobs",
-                    "dev.skep.local",
-                    "dev.skep.sql",
-                    "dev.skep.server",
-                    "dev.skep.cli");
+    /** Without the two modules that are built on other projects' engines. */
+    private static final JavaClasses SHIPPED =
+            ShippedClasses.ALL.that(not(resideInAnyPackage("dev.skep.bridge..", "dev.skep.mysqlcdc..")));
 
     /** Each rule comes with the source of a program that breaks it. */
     enum Rule {

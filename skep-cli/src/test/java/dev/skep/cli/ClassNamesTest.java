@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,15 +17,9 @@ class ClassNamesTest {
     /** The full names of the classes that may share a name, and why they do. */
     private static final Map<Set<String>, String> ALLOWED = Map.of();
 
-    /** Libraries that are relocated into Skep's packages, and the test kit. */
-    private static final List<String> LEFT_OUT = List.of("/dev/skep/shaded/", "/dev/skep/testing/");
-
     @Test
     void onlyTheAllowedClassesShareAName() {
-        JavaClasses shipped = new ClassFileImporter()
-                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                .withImportOption(location -> LEFT_OUT.stream().noneMatch(location::contains))
-                .importPackages("dev.skep");
+        JavaClasses shipped = ShippedClasses.ALL;
 
         assertThat(shipped.stream().map(type -> type.getName().split("\\.", -1)[2]))
                 .as("the modules that are seen")

@@ -2,8 +2,10 @@ package dev.skep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class DemoIT extends WithHome {
     @Test
     void lateOrdersShowAsADifferenceWhichRefreshClosesAndAnExistingDatabaseIsLeftAlone() {

@@ -9,8 +9,10 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("long")
 class MaintenanceIT extends WithHome {
     @Test
     void theEmbeddedWarehouseIsCompactedBySkepAndLargeWorkIsAJob() {

@@ -11,8 +11,6 @@ import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.domain.JavaMethod;
 import com.tngtech.archunit.core.domain.JavaParameterizedType;
 import com.tngtech.archunit.core.domain.JavaType;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.skep.core.StoredForm;
 import dev.skep.ops.history.RecordType;
 import java.io.IOException;
@@ -41,9 +39,7 @@ import org.junit.jupiter.api.Test;
  * enum. Add a line for a new form. Change one only together with its format version and a migration.
  */
 class StoredJsonTest {
-    private static final JavaClasses SHIPPED = new ClassFileImporter()
-            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-            .importPackages("dev.skep");
+    private static final JavaClasses SHIPPED = ShippedClasses.ALL;
     private static final ObjectMapper JSON = new ObjectMapper();
 
     /** The Doris sink does not use the core, and so has no {@link StoredForm}. */

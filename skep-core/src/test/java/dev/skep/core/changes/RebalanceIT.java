@@ -9,9 +9,11 @@ import dev.skep.testing.TestHive;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Hive 4's REBALANCE gives rows new ids. It needs a Hive that compacts by queries. */
+@Tag("long")
 class RebalanceIT {
     @Test
     void keysAreFoundUnderTheirNewIdsAndAStreamGivesThePartitionAgain() throws IOException {

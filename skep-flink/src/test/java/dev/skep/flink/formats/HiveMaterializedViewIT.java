@@ -6,8 +6,10 @@ import dev.skep.core.ErrorCode;
 import dev.skep.flink.OnBothHives;
 import dev.skep.flink.Session;
 import dev.skep.testing.HiveRelease;
+import org.junit.jupiter.api.Tag;
 
 /** Hive rebuilds a view from the new rows alone if it believes that none has gone. */
+@Tag("long")
 class HiveMaterializedViewIT {
     private static final String QUERY = "SELECT k, sum(v) AS total FROM t GROUP BY k";
 
