@@ -271,7 +271,9 @@ public final class GatewayEngine implements SqlEngine {
 
     @Override
     public Optional<FoundTable> table(ObjectIdentifier name) {
-        return catalogs.getTable(name).map(found -> new FoundTable(found.getTable(), found.isTemporary()));
+        return planners.resolvingCatalogs()
+                .getTable(name)
+                .map(found -> new FoundTable(found.getTable(), found.isTemporary()));
     }
 
     @Override
@@ -281,7 +283,7 @@ public final class GatewayEngine implements SqlEngine {
 
     @Override
     public void dropTable(ObjectIdentifier name) {
-        catalogs.dropTable(name, true);
+        planners.resolvingCatalogs().dropTable(name, true);
     }
 
     @Override

@@ -47,6 +47,11 @@ final class Planners {
                 corrected(session.createOperationExecutor(options).getTableEnvironment());
     }
 
+    /** The session's catalogs, which can resolve a table only once some planner has been made. */
+    CatalogManager resolvingCatalogs() {
+        return (latest == null ? next() : latest).getCatalogManager();
+    }
+
     /** The planner that is at work now. */
     TableEnvironmentInternal latest() {
         return Objects.requireNonNull(latest);
