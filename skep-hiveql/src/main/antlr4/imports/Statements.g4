@@ -1,22 +1,36 @@
-// What kind of statement a text is, in either dialect, with the parts that Skep acts on.
-// The rest of it is left to Flink's parser, or to the rules for Hive's dialect.
+// The start rule of each dialect. Hive's statements are read in full. Of Flink's, these rules read the kind and the parts
+// that Skep acts on, and leave the rest to Flink's parser.
 parser grammar Statements;
 
-flinkStatement: flinkRowChange EOF | flinkAnalyze EOF | anyStatement;
+hiveStatement: sharedStatement | flinkOnly | ddl | command | SET optionKey '='? EOF {refuse($SET);};
 
-hiveStatement: verb=(MERGE | UPDATE | ANALYZE) rest | anyStatement;
+flinkStatement: flinkRowChange EOF | flinkAnalyze EOF | sharedStatement | anyStatement;
 
-anyStatement
+sharedStatement
     : BEGIN STATEMENT SET EOF                                                           # beginStatementSet
     | END EOF                                                                           # endStatementSet
     | SET EOF                                                                           # showOptions
     | SET optionKey '=' optionValue EOF                                                 # setOption
     | RESET anyToken* EOF                                                               # resetOption
-    | USE CATALOG anyName EOF                                                           # selectCatalog
+    ;
+
+// The first words of the statements that Hive lacks, and that hold no expression which the dialects read differently.
+flinkOnly
+    : USE (CATALOG anyName EOF | (MODULE | MODULES) anyToken)
+    | (LOAD | UNLOAD) (MODULE | MODULES)
+    | REMOVE JAR
+    | (CREATE | DROP) CATALOG
+    | (ALTER | DROP) MATERIALIZED TABLE
+    | SHOW CREATE? MATERIALIZED (TABLE | TABLES)
+    | SHOW (CURRENT | MODULE | MODULES | CATALOG | CATALOGS | JARS | JOBS)
+    | STOP (JOB | JOBS)
+    | CALL
+    ;
+
+anyStatement
+    : USE CATALOG anyName EOF                                                           # selectCatalog
     | USE (MODULE | MODULES) anyToken rest                                              # selectModules
     | USE (DATABASE | SCHEMA)? anyPath rest                                             # selectDatabase
-    | LOAD DATA (LOCAL? INPATH STRING_LITERAL OVERWRITE?)? rest                         # loadData
-    | ((LOAD | UNLOAD) (MODULE | MODULES) | REMOVE JAR) rest                            # flinkSessionCommand
     | (SET | LOAD | UNLOAD | ADD | REMOVE) rest                                         # sessionCommand
     | CREATE MATERIALIZED TABLE ifNotExists? anyPath materializedKey? rest              # createMaterialized
     | ALTER MATERIALIZED TABLE anyPath (action=(SUSPEND | RESUME) EOF | action=REFRESH flinkPartition? EOF | rest)
@@ -26,7 +40,6 @@ anyStatement
     | SHOW CREATE MATERIALIZED TABLE anyPath EOF                                        # showCreateMaterialized
     | SHOW CREATE? MATERIALIZED (TABLE | TABLES) rest                                   # malformedShow
     | verb=(SHOW | STOP | DESC | DESCRIBE) (JOB | JOBS) rest                            # jobCommand
-    | SHOW (CURRENT | MODULE | MODULES | CATALOG | CATALOGS | JARS) rest                # flinkDescription
     | (SHOW | DESC | DESCRIBE | EXPLAIN) rest                                           # description
     | (SELECT | VALUES | TABLE | '(') rest                                              # anyQuery
     | (WITH | FROM) rest                                                                # queryOrWrite
@@ -34,7 +47,6 @@ anyStatement
     | DELETE rest                                                                       # anyDelete
     | COMPILE (AND EXECUTE)? PLAN ifNotExists? STRING_LITERAL rest                      # compilePlan
     | CALL anyPath rest                                                                 # procedureCall
-    | MSCK rest                                                                         # repairTable
     | (CREATE (OR REPLACE)? | REPLACE) objectKind ifNotExists? anyPath definition       # createObject
     | DROP objectKind (IF EXISTS)? anyPath rest                                         # dropObject
     | ALTER objectKind (IF EXISTS)? anyPath anyChange                                   # alterObject
@@ -68,11 +80,9 @@ materializedKey
     : open='('? (CONSTRAINT anyName)? PRIMARY KEY '(' key+=anyName (',' key+=anyName)* ')' (NOT ENFORCED close=')'?)?
     ;
 
-rest: (insertClause | mergeInto | stringPair | anyToken)* EOF;
+rest: (insertClause | stringPair | anyToken)* EOF;
 
 insertClause: INSERT (INTO | OVERWRITE) TABLE? anyPath;
-
-mergeInto: MERGE INTO;
 
 stringPair: key=STRING_LITERAL '=' value=STRING_LITERAL;
 
@@ -105,11 +115,7 @@ flinkText: (bracketed | ~('(' | ')' | '[' | ']' | CASE | END | ON | WHEN | THEN 
 
 bracketed: ('(' | '[' | CASE) (bracketed | ~('(' | ')' | '[' | ']' | CASE | END))* (')' | ']' | END);
 
-// With Hive's spellings, which a script in Flink's dialect may use too.
-flinkAnalyze
-    : ANALYZE TABLE qualifiedName flinkPartition? COMPUTE STATISTICS
-      (FOR (ALL COLUMNS | COLUMNS (name (',' name)*)?))? NOSCAN?
-    ;
+flinkAnalyze: ANALYZE TABLE qualifiedName flinkPartition? COMPUTE STATISTICS (FOR (ALL COLUMNS | COLUMNS name (',' name)*))?;
 
 flinkPartition: PARTITION '(' flinkPartitionKey (',' flinkPartitionKey)* ')';
 

@@ -13,7 +13,7 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.HiveDdl;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
@@ -89,7 +89,8 @@ public final class Session implements AutoCloseable {
 
     /** Starts Flink SQL or Hive's DDL. */
     public TableResult start(String statement) {
-        return flink.executeSql(HiveDdl.toFlinkSql(statement, Dialect.FLINK).orElse(statement));
+        return flink.executeSql(
+                ParsedStatement.of(statement, Dialect.FLINK).translation().orElse(statement));
     }
 
     /** Runs the statements to their end, and returns the first column of the last result. */

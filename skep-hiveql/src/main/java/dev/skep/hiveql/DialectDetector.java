@@ -8,8 +8,8 @@ import java.util.Set;
 import org.antlr.v4.runtime.Token;
 
 /**
- * What a statement's keywords say about whose it is. This needs no parse, so that a statement with a
- * mistake still gets the complaint of the right parser.
+ * What a statement's keywords say about whose it is. This comes before any parse, since the dialects disagree on where a
+ * string ends, and a statement with a mistake must get the complaint of the right parser.
  */
 enum DialectDetector {
     /** Not a kind of statement that is translated. */
@@ -27,8 +27,59 @@ enum DialectDetector {
             Set.of(HiveQlLexer.COMPACTIONS, HiveQlLexer.LOCKS, HiveQlLexer.TRANSACTIONS);
     private static final Set<String> QUERY_STARTS = Set.of("SELECT", "WITH", "(", "VALUES", "TABLE", "FROM");
 
-    /** The tokens end with a semicolon or the end of the text. */
-    static DialectDetector of(List<Token> tokens) {
+    /** Where Hive's grammar stops at one of these in a column list, Flink's may go on. */
+    private static final Set<String> FLINK_COLUMN_SYNTAX = Set.of(
+            "ARRAY",
+            "AS",
+            "BYTES",
+            "CHARACTER",
+            "DEC",
+            "INTERVAL",
+            "METADATA",
+            "MULTISET",
+            "NOT",
+            "NULL",
+            "RAW",
+            "ROW",
+            "STRUCTURED",
+            "TIME",
+            "TIMESTAMP_LTZ",
+            "VARBINARY",
+            "VARIANT",
+            "VARYING",
+            "WITH",
+            "WITHOUT",
+            "(",
+            ")",
+            ",",
+            ">");
+
+    /**
+     * Looks for each dialect's clauses under its own rules for strings.
+     *
+     * @param tokens those of one statement in the text, with its semicolon or the text's end
+     */
+    static DialectDetector of(String text, List<Token> tokens) {
+        if (ofTokens(tokens) == OTHER_STATEMENT) {
+            return OTHER_STATEMENT;
+        }
+        int start = tokens.get(0).getStartIndex();
+        DialectDetector asFlink = ofTokens(Lexing.upToSemicolon(text, start, Dialect.FLINK));
+        if (asFlink == FLINK || asFlink == BY_DIALECT) {
+            return asFlink;
+        }
+        return ofTokens(Lexing.upToSemicolon(text, start, Dialect.HIVE)) == HIVE ? HIVE : NEITHER;
+    }
+
+    /** Whether Flink might take a statement in which Hive's rules stop at that token. A string such as 'C:\' is complete for Flink alone. */
+    static boolean mayBeFlinks(String statement, Token stop) {
+        return stop.getType() == HiveQlLexer.STRING_LITERAL
+                || FLINK_COLUMN_SYNTAX.contains(stop.getText().toUpperCase(Locale.ROOT))
+                || Lexing.upToSemicolon(statement, 0, Dialect.HIVE).stream()
+                        .anyMatch(token -> Lexing.unclosed(token).isPresent());
+    }
+
+    private static DialectDetector ofTokens(List<Token> tokens) {
         if (type(tokens, 0) == HiveQlLexer.USE) {
             return ofUse(tokens);
         }

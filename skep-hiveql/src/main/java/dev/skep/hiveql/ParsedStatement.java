@@ -1,25 +1,30 @@
 package dev.skep.hiveql;
 
 import dev.skep.hiveql.statement.Statement;
+import dev.skep.hiveql.tree.Command;
+import dev.skep.hiveql.tree.Translated;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
  * One statement, as the grammar has read it.
  *
+ * @param dialect whose rules have read it. In DDL, and in a statement that Hive lacks, that need not be the script's.
  * @param tokens without the comments
  * @param inserts its INSERT INTO and INSERT OVERWRITE clauses. The INSERT of a MERGE is none.
  * @param options the pairs {@code 'key' = 'value'} of a statement that creates something
- * @param onlyInFlink whether Hive has no such statement, and it holds no expression that the dialects read differently
+ * @param hiveQl the tree of a statement of Hive's
  */
 public record ParsedStatement(
         String text,
+        Dialect dialect,
         List<Token> tokens,
         Statement statement,
         List<InsertClause> inserts,
         Map<String, String> options,
-        boolean onlyInFlink) {
+        Optional<Command> hiveQl) {
     /**
      * The beginning of an INSERT.
      *
@@ -29,12 +34,30 @@ public record ParsedStatement(
     public record InsertClause(int offset, boolean overwrites, OptionalInt tableKeyword, List<String> table) {}
 
     /**
-     * Reads a statement. Most malformed ones are a {@link Statement.Other}, so that their own parser says what is wrong.
+     * Reads a statement of a script in that dialect. Most malformed ones of Flink's are a {@link Statement.Other}, so that Flink says what is wrong.
      *
      * @throws HiveQlException if it is malformed, and no other parser would read it
      */
     public static ParsedStatement of(String text, Dialect dialect) {
-        return new StatementParser(text, dialect).parse();
+        return StatementParser.parse(text, dialect);
+    }
+
+    /** Reads Flink SQL that Skep has written, and in which nothing is Hive's. */
+    public static ParsedStatement ofFlinkSql(String text) {
+        return StatementParser.flinkSql(text);
+    }
+
+    /** The Flink SQL of a statement of Hive's, if translating it needs no catalog. */
+    public Optional<String> translation() {
+        return hiveQl.filter(Translated.class::isInstance).map(command -> ((Translated) command).flinkSql());
+    }
+
+    /** The same statement, cut into tokens by that dialect's rules for strings. */
+    public ParsedStatement withTokensOf(Dialect other) {
+        return other == dialect
+                ? this
+                : new ParsedStatement(
+                        text, other, Tokens.withoutComments(text, other), statement, inserts, options, hiveQl);
     }
 
     /** The same statement with blanks for the word TABLE in its INSERT clauses, which Flink would refuse. */
@@ -46,12 +69,13 @@ public record ParsedStatement(
         offsets.forEach(offset -> blanked.replace(offset, offset + "TABLE".length(), " ".repeat("TABLE".length())));
         return new ParsedStatement(
                 blanked.toString(),
+                dialect,
                 tokens.stream()
                         .filter(token -> !offsets.contains(token.offset()))
                         .toList(),
                 statement,
                 inserts,
                 options,
-                onlyInFlink);
+                hiveQl);
     }
 }

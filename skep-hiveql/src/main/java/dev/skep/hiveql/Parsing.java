@@ -2,7 +2,6 @@ package dev.skep.hiveql;
 
 import dev.skep.hiveql.grammar.HiveQlLexer;
 import dev.skep.hiveql.grammar.HiveQlParser;
-import dev.skep.hiveql.tree.Ddl;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -32,39 +31,54 @@ final class Parsing extends HiveQlParser {
     private static final int MAX_HEIGHT_OF_BRACKETS = 1500;
 
     private final String statement;
+    private final CommonTokenStream tokens;
     private final int maxHeight;
 
     private Parsing(String statement, CommonTokenStream tokens, int maxHeight) {
         super(tokens);
         this.statement = statement;
+        this.tokens = tokens;
         this.maxHeight = maxHeight;
         removeErrorListeners();
         addErrorListener(new StopAtFirstError());
     }
 
-    /** Tells the kinds of statement apart, in time that grows only with the text's length. */
-    static ParserRuleContext anyStatement(String statement, CommonTokenStream tokens, Dialect dialect) {
-        Parsing parser = new Parsing(statement, tokens, MAX_HEIGHT_OF_BRACKETS);
+    /** For the rules that leave most of the text to Flink. They take time that grows only with the text's length. */
+    static Parsing ofFlinkSql(String statement) {
+        Parsing parser = new Parsing(statement, tokensOf(statement, Dialect.FLINK), MAX_HEIGHT_OF_BRACKETS);
         // These rules overlap on purpose, and the first that fits wins. A second look would change nothing.
         parser.getInterpreter().setPredictionMode(PredictionMode.SLL);
-        return dialect == Dialect.HIVE ? parser.hiveStatement() : parser.flinkStatement();
+        return parser;
     }
 
-    static Ddl parse(String statement) {
-        return new TreeBuilder(statement).build(of(statement, 0, Parsing::statement));
-    }
-
-    static <T extends ParserRuleContext> T of(String statement, int start, Function<Parsing, T> rule) {
+    static Parsing ofHiveQl(String statement) {
         if (statement.length() > MAX_LENGTH) {
             throw HiveQlException.at(statement, 0, "a Hive statement may have at most " + MAX_LENGTH + " characters");
         }
-        CommonTokenStream tokens = new CommonTokenStream(Lexing.lexer(statement, start, Dialect.HIVE));
-        tokens.fill();
+        CommonTokenStream tokens = tokensOf(statement, Dialect.HIVE);
         checkDepth(statement, tokens.getTokens());
-        Parsing parser = new Parsing(statement, tokens, MAX_HEIGHT);
-        T tree = rule.apply(parser);
-        parser.checkHeight(tree, 0);
+        return new Parsing(statement, tokens, MAX_HEIGHT);
+    }
+
+    private static CommonTokenStream tokensOf(String statement, Dialect dialect) {
+        CommonTokenStream tokens = new CommonTokenStream(Lexing.lexer(statement, 0, dialect));
+        tokens.fill();
+        return tokens;
+    }
+
+    /** Goes on from the current token with a rule whose tree later passes will walk. */
+    <T extends ParserRuleContext> T read(Function<Parsing, T> rule) {
+        T tree = rule.apply(this);
+        checkHeight(tree, 0);
         return tree;
+    }
+
+    /** All of the statement's, without the comments. */
+    List<Token> tokens() {
+        return tokens.getTokens().stream()
+                .filter(token -> token.getChannel() == Token.DEFAULT_CHANNEL && token.getType() != EOF)
+                .filter(token -> token.getType() != UNCLOSED_COMMENT)
+                .toList();
     }
 
     @Override
@@ -135,6 +149,7 @@ final class Parsing extends HiveQlParser {
                 switch (feature.getType()) {
                     case TEMPORARY ->
                         "TEMPORARY Hive tables are not supported; create an ordinary table and drop it afterwards";
+                    case SET -> "SET takes a key, = and a value";
                     case HINT -> "UPDATE and MERGE take no hint on their table";
                     case SKEWED -> "SKEWED BY is not supported";
                     case STORED -> "STORED BY is not supported; for Kafka and the like, use a Flink connector";

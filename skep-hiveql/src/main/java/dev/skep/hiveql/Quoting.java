@@ -2,16 +2,28 @@ package dev.skep.hiveql;
 
 import java.util.HexFormat;
 
-/** Reads both dialects' quoted text, and writes Flink's. */
+/** Reads and writes both dialects' quoted text. */
 public final class Quoting {
     private Quoting() {}
 
     public static String flinkName(String name) {
-        return "`" + name.replace("`", "``") + "`";
+        return "`" + withinName(name) + "`";
     }
 
     public static String flinkString(String value) {
-        return "'" + value.replace("'", "''") + "'";
+        return "'" + withinString(value, Dialect.FLINK) + "'";
+    }
+
+    /** The text as it must be written between backticks. */
+    public static String withinName(String text) {
+        return text.replace("`", "``");
+    }
+
+    /** The text as it must be written inside one of that dialect's strings. */
+    public static String withinString(String text, Dialect dialect) {
+        return dialect == Dialect.HIVE
+                ? text.replace("\\", "\\\\").replace("'", "\\'").replace("\"", "\\\"")
+                : text.replace("'", "''");
     }
 
     /** The content of a quoted name, or of one of Flink's strings. */

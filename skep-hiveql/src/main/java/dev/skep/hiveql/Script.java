@@ -22,14 +22,18 @@ public final class Script {
      * @throws HiveQlException if a string, name or comment in it is never closed
      */
     public Optional<StatementText> next(Dialect dialect) {
-        List<Token> tokens = read(position.offset(), dialect);
+        List<Token> tokens = Lexing.upToSemicolon(text, position.offset(), dialect);
         while (tokens.size() == 1 && last(tokens).getType() != Token.EOF) {
             position = position.advance(text, endOf(last(tokens)));
             lastHadSemicolon = true;
-            tokens = read(position.offset(), dialect);
+            tokens = Lexing.upToSemicolon(text, position.offset(), dialect);
         }
         if (tokens.size() == 1) {
             return Optional.empty();
+        }
+        Dialect strings = dialectOfStrings(tokens, dialect);
+        if (strings != dialect) {
+            tokens = Lexing.upToSemicolon(text, position.offset(), strings);
         }
         if (opensStatementSet(tokens)) {
             readToEndOfSet(tokens, dialect);
@@ -42,8 +46,8 @@ public final class Script {
         Position start = position.advance(text, tokens.get(0).getStartIndex());
         position = start.advance(text, endOf(last(tokens)));
         lastHadSemicolon = last(tokens).getType() == HiveQlLexer.SEMICOLON;
-        return Optional.of(
-                new StatementText(text.substring(start.offset(), endOf(closing)), start.line(), start.column()));
+        return Optional.of(new StatementText(
+                text.substring(start.offset(), endOf(closing)), strings, start.line(), start.column()));
     }
 
     /** How much of the text has been handed out. */
@@ -66,10 +70,33 @@ public final class Script {
     }
 
     /** The dialects disagree on where a string ends, and either's DDL may be in a script of the other. */
-    private List<Token> read(int start, Dialect dialect) {
-        List<Token> tokens = Lexing.upToSemicolon(text, start, dialect);
-        Dialect own = HiveDdl.dialectOfStrings(text, tokens, dialect);
-        return own == dialect ? tokens : Lexing.upToSemicolon(text, start, own);
+    private Dialect dialectOfStrings(List<Token> tokens, Dialect script) {
+        return switch (DialectDetector.of(text, tokens)) {
+            case FLINK -> Dialect.FLINK;
+            case HIVE -> Dialect.HIVE;
+            case NEITHER ->
+                script == Dialect.FLINK
+                                && hasBackslash(tokens)
+                                && isHivesDdl(tokens.get(0).getStartIndex())
+                        ? Dialect.HIVE
+                        : script;
+            case BY_DIALECT, OTHER_STATEMENT -> script;
+        };
+    }
+
+    /** Without one, both dialects end each statement at the same place. */
+    private static boolean hasBackslash(List<Token> tokens) {
+        return tokens.stream().anyMatch(token -> token.getText().contains("\\"));
+    }
+
+    private boolean isHivesDdl(int start) {
+        int end = last(Lexing.upToSemicolon(text, start, Dialect.HIVE)).getStartIndex();
+        try {
+            Parsing.ofHiveQl(text.substring(start, end)).read(Parsing::ddl);
+            return true;
+        } catch (HiveQlException notHive) {
+            return false;
+        }
     }
 
     private static boolean opensStatementSet(List<Token> tokens) {

@@ -18,43 +18,20 @@ import java.util.Set;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the parse tree of one statement into a {@link Statement}. */
+/** Turns the parse tree of a statement of Flink's, or of one that the dialects share, into a {@link Statement}. */
 final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
     /** What ALTER TABLE can add or drop that looks like a column. */
     private static final Set<String> NOT_COLUMNS = Set.of("WATERMARK", "DISTRIBUTION", "CONSTRAINT", "PRIMARY");
 
     private final StatementParts parts;
-    private boolean onlyInFlink;
 
     StatementBuilder(StatementParts parts) {
         this.parts = parts;
     }
 
-    /** As {@link ParsedStatement#onlyInFlink}, for the statement that was visited. */
-    boolean isOnlyInFlink() {
-        return onlyInFlink;
-    }
-
-    private Statement onlyInFlinkIf(boolean condition, Statement statement) {
-        onlyInFlink = condition;
-        return statement;
-    }
-
-    private Statement onlyInFlink(Statement statement) {
-        return onlyInFlinkIf(true, statement);
-    }
-
     @Override
     public Statement visitFlinkStatement(HiveQlParser.FlinkStatementContext context) {
         return visit(context.getChild(0));
-    }
-
-    @Override
-    public Statement visitHiveStatement(HiveQlParser.HiveStatementContext context) {
-        if (context.verb == null) {
-            return visit(context.anyStatement());
-        }
-        return context.ANALYZE() == null ? new Statement.HiveRowChange() : new Statement.Other();
     }
 
     @Override
@@ -108,27 +85,17 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
 
     @Override
     public Statement visitSelectCatalog(HiveQlParser.SelectCatalogContext context) {
-        return onlyInFlink(new SessionStatement.UseCatalog(parts.name(context.anyName())));
+        return new SessionStatement.UseCatalog(parts.name(context.anyName()));
     }
 
     @Override
     public Statement visitSelectModules(HiveQlParser.SelectModulesContext context) {
-        return onlyInFlink(new SessionStatement.UseModules());
+        return new SessionStatement.UseModules();
     }
 
     @Override
     public Statement visitSelectDatabase(HiveQlParser.SelectDatabaseContext context) {
         return new SessionStatement.UseNamedDatabase(parts.path(context.anyPath()));
-    }
-
-    @Override
-    public Statement visitLoadData(HiveQlParser.LoadDataContext context) {
-        return new Statement.LoadData(context.OVERWRITE() != null);
-    }
-
-    @Override
-    public Statement visitFlinkSessionCommand(HiveQlParser.FlinkSessionCommandContext context) {
-        return onlyInFlink(new SessionStatement.OtherSessionCommand());
     }
 
     @Override
@@ -167,10 +134,10 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
     public Statement visitAlterMaterialized(HiveQlParser.AlterMaterializedContext context) {
         List<String> name = parts.path(context.anyPath());
         if (context.action == null) {
-            return onlyInFlink(new MaterializedStatement.AlterMaterialized(name));
+            return new MaterializedStatement.AlterMaterialized(name);
         }
         if (context.REFRESH() == null) {
-            return onlyInFlink(new MaterializedStatement.SetSuspended(name, context.SUSPEND() != null));
+            return new MaterializedStatement.SetSuspended(name, context.SUSPEND() != null);
         }
         Map<String, String> partition = new LinkedHashMap<>();
         parts.partition(context.flinkPartition())
@@ -180,24 +147,23 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
                                 parts.text(),
                                 context.flinkPartition().getStart().getStartIndex(),
                                 "the partition key " + key + " needs a value"))));
-        return onlyInFlink(new MaterializedStatement.RefreshMaterialized(name, partition));
+        return new MaterializedStatement.RefreshMaterialized(name, partition);
     }
 
     @Override
     public Statement visitDropMaterialized(HiveQlParser.DropMaterializedContext context) {
-        return onlyInFlink(
-                new MaterializedStatement.DropMaterialized(parts.path(context.anyPath()), context.EXISTS() != null));
+        return new MaterializedStatement.DropMaterialized(parts.path(context.anyPath()), context.EXISTS() != null);
     }
 
     @Override
     public Statement visitShowMaterialized(HiveQlParser.ShowMaterializedContext context) {
-        return onlyInFlink(new MaterializedStatement.ShowMaterialized(
-                Optional.ofNullable(context.anyName()).map(parts::name)));
+        return new MaterializedStatement.ShowMaterialized(
+                Optional.ofNullable(context.anyName()).map(parts::name));
     }
 
     @Override
     public Statement visitShowCreateMaterialized(HiveQlParser.ShowCreateMaterializedContext context) {
-        return onlyInFlink(new MaterializedStatement.ShowCreateMaterialized(parts.path(context.anyPath())));
+        return new MaterializedStatement.ShowCreateMaterialized(parts.path(context.anyPath()));
     }
 
     @Override
@@ -212,14 +178,7 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
 
     @Override
     public Statement visitJobCommand(HiveQlParser.JobCommandContext context) {
-        boolean stops = context.STOP() != null;
-        return onlyInFlinkIf(
-                stops || (context.SHOW() != null && context.JOBS() != null), new Statement.JobCommand(stops));
-    }
-
-    @Override
-    public Statement visitFlinkDescription(HiveQlParser.FlinkDescriptionContext context) {
-        return onlyInFlink(new Statement.Description());
+        return new Statement.JobCommand(context.STOP() != null);
     }
 
     @Override
@@ -234,9 +193,7 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
 
     @Override
     public Statement visitQueryOrWrite(HiveQlParser.QueryOrWriteContext context) {
-        if (!context.rest().mergeInto().isEmpty()) {
-            return new Statement.HiveRowChange();
-        }
+
         return context.rest().insertClause().isEmpty() ? new Statement.Query() : new Statement.Insert();
     }
 
@@ -257,17 +214,12 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
 
     @Override
     public Statement visitProcedureCall(HiveQlParser.ProcedureCallContext context) {
-        return onlyInFlink(new Call(
+        return new Call(
                 parts.path(context.anyPath()),
                 context.rest().anyToken().stream()
                         .filter(token -> token.getStart().getType() == HiveQlParser.STRING_LITERAL)
                         .map(parts::name)
-                        .toList()));
-    }
-
-    @Override
-    public Statement visitRepairTable(HiveQlParser.RepairTableContext context) {
-        return new Statement.RepairTable();
+                        .toList());
     }
 
     @Override
@@ -279,18 +231,13 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
             return new ObjectStatement.CreateTableAs(
                     name, context.ifNotExists() != null && context.REPLACE() == null, context.CREATE() == null);
         }
-        return onlyInFlinkIf(
-                kind == ObjectKind.CATALOG,
-                new ObjectStatement.Create(kind, temporary, name, context.REPLACE() != null));
+        return new ObjectStatement.Create(kind, temporary, name, context.REPLACE() != null);
     }
 
     @Override
     public Statement visitDropObject(HiveQlParser.DropObjectContext context) {
         ObjectKind kind = kindOf(context.objectKind());
-        return onlyInFlinkIf(
-                kind == ObjectKind.CATALOG,
-                new ObjectStatement.Drop(
-                        kind, context.objectKind().TEMPORARY() != null, parts.path(context.anyPath())));
+        return new ObjectStatement.Drop(kind, context.objectKind().TEMPORARY() != null, parts.path(context.anyPath()));
     }
 
     @Override
@@ -300,9 +247,7 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
                 kindOf(context.objectKind()),
                 context.objectKind().TEMPORARY() != null,
                 parts.path(context.anyPath()),
-                parts.text()
-                        .substring(context.anyPath().getStop().getStopIndex() + 1)
-                        .strip(),
+                parts.textAfter(context.anyPath()),
                 Optional.ofNullable(change.anyPath()).map(parts::path),
                 column(change.added),
                 column(change.removed));

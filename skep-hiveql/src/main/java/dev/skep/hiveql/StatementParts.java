@@ -35,6 +35,10 @@ record StatementParts(String text, Dialect dialect) {
         return text.substring(part.getStart().getStartIndex(), part.getStop().getStopIndex() + 1);
     }
 
+    String textAfter(ParserRuleContext part) {
+        return text.substring(part.getStop().getStopIndex() + 1).strip();
+    }
+
     /** Each key, with its value if it has one. */
     Map<String, Optional<String>> partition(HiveQlParser.@Nullable FlinkPartitionContext clause) {
         Map<String, Optional<String>> keys = new LinkedHashMap<>();

@@ -11,9 +11,9 @@ import org.antlr.v4.runtime.misc.IntervalSet;
 final class SyntaxError extends HiveQlException {
     private static final long serialVersionUID = 1L;
     private static final int MAX_SHOWN_LENGTH = 40;
-    private static final int MAX_SHOWN_CHOICES = 10;
+    private static final int MAX_SHOWN_CHOICES = 12;
 
-    /** The grammar knows most of these only to refuse them. */
+    /** The grammar knows most of these only to refuse them, or to pass the statement to Flink. */
     private static final IntervalSet NEVER_SUGGESTED = new IntervalSet(
             HiveQlLexer.AS,
             HiveQlLexer.LIKE,
@@ -24,7 +24,14 @@ final class SyntaxError extends HiveQlException {
             HiveQlLexer.DEFAULT,
             HiveQlLexer.UNIQUE,
             HiveQlLexer.REFERENCES,
-            HiveQlLexer.FOREIGN);
+            HiveQlLexer.FOREIGN,
+            HiveQlLexer.CATALOG,
+            HiveQlLexer.CATALOGS,
+            HiveQlLexer.JARS,
+            HiveQlLexer.JOBS,
+            HiveQlLexer.MATERIALIZED,
+            HiveQlLexer.MODULE,
+            HiveQlLexer.MODULES);
 
     private final transient Token token;
 

@@ -15,6 +15,12 @@ public final class Tokens {
                 .toList();
     }
 
+    public static List<Token> withoutComments(String sql, Dialect dialect) {
+        return of(sql, dialect).stream()
+                .filter(token -> token.kind() != Kind.COMMENT)
+                .toList();
+    }
+
     static Token of(org.antlr.v4.runtime.Token token, Dialect dialect) {
         String text = token.getText();
         Kind kind = Lexing.isWord(token) ? Kind.WORD : kindOf(token.getType());

@@ -8,11 +8,11 @@ import dev.skep.hiveql.grammar.HiveQlParser.ConstraintNameContext;
 import dev.skep.hiveql.grammar.HiveQlParser.CreateDatabaseContext;
 import dev.skep.hiveql.grammar.HiveQlParser.CreateTableContext;
 import dev.skep.hiveql.grammar.HiveQlParser.DatabaseClauseContext;
+import dev.skep.hiveql.grammar.HiveQlParser.DdlContext;
 import dev.skep.hiveql.grammar.HiveQlParser.DelimiterContext;
 import dev.skep.hiveql.grammar.HiveQlParser.LocationContext;
 import dev.skep.hiveql.grammar.HiveQlParser.PartitionedByContext;
 import dev.skep.hiveql.grammar.HiveQlParser.RowFormatContext;
-import dev.skep.hiveql.grammar.HiveQlParser.StatementContext;
 import dev.skep.hiveql.grammar.HiveQlParser.StoredAsContext;
 import dev.skep.hiveql.grammar.HiveQlParser.TableClauseContext;
 import dev.skep.hiveql.grammar.HiveQlParser.TableConstraintContext;
@@ -53,9 +53,10 @@ final class TreeBuilder {
         this.types = new TypeBuilder(terminals);
     }
 
-    Ddl build(StatementContext context) {
+    /** @param next the token after the tree, which begins the query of a CREATE TABLE AS */
+    Ddl build(DdlContext context, Token next) {
         if (context.createTable() != null) {
-            return table(context.createTable());
+            return table(context.createTable(), next);
         }
         if (context.createDatabase() != null) {
             return database(context.createDatabase());
@@ -69,7 +70,7 @@ final class TreeBuilder {
         return new Translated(onExistingTable(context));
     }
 
-    private String onExistingTable(StatementContext context) {
+    private String onExistingTable(DdlContext context) {
         TableStatements statements = new TableStatements(terminals);
         if (context.alterTable() != null) {
             return statements.alter(context.alterTable());
@@ -98,7 +99,7 @@ final class TreeBuilder {
                         .orElse(List.of()));
     }
 
-    private CreateTable table(CreateTableContext context) {
+    private CreateTable table(CreateTableContext context, Token next) {
         List<TableClauseContext> clauses = context.tableClause();
         Kind kind = context.kind != null && context.kind.getType() == HiveQlParser.EXTERNAL
                 ? Kind.EXTERNAL
@@ -123,10 +124,14 @@ final class TreeBuilder {
                         .map(terminals::properties)
                         .orElse(List.of()),
                 single(clauses, TableClauseContext::qualifiedName).map(name -> terminals.path(name, 3)),
-                Optional.ofNullable(context.first)
-                        .map(first -> new CreateTable.Query(
-                                terminals.statement().substring(first.getStartIndex()),
-                                context.AS().getSymbol().getStartIndex())));
+                Optional.ofNullable(context.AS()).map(as -> query(as.getSymbol(), next)));
+    }
+
+    private CreateTable.Query query(Token as, Token first) {
+        if (first.getType() == Token.EOF) {
+            throw terminals.error(first, "expected a query, but found the end of the statement");
+        }
+        return new CreateTable.Query(terminals.statement().substring(first.getStartIndex()), as.getStartIndex());
     }
 
     private Column column(ColumnContext context) {

@@ -36,11 +36,12 @@ class FuzzTest {
 
             assertThat(Tokens.of(text, dialect)).allMatch(token -> text.startsWith(token.text(), token.offset()));
             assertClean(text, catchThrowable(() -> ScriptTest.statements(text, dialect)));
-            Throwable failure = catchThrowable(() -> HiveDdl.toFlinkSql(text, dialect));
+            Throwable failure =
+                    catchThrowable(() -> ParsedStatement.of(text, dialect).translation());
             assertClean(text, failure);
             if (failure != null) {
                 refused++;
-            } else if (HiveDdl.toFlinkSql(text, dialect).isPresent()) {
+            } else if (ParsedStatement.of(text, dialect).translation().isPresent()) {
                 translated++;
             }
         }

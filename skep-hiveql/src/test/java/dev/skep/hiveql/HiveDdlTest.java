@@ -3,6 +3,7 @@ package dev.skep.hiveql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.skep.hiveql.tree.Command;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -13,14 +14,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HiveDdlTest {
     @Test
     void transactionalTableBecomesFlinksCreateTable() {
-        assertThat(HiveDdl.toFlinkSql("""
+        assertThat(ParsedStatement.of("""
                 create table if not exists ods.Clicks (
                   User string not null comment "who's there", hour int, Amount decimal, raw binary, at timestamp,
                   s struct<Date:date comment 'x', tags:map<string,array<varchar(9)>>>,
                   constraint PK primary key (user) disable novalidate rely)
                 comment '点击' partitioned by (DT string comment 'day')
                 clustered by (USER) into 8 buckets stored as orc tblproperties ("orc.compress"='ZSTD')
-                """, Dialect.FLINK)).contains("""
+                """, Dialect.FLINK).translation()).contains("""
                 CREATE TABLE IF NOT EXISTS `ods`.`Clicks` (
                   `user` STRING NOT NULL COMMENT 'who''s there',
                   `hour` INT,
@@ -117,16 +118,20 @@ class HiveDdlTest {
                 ""
             })
     void flinksStatementsPassThrough(String statement) {
-        assertThat(HiveDdl.toFlinkSql(statement, Dialect.FLINK)).isEmpty();
+        assertThat(ParsedStatement.of(statement, Dialect.FLINK).translation()).isEmpty();
     }
 
     @Test
     void inTheHiveDialectSharedFormsAreHivesAndConnectorsStillWork() {
-        assertThat(HiveDdl.toFlinkSql("USE user", Dialect.HIVE)).contains("USE `user`");
-        assertThat(HiveDdl.toFlinkSql("CREATE TABLE k (a INT) WITH ('connector'='kafka')", Dialect.HIVE))
+        assertThat(ParsedStatement.of("USE user", Dialect.HIVE).translation()).contains("USE `user`");
+        assertThat(ParsedStatement.of("CREATE TABLE k (a INT) WITH ('connector'='kafka')", Dialect.HIVE)
+                        .translation())
                 .isEmpty();
-        assertThatThrownBy(() -> HiveDdl.toFlinkSql("CREATE TABLE t AS SELECT 1", Dialect.HIVE))
-                .hasMessageContaining("needs the catalog");
+        assertThat(ParsedStatement.of("CREATE TABLE t AS SELECT 1", Dialect.HIVE)
+                        .hiveQl())
+                .containsInstanceOf(Command.CreateAs.class);
+        assertThatThrownBy(() -> ParsedStatement.of("CREATE TABLE t WITH ('a' = 'b') AS SELECT 1", Dialect.HIVE))
+                .hasMessageContaining("cannot take a query in Hive's dialect");
     }
 
     /** The caret marks where the error must point, and is taken out first. */
@@ -168,7 +173,7 @@ class HiveDdlTest {
     void faultIsNamedWhereItIs(String marked, String message) {
         String statement = "CREATE TABLE t\r\n" + marked.replace("^", "");
 
-        assertThatThrownBy(() -> HiveDdl.toFlinkSql(statement, Dialect.FLINK))
+        assertThatThrownBy(() -> ParsedStatement.of(statement, Dialect.FLINK).translation())
                 .hasMessageContaining(message)
                 .isInstanceOfSatisfying(
                         HiveQlException.class,
@@ -195,7 +200,8 @@ class HiveDdlTest {
     }
 
     private static String flat(String statement) {
-        return HiveDdl.toFlinkSql(statement, Dialect.FLINK)
+        return ParsedStatement.of(statement, Dialect.FLINK)
+                .translation()
                 .orElseThrow()
                 .lines()
                 .map(String::strip)

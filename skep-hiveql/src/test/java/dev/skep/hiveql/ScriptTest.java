@@ -17,7 +17,8 @@ class ScriptTest {
         assertThat(statements(
                         "-- one; two\n  SELECT 1 /* ; */ + 2 -- end\n;;/* a */ SELECT '中;文'; // it's\n", Dialect.FLINK))
                 .containsExactly(
-                        new StatementText("SELECT 1 /* ; */ + 2", 2, 3), new StatementText("SELECT '中;文'", 3, 11));
+                        new StatementText("SELECT 1 /* ; */ + 2", Dialect.FLINK, 2, 3),
+                        new StatementText("SELECT '中;文'", Dialect.FLINK, 3, 11));
     }
 
     @Test

@@ -9,7 +9,6 @@ import dev.skep.hiveql.statement.Effect;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.hiveql.statement.RowChange;
 import dev.skep.hiveql.statement.Statement;
-import dev.skep.hiveql.tree.Translated;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -95,14 +94,50 @@ class StatementParserTest {
             ALTER MATERIALIZED TABLE t AS SELECT 1                  | AlterMaterialized      | CHANGE
             SHOW CREATE MATERIALIZED TABLE t                        | ShowCreateMaterialized | DESCRIPTION
             """)
-    void eachStatementHasItsKindInBothDialects(String text, String kind, Effect effect) {
-        for (Dialect dialect : Dialect.values()) {
-            Statement statement =
-                    ParsedStatement.of("/* first */ " + text, dialect).statement();
+    void eachStatementOfFlinksHasItsKind(String text, String kind, Effect effect) {
+        Statement statement = parse("/* first */ " + text);
 
-            assertThat(statement.getClass().getSimpleName()).isEqualTo(kind);
-            assertThat(statement.effect()).isEqualTo(effect);
-        }
+        assertThat(statement.getClass().getSimpleName()).isEqualTo(kind);
+        assertThat(statement.effect()).isEqualTo(effect);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SET a.b = c d                                                           | SetOption              | HIVE  | false
+            RESET                                                                   | ResetOption            | HIVE  | false
+            BEGIN STATEMENT SET                                                     | BeginStatementSet      | HIVE  | false
+            (SELECT 1)                                                              | Query                  | HIVE  | true
+            FROM s SELECT a                                                         | Query                  | HIVE  | true
+            WITH q AS (SELECT 1) INSERT INTO t SELECT * FROM q                      | Insert                 | HIVE  | true
+            FROM s INSERT OVERWRITE TABLE t SELECT a INSERT INTO u SELECT b         | Insert                 | HIVE  | true
+            EXECUTE STATEMENT SET BEGIN INSERT INTO t SELECT 1; END                 | Insert                 | HIVE  | true
+            EXPLAIN INSERT INTO t SELECT 1                                          | Description            | HIVE  | true
+            DELETE FROM t                                                           | Delete                 | HIVE  | true
+            UPDATE t SET a = 1                                                      | HiveRowChange          | HIVE  | true
+            WITH s AS (SELECT 1) MERGE INTO t USING s ON a WHEN MATCHED THEN DELETE | HiveRowChange          | HIVE  | true
+            CREATE TABLE t STORED AS ORC AS SELECT 1                                | CreateTableAs          | HIVE  | true
+            CREATE OR REPLACE VIEW v AS SELECT 1                                    | Create                 | HIVE  | true
+            ALTER VIEW v AS SELECT 1                                                | Alter                  | HIVE  | true
+            LOAD DATA INPATH '/in' INTO TABLE t                                     | LoadData               | HIVE  | true
+            MSCK REPAIR TABLE t                                                     | RepairTable            | HIVE  | true
+            USE catalog                                                             | Other                  | HIVE  | true
+            USE CATALOG c                                                           | UseCatalog             | FLINK | false
+            USE MODULES hive, core                                                  | UseModules             | FLINK | false
+            LOAD MODULE hive                                                        | OtherSessionCommand    | FLINK | false
+            CREATE CATALOG c WITH ('type' = 'hive')                                 | Create                 | FLINK | false
+            CREATE TABLE t (a INT, b AS a + 1) WITH ('k' = 'v')                     | Create                 | FLINK | false
+            SHOW JOBS                                                               | JobCommand             | FLINK | false
+            SHOW CURRENT DATABASE                                                   | Description            | FLINK | false
+            CALL sys.compact('t')                                                   | Call                   | FLINK | false
+            ALTER MATERIALIZED TABLE db.t SUSPEND                                   | SetSuspended           | FLINK | false
+            SHOW CREATE MATERIALIZED TABLE t                                        | ShowCreateMaterialized | FLINK | false
+            """)
+    void inAScriptOfHivesOneParseGivesTheKindAndTheTree(String text, String kind, Dialect readBy, boolean hasTree) {
+        ParsedStatement parsed = ParsedStatement.of("/* first */ " + text, Dialect.HIVE);
+
+        assertThat(parsed.statement().getClass().getSimpleName()).isEqualTo(kind);
+        assertThat(parsed.dialect()).isEqualTo(readBy);
+        assertThat(parsed.hiveQl().isPresent()).isEqualTo(hasTree);
     }
 
     @Test
@@ -133,8 +168,10 @@ class StatementParserTest {
 
     @Test
     void translatedDdlOfHivesGivesBackItsParts() {
-        String call = ((Translated) HiveQl.parse("LOAD DATA LOCAL INPATH '/in' INTO TABLE db.t PARTITION (dt = 'x')"))
-                .flinkSql();
+        String call = ParsedStatement.of(
+                        "LOAD DATA LOCAL INPATH '/in' INTO TABLE db.t PARTITION (dt = 'x')", Dialect.HIVE)
+                .translation()
+                .orElseThrow();
 
         assertThat(((Call) parse(call)).tableAction())
                 .contains(new Call.TableAction(
@@ -182,6 +219,6 @@ class StatementParserTest {
     }
 
     private static Statement parse(String text) {
-        return ParsedStatement.of(text, Dialect.FLINK).statement();
+        return ParsedStatement.ofFlinkSql(text).statement();
     }
 }

@@ -24,7 +24,7 @@ class TableStatementsTest {
             DESCRIBE FORMATTED `a'b` | CALL `skep$describe`('a''b')
             """)
     void hivesStatementsAreTranslated(String hive, String flink) {
-        assertThat(HiveDdl.toFlinkSql(hive, Dialect.FLINK)).contains(flink);
+        assertThat(ParsedStatement.of(hive, Dialect.FLINK).translation()).contains(flink);
     }
 
     @ParameterizedTest
@@ -37,7 +37,7 @@ class TableStatementsTest {
                 "DESCRIBE t"
             })
     void flinksStatementsPassThrough(String statement) {
-        assertThat(HiveDdl.toFlinkSql(statement, Dialect.FLINK)).isEmpty();
+        assertThat(ParsedStatement.of(statement, Dialect.FLINK).translation()).isEmpty();
     }
 
     @ParameterizedTest
@@ -48,6 +48,7 @@ class TableStatementsTest {
             ALTER TABLE t ADD COLUMNS (a INT NOT NULL) | cannot add a constraint
             """)
     void whatWouldMeanSomethingElseIsRefused(String statement, String message) {
-        assertThatThrownBy(() -> HiveDdl.toFlinkSql(statement, Dialect.FLINK)).hasMessageContaining(message);
+        assertThatThrownBy(() -> ParsedStatement.of(statement, Dialect.FLINK).translation())
+                .hasMessageContaining(message);
     }
 }

@@ -159,9 +159,10 @@ public final class SqlSession implements AutoCloseable {
      */
     private List<Step> read(SourceText script) {
         if (!hasRead) {
-            session.open(permitted(session.draft(script)));
+            List<Step> draft = permitted(session.draft(script));
+            session.open(draft);
             hasRead = true;
-            return reader.read(script);
+            return reader.reread(script, draft);
         }
         List<Step> steps = permitted(reader.read(script));
         session.open(steps);
@@ -182,7 +183,7 @@ public final class SqlSession implements AutoCloseable {
             try (ScriptRunner runner =
                     session.runner(journal, output, new MaterializedStatements(session, output, !request.detach()))) {
                 session.open(draft);
-                List<Step> steps = session.reader(journal.id()).read(script);
+                List<Step> steps = session.reader(journal.id()).reread(script, draft);
                 if (request.detach()) {
                     runner.detach(steps);
                 } else {

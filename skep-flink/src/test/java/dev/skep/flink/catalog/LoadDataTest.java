@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.skep.core.ErrorCode;
 import dev.skep.flink.OnBothHives;
 import dev.skep.flink.Session;
-import dev.skep.hiveql.HiveQl;
-import dev.skep.hiveql.tree.Translated;
+import dev.skep.hiveql.Dialect;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.testing.HiveRelease;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -24,7 +24,9 @@ class LoadDataTest {
     Path directory;
 
     private static String load(String form, Path source) {
-        return ((Translated) HiveQl.parse("LOAD DATA " + form.replace("%s", source.toString()))).flinkSql();
+        return ParsedStatement.of("LOAD DATA " + form.replace("%s", source.toString()), Dialect.HIVE)
+                .translation()
+                .orElseThrow();
     }
 
     private Path file(String name, String text) throws IOException {

@@ -11,7 +11,8 @@ import Statements, Commands, Queries, Expressions, Names;
     }
 }
 
-statement
+// Hive's DDL, which a script in either dialect may hold.
+ddl
     : createTable
     | createDatabase
     | useDatabase
@@ -39,10 +40,11 @@ databaseClause
     ;
 
 // Tables. Hive wants the clauses in one order; any order is unambiguous, so any is taken.
+// The rule stops at an AS, since the query after it is in the script's dialect.
 
 createTable
     : CREATE (TEMPORARY {refuse($TEMPORARY);})? kind=(EXTERNAL | TRANSACTIONAL | MANAGED)? TABLE
-      ifNotExists? qualifiedName ('(' tableElement (',' tableElement)* ')')? tableClause* (AS first=. .*?)? EOF
+      ifNotExists? qualifiedName ('(' tableElement (',' tableElement)* ')')? tableClause* (AS | EOF)
     ;
 
 tableElement

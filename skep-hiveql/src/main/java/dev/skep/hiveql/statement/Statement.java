@@ -100,6 +100,6 @@ public sealed interface Statement
     /** The END of a statement set. */
     record EndStatementSet() implements Statement {}
 
-    /** A statement that needs nothing special, such as TRUNCATE, or a malformed one. Its own parser decides. */
+    /** One that needs nothing special, such as TRUNCATE, or a malformed one. Also most of Hive's DDL, until it is translated. */
     record Other() implements Statement {}
 }

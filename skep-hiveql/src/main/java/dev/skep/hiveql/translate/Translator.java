@@ -44,7 +44,7 @@ public final class Translator {
     public static String view(String query, List<TranslationContext.Column> columns, TranslationContext environment) {
         Translator translator = new Translator(query, environment);
         return translator.translation.at(0, () -> {
-            Plan plan = translator.plan(HiveQl.parseQuery(query, 0));
+            Plan plan = translator.plan(HiveQl.parseQuery(query));
             if (plan.columns().size() != columns.size()) {
                 throw new Misuse("its query has %d columns, and the view %d"
                         .formatted(plan.columns().size(), columns.size()));

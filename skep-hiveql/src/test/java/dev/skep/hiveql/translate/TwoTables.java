@@ -1,7 +1,9 @@
 package dev.skep.hiveql.translate;
 
+import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.FlinkText;
 import dev.skep.hiveql.HiveQl;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.value.Release;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +20,8 @@ final class TwoTables implements TranslationContext {
             .toList();
 
     static String translate(String statement) {
-        return Translator.translate(statement, HiveQl.parse(statement), new TwoTables());
+        return Translator.translate(
+                statement, ParsedStatement.of(statement, Dialect.HIVE).hiveQl().orElseThrow(), new TwoTables());
     }
 
     @Override

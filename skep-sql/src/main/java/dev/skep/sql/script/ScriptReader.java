@@ -3,25 +3,21 @@ package dev.skep.sql.script;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.HiveDdl;
-import dev.skep.hiveql.HiveQl;
 import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Script;
 import dev.skep.hiveql.StatementText;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
-import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
-import dev.skep.hiveql.tree.Command;
-import dev.skep.hiveql.tree.Translated;
 import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.error.Location;
 import dev.skep.sql.error.StatementException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,7 +25,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.Strings;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Turns text into steps: splits it, fills its variables and translates Hive's DDL. The dialect is
@@ -40,16 +35,16 @@ public final class ScriptReader {
 
     private static final Pattern HIVEVAR = Pattern.compile("(?i)hivevar\\b");
 
+    /** @param written the statement's tokens before its variables were filled */
     private record Piece(MappedText text, List<Token> written, List<String> givenValues, ParsedStatement parsed) {}
 
-    /** @param hiveQl null if the statement is Flink SQL, or has been translated without the catalog */
-    private record Translation(
-            ParsedStatement parsed, @Nullable Command hiveQl) {}
+    private record Text(String statement, Dialect script) {}
 
     private final Variables variables;
     private final Dialect initialDialect;
     private final StepKeys keys = new StepKeys();
     private final InsertKeys inserts = new InsertKeys();
+    private Map<Text, ParsedStatement> drafted = Map.of();
     private Dialect dialect;
 
     public ScriptReader(Variables variables, Dialect dialect) {
@@ -100,6 +95,20 @@ public final class ScriptReader {
         });
     }
 
+    /** Reads a script of which there is a draft. It parses only the statements that a built-in variable has changed. */
+    public List<Step> reread(SourceText source, List<Step> draft) {
+        drafted = draft.stream()
+                .collect(Collectors.toMap(
+                        step -> new Text(step.written().text(), step.dialect()),
+                        Step::written,
+                        (first, same) -> first));
+        try {
+            return read(source);
+        } finally {
+            drafted = Map.of();
+        }
+    }
+
     /** Leaves out the statements that are reported, and ends at a string or a comment that does not. */
     public List<Step> read(SourceText source, Consumer<StatementException> report) {
         Script script = new Script(source.text());
@@ -108,6 +117,7 @@ public final class ScriptReader {
             passed = script.offset();
             try {
                 next(script, source)
+                        .map(this::piece)
                         .map(piece -> piece.parsed().statement() instanceof Statement.BeginStatementSet
                                 ? statementSet(piece, script, source)
                                 : piece)
@@ -120,7 +130,7 @@ public final class ScriptReader {
         return steps;
     }
 
-    private Optional<Piece> next(Script script, SourceText source) {
+    private Optional<Variables.Filled> next(Script script, SourceText source) {
         try {
             return script.next(dialect).map(statement -> fill(statement, source));
         } catch (HiveQlException e) {
@@ -128,15 +138,18 @@ public final class ScriptReader {
         }
     }
 
-    private Piece fill(StatementText statement, SourceText source) {
+    private Variables.Filled fill(StatementText statement, SourceText source) {
         int start = source.text()
                 .indexOf(statement.text(), SourceText.offsetOf(source.text(), statement.line(), statement.column()));
-        Variables.Filled filled =
-                variables.fill(source, start, start + statement.text().length(), dialect);
-        List<Token> written = Tokens.of(statement.text(), filled.strings()).stream()
-                .filter(token -> token.kind() != Token.Kind.COMMENT)
-                .toList();
-        return new Piece(filled.text(), written, filled.givenValues(), parse(filled.text()));
+        return variables.fill(source, start, start + statement.text().length(), statement.strings(), dialect);
+    }
+
+    private Piece piece(Variables.Filled filled) {
+        ParsedStatement parsed = parse(filled.text());
+        // Stored keys hash these tokens, which are cut by Hive's rules in all of a script of Hive's.
+        Dialect strings = dialect == Dialect.HIVE ? dialect : parsed.dialect();
+        return new Piece(
+                filled.text(), Tokens.withoutComments(filled.written(), strings), filled.givenValues(), parsed);
     }
 
     /** Flink has two spellings of a statement set. This joins the several statements of one into the other. */
@@ -148,23 +161,24 @@ public final class ScriptReader {
         int origin = SourceText.offsetOf(source.text(), start.line(), 1);
         joined.insert("EXECUTE STATEMENT SET BEGIN\n", origin);
         while (true) {
-            Piece piece = next(script, source)
+            Variables.Filled piece = next(script, source)
                     .orElseThrow(() -> new StatementException(
                             start, new SkepException(ErrorCode.INVALID_SQL, "this statement set has no END")));
-            if (piece.parsed().statement() instanceof Statement.EndStatementSet) {
+            if (piece.text().text().strip().equalsIgnoreCase("END")) {
                 joined.append(piece.text());
                 return new Piece(joined, written, givenValues, parse(joined));
             }
             joined.append(piece.text());
             joined.insert("\n;\n", origin);
-            written.addAll(piece.written());
+            written.addAll(Tokens.withoutComments(piece.written(), dialect));
             givenValues.addAll(piece.givenValues());
         }
     }
 
     private ParsedStatement parse(MappedText text) {
         try {
-            return ParsedStatement.of(text.text(), dialect);
+            ParsedStatement known = drafted.get(new Text(text.text(), dialect));
+            return known == null ? ParsedStatement.of(text.text(), dialect) : known;
         } catch (HiveQlException e) {
             throw new StatementException(text.locate(e.line(), e.column()), e);
         }
@@ -175,51 +189,25 @@ public final class ScriptReader {
             Optional<Step.Setting> setting = piece.parsed().statement() instanceof SessionStatement.SetOption set
                     ? Optional.of(settingOf(set, piece))
                     : Optional.empty();
-            Translation translation =
-                    setting.map(given -> inFlink(asSql(given))).orElseGet(() -> translate(piece.parsed()));
-            ParsedStatement runnable = translation.parsed();
+            ParsedStatement runnable = setting.map(ScriptReader::asSql)
+                    .or(piece.parsed()::translation)
+                    .map(ParsedStatement::ofFlinkSql)
+                    .orElseGet(piece.parsed()::withoutTableKeywords);
             Step.Source source = new Step.Source(piece.text(), piece.parsed(), dialect);
             followDialect(setting, runnable.statement());
             String key = keys.next(piece.written(), piece.givenValues(), runnable);
-            Set<String> insertKeys = inserts.next(piece.written(), piece.parsed(), runnable);
+            Set<String> insertKeys =
+                    inserts.next(piece.written(), piece.parsed().withTokensOf(dialect), runnable);
             return new Step(
                     source,
                     new Step.Identity(key, insertKeys, keys.usesVariables(key)),
                     runnable,
-                    translation.hiveQl(),
                     setting.orElse(null));
         } catch (HiveQlException e) {
             throw new StatementException(piece.text().locate(e.line(), e.column()), e);
         } catch (SkepException e) {
             throw new StatementException(piece.text().start(), e);
         }
-    }
-
-    /** Translates as far as that is possible without the catalog. */
-    private Translation translate(ParsedStatement written) {
-        String text = written.text();
-        Statement statement = written.statement();
-        if (statement instanceof SessionStatement.ShowOptions || statement instanceof SessionStatement.ResetOption) {
-            return new Translation(written, null);
-        }
-        boolean flinksDdl = dialect == Dialect.HIVE
-                && HiveDdl.isFlinks(text)
-                && !(statement instanceof ObjectStatement.CreateTableAs);
-        if (dialect == Dialect.HIVE && !written.onlyInFlink() && !flinksDdl) {
-            Command command = HiveQl.parse(text);
-            return command instanceof Translated translated
-                    ? inFlink(translated.flinkSql())
-                    : new Translation(written.withoutTableKeywords(), command);
-        }
-        return HiveDdl.toFlinkSql(text, dialect)
-                .map(ScriptReader::inFlink)
-                .orElseGet(() -> dialect == Dialect.HIVE
-                        ? inFlink(text)
-                        : new Translation(written.withoutTableKeywords(), null));
-    }
-
-    private static Translation inFlink(String sql) {
-        return new Translation(ParsedStatement.of(sql, Dialect.FLINK), null);
     }
 
     /** In Hive's dialect, a SET without quotes around its key also defines a variable. */

@@ -49,22 +49,17 @@ public final class Step implements ScriptStep {
     private final ParsedStatement recorded;
 
     private final ParsedStatement current;
-    private final @Nullable Command hiveQl;
+
     private final @Nullable Setting setting;
     private final @Nullable TableName editedTable;
 
-    /** @param hiveQl null if the statement is Flink SQL already */
-    Step(
-            Source source,
-            Identity identity,
-            ParsedStatement runnable,
-            @Nullable Command hiveQl,
-            @Nullable Setting setting) {
+    Step(Source source, Identity identity, ParsedStatement runnable, @Nullable Setting setting) {
+
         this.source = source;
         this.identity = identity;
         this.recorded = runnable;
         this.current = runnable;
-        this.hiveQl = hiveQl;
+
         this.setting = setting;
         this.editedTable = null;
     }
@@ -73,8 +68,8 @@ public final class Step implements ScriptStep {
         this.source = original.source;
         this.identity = original.identity;
         this.recorded = original.recorded;
-        this.current = ParsedStatement.of(flinkSql, Dialect.FLINK);
-        this.hiveQl = null;
+        this.current = ParsedStatement.ofFlinkSql(flinkSql);
+
         this.setting = original.setting;
         this.editedTable = editedTable;
     }
@@ -85,9 +80,8 @@ public final class Step implements ScriptStep {
                 new SourceText("Skep's own statement", sql.lines().findFirst().orElse(""));
         MappedText text = new MappedText(heading);
         text.insert(heading.text(), 0);
-        ParsedStatement parsed = ParsedStatement.of(sql, Dialect.FLINK);
-        return new Step(
-                new Source(text, parsed, Dialect.FLINK), new Identity(key, Set.of(), false), parsed, null, null);
+        ParsedStatement parsed = ParsedStatement.ofFlinkSql(sql);
+        return new Step(new Source(text, parsed, Dialect.FLINK), new Identity(key, Set.of(), false), parsed, null);
     }
 
     /** A query that gives edits of a table's rows, as {@link dev.skep.ops.sql.BatchSql#edit} has them. */
@@ -97,6 +91,10 @@ public final class Step implements ScriptStep {
 
     public Step translated(String flinkSql) {
         return new Step(this, flinkSql, null);
+    }
+
+    ParsedStatement written() {
+        return source.parsed();
     }
 
     public String sql() {
@@ -110,7 +108,7 @@ public final class Step implements ScriptStep {
 
     /** The tree of a step that has yet to be translated. */
     public Optional<Command> hiveQl() {
-        return Optional.ofNullable(hiveQl);
+        return current.hiveQl();
     }
 
     /** That of the script at this step. */
@@ -259,7 +257,7 @@ public final class Step implements ScriptStep {
         if (failure instanceof StatementException located) {
             return located;
         }
-        if (hiveQl != null && failure instanceof HiveQlException refusal) {
+        if (hiveQl().isPresent() && failure instanceof HiveQlException refusal) {
             return new StatementException(source.text().locate(refusal.line(), refusal.column()), failure);
         }
         boolean asWritten = dialect() == Dialect.FLINK

@@ -3,8 +3,9 @@ package dev.skep.sql.script;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.HiveDdl;
 import dev.skep.hiveql.HiveQlException;
+import dev.skep.hiveql.ParsedStatement;
+import dev.skep.hiveql.Quoting;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
 import dev.skep.sql.error.Location;
@@ -27,8 +28,8 @@ public final class Variables {
     public static final String KAFKA = "kafka";
     public static final String RUN_ID = "run_id";
 
-    /** A statement with its variables filled, and the values that the user gave for them. */
-    record Filled(MappedText text, List<String> givenValues, Dialect strings) {}
+    /** A statement as it was written and with its variables filled, and the values that the user gave for them. */
+    record Filled(String written, MappedText text, List<String> givenValues) {}
 
     /** @param meaning stands for the text in a step's key, since the text may hold a built-in variable's value */
     private record Defined(String text, String meaning) {}
@@ -53,26 +54,32 @@ public final class Variables {
         defined.put(key.contains(":") ? key : HIVECONF + key, new Defined(text, meaning));
     }
 
-    /** Hive's DDL has Hive's rules for strings in either dialect, so a first filling finds out which this is. */
-    Filled fill(SourceText source, int start, int end, Dialect dialect) {
-        Filled harmless = fill(
-                source,
-                start,
-                end,
-                dialect,
-                value -> value.replace('\'', '_').replace('"', '_').replace('\\', '_'));
-        Dialect strings = dialect;
-        try {
-            if (HiveDdl.toFlinkSql(harmless.text().text(), dialect).isPresent()) {
-                strings = Dialect.HIVE;
-            }
-        } catch (HiveQlException reportedLater) {
-            strings = Dialect.HIVE;
+    /**
+     * Escapes each value for the parser that gets the statement, which need not be that of the script's dialect. Only a
+     * value with a quote or a backslash makes that matter. Then a filling without these shows which parser it is.
+     *
+     * @param strings the dialect whose rules for strings have found the statement's end
+     */
+    Filled fill(SourceText source, int start, int end, Dialect strings, Dialect script) {
+        Filled plain = fill(source, start, end, strings, value -> value);
+        MappedText harmless = fill(source, start, end, strings, value -> value.replaceAll("['\"\\\\]", "_"))
+                .text();
+        if (plain.text().text().equals(harmless.text())) {
+            return plain;
         }
-        return fill(source, start, end, strings, value -> value);
+        try {
+            return fill(
+                    source,
+                    start,
+                    end,
+                    ParsedStatement.of(harmless.text(), script).dialect(),
+                    value -> value);
+        } catch (HiveQlException e) {
+            throw new StatementException(harmless.locate(e.line(), e.column()), e);
+        }
     }
 
-    private Filled fill(SourceText source, int start, int end, Dialect dialect, UnaryOperator<String> adjust) {
+    private Filled fill(SourceText source, int start, int end, Dialect dialect, UnaryOperator<String> inString) {
         String sql = source.text().substring(start, end);
         MappedText filled = new MappedText(source);
         List<String> givenValues = new ArrayList<>();
@@ -111,11 +118,13 @@ public final class Variables {
                 givenValues.add(value);
             }
             filled.copy(start + copied, start + open);
-            filled.insert(escape(adjust.apply(value), around, open, dialect), start + open);
+            filled.insert(
+                    escape(around.kind() == Token.Kind.STRING ? inString.apply(value) : value, around, open, dialect),
+                    start + open);
             copied = close + 1;
         }
         filled.copy(start + copied, end);
-        return new Filled(filled, givenValues, dialect);
+        return new Filled(sql, filled, givenValues);
     }
 
     private static void requireOption(String secret, NavigableMap<Integer, Token> upToIt, Location location) {
@@ -162,18 +171,15 @@ public final class Variables {
 
     private static String escape(String value, Token around, int offset, Dialect dialect) {
         return switch (around.kind()) {
-            case STRING ->
-                dialect == Dialect.HIVE
-                        ? value.replace("\\", "\\\\").replace("'", "\\'").replace("\"", "\\\"")
-                        : value.replace("'", "''");
-            case QUOTED_NAME -> value.replace("`", "``");
+            case STRING -> Quoting.withinString(value, dialect);
+            case QUOTED_NAME -> Quoting.withinName(value);
             case HINT -> {
                 long quotesBefore = around.text()
                         .chars()
                         .limit(offset - around.offset())
                         .filter(c -> c == '\'')
                         .count();
-                yield quotesBefore % 2 == 1 ? value.replace("'", "''") : value;
+                yield quotesBefore % 2 == 1 ? Quoting.withinString(value, Dialect.FLINK) : value;
             }
             default -> value;
         };

@@ -50,6 +50,39 @@ class ScriptReaderTest {
                 .contains("COMMENT 'it''s C:\\new\\'");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE TEMPORARY TABLE k (a INT) WITH ('connector' = 'kafka', 'topic-pattern' = '%s')",
+                "CREATE CATALOG c WITH ('type' = 'hive', 'hive-conf-dir' = '%s')",
+                "CALL sys.compact('%s')"
+            })
+    void valueStaysTextWhereAScriptOfHivesHoldsAStatementOfFlinks(String statement) {
+        List<Step> steps = read("SET 'table.sql-dialect' = 'hive';" + statement.formatted("${v}"), "it's \"a\"\\d+\\");
+
+        assertThat(steps.get(1).sql()).isEqualTo(statement.formatted("it''s \"a\"\\d+\\"));
+    }
+
+    @Test
+    void valueStaysTextAfterAnEscapedQuoteInHivesDdl() {
+        assertThat(read("CREATE TABLE t (a INT COMMENT 'it\\'s') COMMENT '${v}'", "a'b\\")
+                        .get(0)
+                        .sql())
+                .contains("COMMENT 'it''s'", "COMMENT 'a''b\\'");
+    }
+
+    @Test
+    void onlyStatementsWithABuiltInVariableAreParsedAgainAfterTheDraft() {
+        SourceText script = new SourceText("a.sql", LOAD);
+        List<Step> draft = reader("x", "draft").read(script);
+
+        List<Step> steps = reader("x", "one").reread(script, draft);
+
+        assertThat(steps.get(0).options()).containsEntry("topic", "one");
+        assertThat(steps.get(2).written()).isSameAs(draft.get(2).written());
+        assertThat(lastKey(steps)).isEqualTo(lastKey(read(LOAD, "x")));
+    }
+
     @Test
     void filesAsEditorsSaveThemMeanTheSame() {
         String saved = "\uFEFF-- 航班\r\n\r\n" + LOAD.replace("\n", "\r\n\t") + ";;\r\n";
