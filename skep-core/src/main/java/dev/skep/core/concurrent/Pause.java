@@ -12,7 +12,7 @@ public final class Pause {
             Thread.sleep(duration.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new CancellationException("Interrupted while waiting for the metastore");
+            throw new CancellationException("Interrupted while waiting");
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.skep.ingest.kafka;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Retry;
 import dev.skep.flink.runtime.Failures;
 import dev.skep.ingest.compat.Decoders;
 import dev.skep.ingest.compat.KafkaInternals;
@@ -29,6 +30,18 @@ public final class KafkaRecords implements KafkaRecordDeserializationSchema<RowD
     private static final List<Duration> PAUSES = Stream.of(250, 500, 1000, 2000, 4000, 8000, 15_000)
             .map(Duration::ofMillis)
             .toList();
+
+    private static final Retry WHILE_THE_REGISTRY_IS_DOWN =
+            Retry.upTo(PAUSES.size() + 1L, NoSchema.class::isInstance).pausing(number -> PAUSES.get((int) number - 1));
+
+    /** A record could not be read for want of its schema, which is no fault of the record's. */
+    private static final class NoSchema extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        NoSchema(Exception outage) {
+            super(DirtyRecord.reasonOf(outage), outage);
+        }
+    }
 
     /** What a record that gives no row is. */
     public enum Empty {
@@ -59,28 +72,40 @@ public final class KafkaRecords implements KafkaRecordDeserializationSchema<RowD
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<RowData> out) throws IOException {
-        for (int attempt = 0; ; attempt++) {
-            List<RowData> rows = new ArrayList<>(1);
-            try {
-                Objects.requireNonNull(opened).deserialize(record, Decoders.addingTo(rows));
-                if (rows.isEmpty() && (empty == Empty.DIRTY || (empty == Empty.NO_CHANGE && lacksOnlyItsKey(record)))) {
-                    rows.add(dirty(record, whyEmpty(record)));
-                }
-            } catch (IOException | RuntimeException e) {
-                SkepException stop = ExceptionUtils.throwableOfType(e, SkepException.class);
-                if (stop != null) {
-                    throw Failures.forFlink(at(record, stop));
-                }
-                forgetTheRecord();
-                if (RegistryOutage.explains(e)) {
-                    awaitRegistry(record, attempt, e);
-                    continue;
-                }
-                out.collect(dirty(record, DirtyRecord.reasonOf(e)));
-                return;
+        List<RowData> rows;
+        try {
+            rows = WHILE_THE_REGISTRY_IS_DOWN.run(number -> rowsOf(record));
+        } catch (NoSchema outage) {
+            throw Failures.forFlink(
+                    new SkepException(
+                                    ErrorCode.SOURCE_UNREACHABLE,
+                                    Objects.requireNonNull(outage.getCause()),
+                                    "the schema registry does not give the schema of " + placeOf(record),
+                                    String.valueOf(outage.getMessage()))
+                            .withAdvice(
+                                    "Check the registry, its URL and its login, and give the command again. No record is lost."));
+        }
+        rows.forEach(out::collect);
+    }
+
+    private List<RowData> rowsOf(ConsumerRecord<byte[], byte[]> record) throws IOException {
+        List<RowData> rows = new ArrayList<>(1);
+        try {
+            Objects.requireNonNull(opened).deserialize(record, Decoders.addingTo(rows));
+            if (rows.isEmpty() && (empty == Empty.DIRTY || (empty == Empty.NO_CHANGE && lacksOnlyItsKey(record)))) {
+                rows.add(dirty(record, whyEmpty(record)));
             }
-            rows.forEach(out::collect);
-            return;
+            return rows;
+        } catch (IOException | RuntimeException e) {
+            SkepException stop = ExceptionUtils.throwableOfType(e, SkepException.class);
+            if (stop != null) {
+                throw Failures.forFlink(at(record, stop));
+            }
+            forgetTheRecord();
+            if (RegistryOutage.explains(e)) {
+                throw new NoSchema(e);
+            }
+            return List.of(dirty(record, DirtyRecord.reasonOf(e)));
         }
     }
 
@@ -118,26 +143,6 @@ public final class KafkaRecords implements KafkaRecordDeserializationSchema<RowD
             } catch (Exception e) {
                 throw new IOException(e);
             }
-        }
-    }
-
-    private static void awaitRegistry(ConsumerRecord<byte[], byte[]> record, int attempt, Exception outage)
-            throws IOException {
-        if (attempt == PAUSES.size()) {
-            throw Failures.forFlink(
-                    new SkepException(
-                                    ErrorCode.SOURCE_UNREACHABLE,
-                                    outage,
-                                    "the schema registry does not give the schema of " + placeOf(record),
-                                    DirtyRecord.reasonOf(outage))
-                            .withAdvice(
-                                    "Check the registry, its URL and its login, and give the command again. No record is lost."));
-        }
-        try {
-            Thread.sleep(PAUSES.get(attempt).toMillis());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException(e);
         }
     }
 
