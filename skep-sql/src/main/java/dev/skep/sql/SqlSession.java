@@ -2,6 +2,7 @@ package dev.skep.sql;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.EmbeddedServices;
@@ -27,7 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>It prints nothing. Rows and progress go to an {@link Operation}, or to the receivers that it is given.
  *   <li>Its settings, variables, temporary objects and current database are its own, so many run in one process. They
  *       share only what Hadoop and Flink keep for a whole JVM: the login, and the settings of file systems.
- *   <li>It runs one operation at a time, in order, on a thread of its own. Its other methods work on the caller's
+ *   <li>It runs one operation at a time, in order, in the background. Its other methods work on the caller's
  *       thread, and are for times when no operation runs.
  * </ul>
  */
@@ -48,11 +48,7 @@ public final class SqlSession implements AutoCloseable {
     private final Session session;
     private final ScriptReader reader;
     private final Set<Operation> unfinished = new HashSet<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
-        Thread worker = new Thread(work, "skep-session");
-        worker.setDaemon(true);
-        return worker;
-    });
+    private final ExecutorService thread = SharedThreads.group("skep-session", 1);
     private volatile boolean hasRead;
     private volatile @Nullable ScriptRunner interactive;
 

@@ -1,5 +1,6 @@
 package dev.skep.server.web;
 
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.jobs.Caller;
 import dev.skep.sql.result.ResultReceiver;
 import io.javalin.http.NotFoundResponse;
@@ -10,8 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 
@@ -24,14 +24,11 @@ final class Tasks implements AutoCloseable {
     private static final Duration ABANDONED_AFTER = Duration.ofMinutes(3);
 
     private final Map<String, Task> tasks = new LinkedHashMap<>();
-    private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(
-            MOST_RUNNING + 1, work -> new Thread(null, work, "skep-console", 4L << 20));
-
-    @SuppressWarnings("FutureReturnValueIgnored") // It cannot fail.
-    Tasks() {
-        threads.scheduleWithFixedDelay(
-                () -> cancelUnwatchedSince(Instant.now().minus(ABANDONED_AFTER)), 10, 10, TimeUnit.SECONDS);
-    }
+    private final ExecutorService threads = SharedThreads.group("skep-console", MOST_RUNNING);
+    private final SharedThreads.Timer sweeping = SharedThreads.every(
+            "skep-console-sweep",
+            Duration.ofSeconds(10),
+            () -> cancelUnwatchedSince(Instant.now().minus(ABANDONED_AFTER)));
 
     synchronized String start(BiConsumer<Caller, ResultReceiver> action) {
         if (tasks.values().stream().filter(Task::isRunning).count() >= MOST_RUNNING) {
@@ -63,6 +60,7 @@ final class Tasks implements AutoCloseable {
     @Override
     public void close() {
         cancelUnwatchedSince(Instant.MAX);
+        sweeping.cancel();
         threads.shutdown();
         try {
             threads.awaitTermination(1, TimeUnit.MINUTES);
