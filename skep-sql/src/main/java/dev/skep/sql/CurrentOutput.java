@@ -8,11 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Passes a session's progress and results to the operation at hand. The session's parts outlive each operation. */
 final class CurrentOutput implements Caller, ResultReceiver {
-    private static final ResultReceiver NO_RESULTS = columns -> row -> {};
 
     private final Caller owner;
     private volatile Caller caller;
-    private volatile ResultReceiver results = NO_RESULTS;
+    private volatile ResultReceiver results = ResultReceiver.NONE;
 
     /** @param owner gets the progress outside operations */
     CurrentOutput(Caller owner) {
@@ -27,7 +26,7 @@ final class CurrentOutput implements Caller, ResultReceiver {
             work.run();
         } finally {
             caller = owner;
-            results = NO_RESULTS;
+            results = ResultReceiver.NONE;
         }
     }
 

@@ -9,6 +9,7 @@ import dev.skep.core.metastore.Tables;
 import dev.skep.core.storage.Storage;
 import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
 import java.io.IOException;
@@ -69,7 +70,7 @@ public final class Safeguards {
                     metastore,
                     name,
                     "rename, retype or drop " + String.join(", ", lost) + " in " + name,
-                    reader -> lost.stream().anyMatch(column -> mentions(reader, "`" + column + "`")));
+                    reader -> lost.stream().anyMatch(column -> mentions(reader, SqlText.name(column))));
         }
     }
 
@@ -139,7 +140,7 @@ public final class Safeguards {
     /** The query has each name in full, also that of a view or of another connector's table. */
     private static boolean reads(MaterializedDefinition reader, TableName source) {
         return reader.sources().hive().contains(source)
-                || mentions(reader, "`" + source.database() + "`.`" + source.table() + "`")
+                || mentions(reader, SqlText.name(source))
                 || Stream.concat(reader.sources().others().stream(), reader.sources().streams().stream())
                         .anyMatch(other -> other.toLowerCase(Locale.ROOT).endsWith(" " + source));
     }

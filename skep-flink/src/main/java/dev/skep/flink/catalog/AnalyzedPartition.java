@@ -3,6 +3,7 @@ package dev.skep.flink.catalog;
 import dev.skep.core.table.Column;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -42,13 +43,12 @@ public final class AnalyzedPartition extends CatalogPartitionSpec {
     }
 
     private static String condition(Column key, String text) {
-        String name = "`" + key.name().replace("`", "``") + "`";
+        String name = SqlText.name(key.name());
         Object value = PartitionValues.parse(key, text);
         if (value == null) {
             return name + " IS NULL";
         }
-        String quoted = "'"
-                + (value instanceof String bare ? bare : PartitionValues.format(key, value)).replace("'", "''") + "'";
+        String quoted = SqlText.string(value instanceof String bare ? bare : PartitionValues.format(key, value));
         String type = key.type().toString().replace("timestamp", "timestamp(9)");
         return name + " = " + (value instanceof String ? quoted : "CAST(%s AS %s)".formatted(quoted, type));
     }

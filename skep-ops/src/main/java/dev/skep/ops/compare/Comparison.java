@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.table.SqlText;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
 import dev.skep.ops.sql.PartitionScope;
-import dev.skep.ops.sql.SqlText;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -139,7 +139,7 @@ public final class Comparison {
 
     private String rows(Side side, PartitionScope scope, int isActual) {
         Function<List<String>, String> text =
-                names -> SqlText.rowText(names.stream().map(side::column).toList());
+                names -> Field.rowText(names.stream().map(side::column).toList());
         return "SELECT %s AS p, %s AS k, %s AS r, CAST(%d AS BIGINT) AS a, CAST(%d AS BIGINT) AS e FROM (SELECT %s FROM (%s) WHERE %s)"
                 .formatted(
                         text.apply(partitionKeys),

@@ -1,10 +1,10 @@
 package dev.skep.ops.compare;
 
 import dev.skep.core.materialized.JobRole;
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.PartitionScope;
-import dev.skep.ops.sql.SqlText;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

@@ -10,7 +10,6 @@ import dev.skep.ops.compare.Comparison;
 import dev.skep.ops.sql.BatchSql;
 import dev.skep.ops.sql.Field;
 import dev.skep.ops.sql.PartitionScope;
-import dev.skep.ops.sql.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,8 +68,8 @@ final class SqlRefreshJobs implements RefreshJobs {
         String query = """
                 SELECT k FROM (SELECT %s AS k, CHAR_LENGTH(%s) AS n FROM (%s) WHERE %s)
                 GROUP BY k HAVING %s MIN(n) < 0 LIMIT 1""".formatted(
-                        SqlText.rowText(key),
-                        SqlText.rowText(wholeRows ? computed : key),
+                        Field.rowText(key),
+                        Field.rowText(wholeRows ? computed : key),
                         table.definition().query(),
                         scope.toSql(computed),
                         key.isEmpty() ? "" : "COUNT(*) > 1 OR");
@@ -88,8 +87,8 @@ final class SqlRefreshJobs implements RefreshJobs {
         List<Field> keys = partitionKeysOf(computed);
         String query = "SELECT %s FROM (SELECT DISTINCT %s FROM (%s) WHERE %s)"
                 .formatted(
-                        SqlText.rowText(keys),
-                        SqlText.list(keys),
+                        Field.rowText(keys),
+                        Field.quotedList(keys),
                         table.definition().query(),
                         scope.toSql(computed));
         return sql.query(query, JobRole.NONE).stream()
@@ -114,8 +113,8 @@ final class SqlRefreshJobs implements RefreshJobs {
         String query = """
                 SELECT k, COUNT(*), SUM(CAST(HASH_CODE(MD5(r)) AS BIGINT))
                 FROM (SELECT %s AS k, %s AS r FROM (SELECT %s FROM (%s))) GROUP BY k""".formatted(
-                        SqlText.rowText(keys),
-                        SqlText.rowText(computed),
+                        Field.rowText(keys),
+                        Field.rowText(computed),
                         cells,
                         table.definition().query());
         Map<String, String> found = new TreeMap<>();
@@ -129,13 +128,13 @@ final class SqlRefreshJobs implements RefreshJobs {
     public boolean readsOnlyTheSameDay(TableName source, String partition, Map<String, String> day) {
         MaterializedDefinition.Sources sources = table.definition().sources();
         String filter = PartitionScope.of(table.table(), List.of(partition)).toSql(computed);
-        String plan = sql.explain(
-                "SELECT * FROM (%s) WHERE %s".formatted(table.definition().query(), filter));
+        String query =
+                "SELECT * FROM (%s) WHERE %s".formatted(table.definition().query(), filter);
         List<String> tablesRead = Stream.concat(
                         sources.hive().stream().map(TableName::toString),
                         sources.others().stream().map(other -> other.substring(other.lastIndexOf(' ') + 1)))
                 .toList();
-        return new DayPlan(plan, day).keepsToTheDayOf(source, tablesRead);
+        return sql.keepsToTheDay(query, day, source, tablesRead);
     }
 
     @Override
@@ -143,8 +142,8 @@ final class SqlRefreshJobs implements RefreshJobs {
         sql.edit(
                 table.name(),
                 DIFFERENCE.formatted(
-                        SqlText.list(columns),
-                        SqlText.rowText(columns),
+                        Field.quotedList(columns),
+                        Field.rowText(columns),
                         sql.withIds(table.name()),
                         scope.toSql(columns),
                         columns.stream().map(this::asStored).collect(Collectors.joining(", ")),
@@ -159,8 +158,8 @@ final class SqlRefreshJobs implements RefreshJobs {
 
     private Map<String, Boolean> compare(Map<String, IdSnapshot> writeIds, PartitionScope scope, String condition) {
         String query = SURPLUS.formatted(
-                SqlText.rowText(partitionKeysOf(columns)),
-                SqlText.rowText(columns),
+                Field.rowText(partitionKeysOf(columns)),
+                Field.rowText(columns),
                 rounded(columns),
                 table.rowsQuery(),
                 scope.toSql(columns),

@@ -3,6 +3,7 @@ package dev.skep.ops.sql;
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.table.TableName;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A session that runs Flink SQL in batch mode, with Hive's catalog current. */
@@ -16,8 +17,13 @@ public interface BatchSql {
     /** Runs no job. */
     List<Field> describe(String query);
 
-    /** Flink's text of the query's plans. Runs no job. */
-    String explain(String query);
+    /**
+     * Whether a query of one day's rows makes them from the source's rows of that day alone. Runs no job.
+     *
+     * @param day the keys that hold the date, with their values
+     * @param tablesRead all that the query reads, with their databases
+     */
+    boolean keepsToTheDay(String query, Map<String, String> day, TableName source, List<String> tablesRead);
 
     List<List<@Nullable Object>> query(String query, JobRole role);
 

@@ -1,5 +1,9 @@
 package dev.skep.ops.sql;
 
+import dev.skep.core.table.SqlText;
+import java.util.List;
+import java.util.stream.Collectors;
+
 /**
  * A column of a query.
  *
@@ -17,5 +21,17 @@ public record Field(String name, String type, Kind kind, int digits) {
 
     public String quoted() {
         return SqlText.name(name);
+    }
+
+    /** The quoted names, with commas between them. */
+    public static String quotedList(List<Field> fields) {
+        return fields.stream().map(Field::quoted).collect(Collectors.joining(", "));
+    }
+
+    /** The columns as one text. */
+    public static String rowText(List<Field> fields) {
+        return fields.isEmpty()
+                ? "CAST('[]' AS STRING)"
+                : SqlText.name(BatchSql.ROW_TEXT) + "(ROW(" + quotedList(fields) + "))";
     }
 }

@@ -7,6 +7,7 @@ import dev.skep.core.table.HiveTable;
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.PartitionSpec;
 import dev.skep.core.table.PartitionValues;
+import dev.skep.core.table.SqlText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -93,7 +94,7 @@ final class SqliteBatchSql implements BatchSql, AutoCloseable {
     }
 
     @Override
-    public String explain(String query) {
+    public boolean keepsToTheDay(String query, Map<String, String> day, TableName source, List<String> tablesRead) {
         throw new UnsupportedOperationException();
     }
 

@@ -5,18 +5,19 @@ import dev.skep.core.materialized.JobRole;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.HiveTable;
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.doctor.Finding;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.ops.survey.Humanize;
 import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.config.Workspace;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.materialized.SessionBatchSql;
+import dev.skep.sql.result.ResultReceiver;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
 import java.util.List;
@@ -75,7 +76,7 @@ public final class SmokeTest {
     }
 
     private void execute(SqlSession session, String statement) {
-        session.execute(new SourceText("smoke", statement), caller, columns -> row -> {})
+        session.execute(new SourceText("smoke", statement), caller, ResultReceiver.NONE)
                 .await();
     }
 }

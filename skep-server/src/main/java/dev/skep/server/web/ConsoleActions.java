@@ -3,6 +3,7 @@ package dev.skep.server.web;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Caller;
@@ -11,7 +12,6 @@ import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.Runs;
 import dev.skep.jobs.run.SubmittedScript;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.EnvironmentOptions;
 import dev.skep.sql.config.SessionConfig;
@@ -134,7 +134,7 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
             execute(
                     new Script("ALTER MATERIALIZED TABLE " + SqlText.name(kept.get()) + " SUSPEND", false, false),
                     caller,
-                    columns -> row -> {});
+                    ResultReceiver.NONE);
             return;
         }
         EnvironmentOptions options = new EnvironmentOptions(workspace);

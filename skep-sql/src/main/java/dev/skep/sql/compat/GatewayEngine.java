@@ -1,5 +1,6 @@
 package dev.skep.sql.compat;
 
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.statement.Analyze;
@@ -20,7 +21,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -66,7 +66,7 @@ public final class GatewayEngine implements SqlEngine {
                                 ConnectorFactory.asModule(
                                         connectors, name -> catalogs().getCatalog(name)))
                         .build(),
-                Executors.newCachedThreadPool());
+                SharedThreads.group("skep-gateway", Integer.MAX_VALUE));
         this.catalogs = session.getSessionState().catalogManager;
         this.planners = new Planners(session, connectors, destination);
         UserFunctions userFunctions =
@@ -246,8 +246,8 @@ public final class GatewayEngine implements SqlEngine {
     }
 
     @Override
-    public String planOf(String query) {
-        return PlanText.optimized(planners.next(), query);
+    public boolean keepsToTheDay(String query, Map<String, String> day, TableName source, List<String> tablesRead) {
+        return new DayPlan(PlanText.optimized(planners.next(), query), day).keepsToTheDayOf(source, tablesRead);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.skep.sql.compat;
 
 import dev.skep.core.table.PartitionNames;
 import dev.skep.core.table.SparkTable;
+import dev.skep.core.table.SqlText;
 import dev.skep.flink.catalog.MetastoreCatalog;
 import dev.skep.flink.sink.SinkKeys;
 import dev.skep.hiveql.flink.HeldTypes;
@@ -14,7 +15,6 @@ import dev.skep.hiveql.translate.TranslationContext;
 import dev.skep.hiveql.tree.Type;
 import dev.skep.hiveql.value.Misuse;
 import dev.skep.hiveql.value.Release;
-import dev.skep.ops.sql.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

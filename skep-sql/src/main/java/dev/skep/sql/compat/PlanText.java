@@ -13,7 +13,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.operations.QueryOperation;
 
 /**
- * The one place that reads the text of Flink's plans, which has no typed form outside the planner's class loader.
+ * Reads the text of Flink's plans, which have no typed form outside the planner's class loader. {@link DayPlan} helps it.
  * {@code PlanTextTest} plans a query for each pattern here, so a Flink that words its plans differently fails the build.
  */
 final class PlanText {

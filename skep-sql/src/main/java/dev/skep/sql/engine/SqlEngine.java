@@ -106,8 +106,8 @@ public interface SqlEngine extends AutoCloseable {
     /** The tables that a query reads, also through views. */
     List<ObjectIdentifier> tablesOf(String query);
 
-    /** The optimized plan, as text. */
-    String planOf(String query);
+    /** As {@link dev.skep.ops.sql.BatchSql#keepsToTheDay}. */
+    boolean keepsToTheDay(String query, Map<String, String> day, TableName source, List<String> tablesRead);
 
     Optional<FoundTable> table(ObjectIdentifier name);
 

@@ -10,6 +10,7 @@ import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.Step;
 import dev.skep.sql.session.Session;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the queries of a refresh, a comparison or a check in a batch session. The caller listens for Ctrl-C. */
@@ -40,8 +41,8 @@ public final class SessionBatchSql implements BatchSql, AutoCloseable {
     }
 
     @Override
-    public String explain(String query) {
-        return session.engine().planOf(query);
+    public boolean keepsToTheDay(String query, Map<String, String> day, TableName source, List<String> tablesRead) {
+        return session.engine().keepsToTheDay(query, day, source, tablesRead);
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.skep.sql.materialized;
 
 import dev.skep.core.materialized.JobRole;
 import dev.skep.core.materialized.MaterializedDefinition;
+import dev.skep.core.table.SqlText;
 import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.ops.materialized.MaterializedTable;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.script.Step;

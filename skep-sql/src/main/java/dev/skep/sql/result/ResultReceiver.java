@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * of values. A receiver that wants no more throws an {@link OutputClosedException}.
  */
 public interface ResultReceiver {
+    /** Drops every row. */
+    ResultReceiver NONE = columns -> row -> {};
+
     /** The rows of one result, as they arrive. */
     interface Rows {
         void add(List<? extends @Nullable Object> row);

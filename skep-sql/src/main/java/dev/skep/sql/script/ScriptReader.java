@@ -2,6 +2,7 @@ package dev.skep.sql.script;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.table.SqlText;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.ParsedStatement;
@@ -11,7 +12,6 @@ import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.error.Location;
 import dev.skep.sql.error.StatementException;
 import java.util.ArrayList;

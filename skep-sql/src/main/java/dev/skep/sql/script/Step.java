@@ -1,5 +1,6 @@
 package dev.skep.sql.script;
 
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.HiveQlException;
@@ -12,7 +13,6 @@ import dev.skep.hiveql.statement.Statement;
 import dev.skep.hiveql.tree.Command;
 import dev.skep.ingest.Connectors;
 import dev.skep.jobs.run.ScriptStep;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.error.ForeignErrors;
 import dev.skep.sql.error.Location;
 import dev.skep.sql.error.StatementException;

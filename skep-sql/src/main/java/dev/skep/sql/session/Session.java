@@ -3,6 +3,7 @@ package dev.skep.sql.session;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.materialized.MaterializedDefinition;
+import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.Dialect;
 import dev.skep.ingest.Connectors;
@@ -17,7 +18,6 @@ import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.materialized.Schedule;
-import dev.skep.ops.sql.SqlText;
 import dev.skep.sql.compat.GatewayEngine;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.EnvironmentOptions;
@@ -279,7 +279,7 @@ public final class Session implements AutoCloseable {
 
     /** A runner for statements that Skep has written itself, which show nothing. */
     public ScriptRunner runner(Journal journal) {
-        return runner(journal, columns -> row -> {}, TableKeeper.NONE);
+        return runner(journal, ResultReceiver.NONE, TableKeeper.NONE);
     }
 
     public Workspace workspace() {

@@ -1,4 +1,4 @@
-package dev.skep.ops.materialized;
+package dev.skep.sql.compat;
 
 import dev.skep.core.table.TableName;
 import java.util.ArrayList;

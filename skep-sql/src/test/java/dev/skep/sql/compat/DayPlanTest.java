@@ -1,4 +1,4 @@
-package dev.skep.ops.materialized;
+package dev.skep.sql.compat;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
