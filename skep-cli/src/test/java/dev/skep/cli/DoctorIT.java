@@ -169,10 +169,8 @@ class DoctorIT extends WithHome {
     @Tag("long")
     void eachAddressIsJudgedAloneAndWhatHangsIsNamed() throws IOException {
         int[] closed = Ports.free(3);
-        // The doctor would also report the failed compactions that other tests leave in the shared Hive.
-        try (TestHive own = TestHive.start(HiveRelease.HIVE_4_0, Map.of());
-                ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-                MetastoreProxy slow = new MetastoreProxy(own)) {
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+                MetastoreProxy slow = new MetastoreProxy(hive)) {
             slow.delayReplies(Duration.ofMillis(1100));
             String mute = "127.0.0.1:" + silent.getLocalPort();
             String kafka =
@@ -180,8 +178,8 @@ class DoctorIT extends WithHome {
 
             List<String> findings = doctor(
                     "--metastore=thrift://%s,thrift://127.0.0.1:%d,thrift://127.0.0.1:%d,%s,%s"
-                            .formatted(mute, closed[0], own.hiveServerPort(), slow.uri(), own.metastoreUri()),
-                    "--database=" + own.newDatabase(),
+                            .formatted(mute, closed[0], hive.hiveServerPort(), slow.uri(), hive.metastoreUri()),
+                    "--database=" + hive.newDatabase(),
                     "--target=127.0.0.1:" + closed[1],
                     "-Dexecution.checkpointing.dir=hdfs://" + mute + "/state",
                     script(kafka.formatted("down", "127.0.0.1:" + closed[2]) + kafka.formatted("up", broker())));
@@ -196,7 +194,7 @@ class DoctorIT extends WithHome {
                     "fail|flink|no answer from Flink",
                     "fail|kafka|cannot use Kafka*down",
                     "warn|kafka|*has no topic 'absent'");
-            assertThat(findings).anyMatch(line -> line.startsWith("pass|metastore|" + own.metastoreUri()));
+            assertThat(findings).anyMatch(line -> line.startsWith("pass|metastore|" + hive.metastoreUri()));
         }
     }
 

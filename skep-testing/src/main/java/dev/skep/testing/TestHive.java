@@ -81,7 +81,7 @@ public final class TestHive implements AutoCloseable {
         }
     }
 
-    /** Goes on from the last database of the JVMs before, and aborts their transactions, which hold off the cleaner. */
+    /** Goes on from the last database of the JVMs before. It aborts their transactions, which hold off the cleaner. */
     private void takeOver() {
         databases.set(query("SHOW DATABASES").stream()
                 .filter(name -> name.matches(DATABASE_PREFIX + "\\d+"))
@@ -95,6 +95,17 @@ public final class TestHive implements AutoCloseable {
         if (!open.isEmpty()) {
             execute("ABORT TRANSACTIONS " + String.join(" ", open));
         }
+        dropTablesWithUnfinishedCompactions();
+    }
+
+    /** The doctor would report them. A table takes its compactions with it. */
+    private void dropTablesWithUnfinishedCompactions() {
+        query("SHOW COMPACTIONS").stream()
+                .map(row -> List.of(row.split("\t", -1)))
+                .filter(cells -> cells.get(0).matches("\\d+") && !cells.contains("succeeded"))
+                .map(cells -> "DROP TABLE IF EXISTS `%s`.`%s`".formatted(cells.get(1), cells.get(2)))
+                .distinct()
+                .forEach(this::execute);
     }
 
     /** Starts a private instance, which the caller closes. The settings go into every hive-site.xml. */
