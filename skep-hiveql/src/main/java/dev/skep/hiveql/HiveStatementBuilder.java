@@ -13,7 +13,10 @@ record HiveStatementBuilder(StatementParts parts) {
         HiveQlParser.CreateTableContext table = ddl.createTable();
         if (table != null && table.AS() != null) {
             return new ObjectStatement.CreateTableAs(
-                    parts.names(table.qualifiedName().name()), table.ifNotExists() != null, false);
+                    parts.names(table.qualifiedName().name()),
+                    table.ifNotExists() != null,
+                    false,
+                    table.AS().getSymbol().getStopIndex() + 1);
         }
         return ddl.repair() == null ? new Statement.Other() : new Statement.RepairTable();
     }

@@ -42,6 +42,11 @@ public record ParsedStatement(
         return StatementParser.parse(text, dialect);
     }
 
+    /** The same, where it is known whose rules apply, so that nothing in a string can make it seem the other's. */
+    public static ParsedStatement of(String text, Dialect script, Dialect rules) {
+        return StatementParser.parse(text, script, rules);
+    }
+
     /** Reads Flink SQL that Skep has written, and in which nothing is Hive's. */
     public static ParsedStatement ofFlinkSql(String text) {
         return StatementParser.flinkSql(text);
@@ -52,12 +57,8 @@ public record ParsedStatement(
         return hiveQl.filter(Translated.class::isInstance).map(command -> ((Translated) command).flinkSql());
     }
 
-    /** The same statement, cut into tokens by that dialect's rules for strings. */
-    public ParsedStatement withTokensOf(Dialect other) {
-        return other == dialect
-                ? this
-                : new ParsedStatement(
-                        text, other, Tokens.withoutComments(text, other), statement, inserts, options, hiveQl);
+    public ParsedStatement withTokens(List<Token> others) {
+        return new ParsedStatement(text, dialect, others, statement, inserts, options, hiveQl);
     }
 
     /** The same statement with blanks for the word TABLE in its INSERT clauses, which Flink would refuse. */

@@ -56,7 +56,10 @@ final class Parsing extends HiveQlParser {
             throw HiveQlException.at(statement, 0, "a Hive statement may have at most " + MAX_LENGTH + " characters");
         }
         CommonTokenStream tokens = tokensOf(statement, Dialect.HIVE);
-        checkDepth(statement, tokens.getTokens());
+        // The value of a SET is any text.
+        if (tokens.LA(1) != SET) {
+            checkDepth(statement, tokens.getTokens());
+        }
         return new Parsing(statement, tokens, MAX_HEIGHT);
     }
 

@@ -229,7 +229,10 @@ final class StatementBuilder extends HiveQlParserBaseVisitor<Statement> {
         List<String> name = parts.path(context.anyPath());
         if (kind == ObjectKind.TABLE && !temporary && context.definition().rest() != null) {
             return new ObjectStatement.CreateTableAs(
-                    name, context.ifNotExists() != null && context.REPLACE() == null, context.CREATE() == null);
+                    name,
+                    context.ifNotExists() != null && context.REPLACE() == null,
+                    context.CREATE() == null,
+                    context.definition().AS(0).getSymbol().getStopIndex() + 1);
         }
         return new ObjectStatement.Create(kind, temporary, name, context.REPLACE() != null);
     }

@@ -43,15 +43,22 @@ final class StatementParser {
     static ParsedStatement parse(String text, Dialect script) {
         DialectDetector signs = DialectDetector.of(text, Lexing.upToSemicolon(text, 0, script));
         if (script == Dialect.HIVE) {
-            return signs == DialectDetector.FLINK
-                    ? flinksDdlInHiveScript(text)
-                    : new StatementParser(text, Dialect.HIVE).readHiveQl();
+            return parse(text, script, signs == DialectDetector.FLINK ? Dialect.FLINK : Dialect.HIVE);
         }
         return switch (signs) {
-            case HIVE -> hivesDdlInFlinkScript(text, true).orElseThrow();
+            case HIVE -> parse(text, script, Dialect.HIVE);
             case NEITHER -> ddlOfEither(text);
             case FLINK, BY_DIALECT, OTHER_STATEMENT -> flinkSql(text);
         };
+    }
+
+    static ParsedStatement parse(String text, Dialect script, Dialect rules) {
+        if (script == Dialect.HIVE) {
+            return rules == Dialect.HIVE
+                    ? new StatementParser(text, Dialect.HIVE).readHiveQl()
+                    : flinksDdlInHiveScript(text);
+        }
+        return rules == Dialect.HIVE ? hivesDdlInFlinkScript(text, true).orElseThrow() : flinkSql(text);
     }
 
     static ParsedStatement flinkSql(String text) {

@@ -36,8 +36,13 @@ public sealed interface ObjectStatement extends Statement {
         }
     }
 
-    /** CREATE TABLE AS, or REPLACE TABLE AS. */
-    record CreateTableAs(List<String> name, boolean ifAbsent, boolean onlyReplaces) implements ObjectStatement {
+    /**
+     * CREATE TABLE AS, or REPLACE TABLE AS.
+     *
+     * @param queryOffset that of the first character after the AS
+     */
+    record CreateTableAs(List<String> name, boolean ifAbsent, boolean onlyReplaces, int queryOffset)
+            implements ObjectStatement {
         @Override
         public ObjectKind kind() {
             return ObjectKind.TABLE;

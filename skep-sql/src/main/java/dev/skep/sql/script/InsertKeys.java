@@ -39,7 +39,7 @@ final class InsertKeys {
      * Takes note of the script's next statement, and returns the keys of its INSERTs, or that of a LOAD DATA.
      *
      * @param written the statement before its variables were filled
-     * @param filled the statement with its variables filled, in tokens of the script's dialect
+     * @param filled the statement with its variables filled, in the tokens that keys hash
      * @param runnable the statement as Flink gets it
      * @return none for a statement that adds no rows, leaves the same rows however often it runs, or only passes
      *     on what an earlier INSERT of the same run has written

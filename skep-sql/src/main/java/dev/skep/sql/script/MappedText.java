@@ -1,9 +1,13 @@
 package dev.skep.sql.script;
 
+import dev.skep.hiveql.HiveQlException;
+import dev.skep.hiveql.ParsedStatement;
 import dev.skep.sql.error.Location;
+import dev.skep.sql.error.StatementException;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Text pieced together from a source, which can tell where each of its characters came from. */
 final class MappedText {
@@ -39,10 +43,23 @@ final class MappedText {
     }
 
     Location locate(int line, int column) {
-        int offset = SourceText.offsetOf(text(), line, column);
+        return source.locate(originOf(SourceText.offsetOf(text(), line, column)));
+    }
+
+    /** The offset in the source that an offset in this text came from. */
+    int originOf(int offset) {
         Map.Entry<Integer, Piece> entry = pieces.floorEntry(offset);
         Piece piece = entry.getValue();
-        return source.locate(piece.origin() + (piece.copied() ? offset - entry.getKey() : 0));
+        return piece.origin() + (piece.copied() ? offset - entry.getKey() : 0);
+    }
+
+    /** A mistake in the text is reported at its place in the source. */
+    ParsedStatement parse(Function<String, ParsedStatement> parser) {
+        try {
+            return parser.apply(text());
+        } catch (HiveQlException e) {
+            throw new StatementException(locate(e.line(), e.column()), e);
+        }
     }
 
     Location start() {

@@ -35,8 +35,12 @@ public final class ScriptReader {
 
     private static final Pattern HIVEVAR = Pattern.compile("(?i)hivevar\\b");
 
-    /** @param written the statement's tokens before its variables were filled */
-    private record Piece(MappedText text, List<Token> written, List<String> givenValues, ParsedStatement parsed) {}
+    /**
+     * @param written the statement's tokens before its variables were filled
+     * @param hashed as in {@link Variables.Filled}
+     */
+    private record Piece(
+            MappedText text, List<Token> written, String hashed, List<String> givenValues, ParsedStatement parsed) {}
 
     private record Text(String statement, Dialect script) {}
 
@@ -145,11 +149,15 @@ public final class ScriptReader {
     }
 
     private Piece piece(Variables.Filled filled) {
-        ParsedStatement parsed = parse(filled.text());
+        ParsedStatement parsed = parse(filled.text(), filled.escapedFor());
         // Stored keys hash these tokens, which are cut by Hive's rules in all of a script of Hive's.
         Dialect strings = dialect == Dialect.HIVE ? dialect : parsed.dialect();
         return new Piece(
-                filled.text(), Tokens.withoutComments(filled.written(), strings), filled.givenValues(), parsed);
+                filled.text(),
+                Tokens.withoutComments(filled.written(), strings),
+                filled.hashed(),
+                filled.givenValues(),
+                parsed);
     }
 
     /** Flink has two spellings of a statement set. This joins the several statements of one into the other. */
@@ -166,7 +174,7 @@ public final class ScriptReader {
                             start, new SkepException(ErrorCode.INVALID_SQL, "this statement set has no END")));
             if (piece.text().text().strip().equalsIgnoreCase("END")) {
                 joined.append(piece.text());
-                return new Piece(joined, written, givenValues, parse(joined));
+                return new Piece(joined, written, joined.text(), givenValues, parse(joined, Optional.empty()));
             }
             joined.append(piece.text());
             joined.insert("\n;\n", origin);
@@ -175,13 +183,13 @@ public final class ScriptReader {
         }
     }
 
-    private ParsedStatement parse(MappedText text) {
-        try {
-            ParsedStatement known = drafted.get(new Text(text.text(), dialect));
-            return known == null ? ParsedStatement.of(text.text(), dialect) : known;
-        } catch (HiveQlException e) {
-            throw new StatementException(text.locate(e.line(), e.column()), e);
-        }
+    private ParsedStatement parse(MappedText filled, Optional<Dialect> escapedFor) {
+        ParsedStatement known = drafted.get(new Text(filled.text(), dialect));
+        return known != null
+                ? known
+                : filled.parse(text -> escapedFor
+                        .map(rules -> ParsedStatement.of(text, dialect, rules))
+                        .orElseGet(() -> ParsedStatement.of(text, dialect)));
     }
 
     private Step step(Piece piece) {
@@ -196,8 +204,10 @@ public final class ScriptReader {
             Step.Source source = new Step.Source(piece.text(), piece.parsed(), dialect);
             followDialect(setting, runnable.statement());
             String key = keys.next(piece.written(), piece.givenValues(), runnable);
-            Set<String> insertKeys =
-                    inserts.next(piece.written(), piece.parsed().withTokensOf(dialect), runnable);
+            Set<String> insertKeys = inserts.next(
+                    piece.written(),
+                    piece.parsed().withTokens(Tokens.withoutComments(piece.hashed(), dialect)),
+                    runnable);
             return new Step(
                     source,
                     new Step.Identity(key, insertKeys, keys.usesVariables(key)),

@@ -3,11 +3,11 @@ package dev.skep.sql.script;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.hiveql.Dialect;
-import dev.skep.hiveql.HiveQlException;
 import dev.skep.hiveql.ParsedStatement;
 import dev.skep.hiveql.Quoting;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
+import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.sql.error.Location;
 import dev.skep.sql.error.StatementException;
 import java.util.ArrayList;
@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -28,8 +29,15 @@ public final class Variables {
     public static final String KAFKA = "kafka";
     public static final String RUN_ID = "run_id";
 
-    /** A statement as it was written and with its variables filled, and the values that the user gave for them. */
-    record Filled(String written, MappedText text, List<String> givenValues) {}
+    /**
+     * A statement with its variables filled.
+     *
+     * @param hashed the filling that stored keys hash. It has Hive's escapes in all of a script or a statement of Hive's.
+     * @param givenValues those that the user gave for its variables
+     * @param escapedFor the dialect whose rules must read it, if a value needed an escape
+     */
+    record Filled(
+            String written, MappedText text, String hashed, List<String> givenValues, Optional<Dialect> escapedFor) {}
 
     /** @param meaning stands for the text in a step's key, since the text may hold a built-in variable's value */
     private record Defined(String text, String meaning) {}
@@ -67,16 +75,17 @@ public final class Variables {
         if (plain.text().text().equals(harmless.text())) {
             return plain;
         }
-        try {
-            return fill(
-                    source,
-                    start,
-                    end,
-                    ParsedStatement.of(harmless.text(), script).dialect(),
-                    value -> value);
-        } catch (HiveQlException e) {
-            throw new StatementException(harmless.locate(e.line(), e.column()), e);
-        }
+        ParsedStatement trial = harmless.parse(text -> ParsedStatement.of(text, script));
+        // The query of Hive's CREATE TABLE AS goes to Flink as it is, in a script of Flink's.
+        int query = trial.statement() instanceof ObjectStatement.CreateTableAs create
+                        && trial.translation().isPresent()
+                ? harmless.originOf(create.queryOffset())
+                : end;
+        MappedText text =
+                fill(source, start, query, trial.dialect(), value -> value).text();
+        text.append(fill(source, query, end, Dialect.FLINK, value -> value).text());
+        Filled hashed = fill(source, start, end, script == Dialect.HIVE ? script : trial.dialect(), value -> value);
+        return new Filled(plain.written(), text, hashed.hashed(), hashed.givenValues(), Optional.of(trial.dialect()));
     }
 
     private Filled fill(SourceText source, int start, int end, Dialect dialect, UnaryOperator<String> inString) {
@@ -124,7 +133,7 @@ public final class Variables {
             copied = close + 1;
         }
         filled.copy(start + copied, end);
-        return new Filled(sql, filled, givenValues);
+        return new Filled(sql, filled, filled.text(), givenValues, Optional.empty());
     }
 
     private static void requireOption(String secret, NavigableMap<Integer, Token> upToIt, Location location) {

@@ -64,6 +64,37 @@ class ScriptReaderTest {
     }
 
     @Test
+    void valueStaysTextInBothPartsOfHivesCreateTableAsWithAQueryOfFlinks() {
+        String sql = read("CREATE TABLE t COMMENT '${v}' STORED AS ORC AS SELECT '${v}' AS a", "x' a\\b\\")
+                .get(0)
+                .sql();
+
+        assertThat(sql).contains("COMMENT 'x'' a\\b\\'").endsWith("SELECT 'x'' a\\b\\' AS a");
+    }
+
+    @Test
+    void noValueChangesWhoseStatementItIs() {
+        assertThat(read("ALTER TABLE t ADD PARTITION (a = '${v}') LOCATION '/x'", "it's")
+                        .get(0)
+                        .sql())
+                .contains("'it''s'", "'hive.location-uri'");
+        assertThat(read("CREATE TABLE t (a INT) COMMENT '${v}'", "x' WITH (")
+                        .get(0)
+                        .sql())
+                .contains("COMMENT 'x'' WITH ('");
+    }
+
+    @Test
+    void layoutAfterAValueWithABackslashChangesNoInsertKey() {
+        String script = "SET 'table.sql-dialect' = 'hive';"
+                + "CREATE TABLE k (a INT) WITH ('p'='${v}',%s'connector'='kafka'); INSERT INTO t SELECT * FROM k";
+
+        assertThat(read(script.formatted("  "), "C:\\").get(2).insertKeys())
+                .hasSize(1)
+                .isEqualTo(read(script.formatted(""), "C:\\").get(2).insertKeys());
+    }
+
+    @Test
     void valueStaysTextAfterAnEscapedQuoteInHivesDdl() {
         assertThat(read("CREATE TABLE t (a INT COMMENT 'it\\'s') COMMENT '${v}'", "a'b\\")
                         .get(0)
