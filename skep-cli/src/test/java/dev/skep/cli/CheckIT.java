@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.w3c.dom.Element;
 
+@Tag("long")
 class CheckIT extends WithHome {
     private Invocation check(String checks, String... more) throws IOException {
         Files.writeString(directory.resolve("mine.yaml"), "checks:\n" + checks);
@@ -154,7 +155,6 @@ class CheckIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void stalledCompactionIsReportedRequestedAgainAndResolved() throws IOException {
         sql("CREATE TABLE ${t} (id INT); INSERT INTO ${t} VALUES (1); INSERT INTO ${t} VALUES (2)");
         // The embedded Hive has no worker.

@@ -35,6 +35,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
 /** Kerberos, TLS, HDFS and a real Flink's jars are among the tests of deployments. */
+@Tag("long")
 class DoctorIT extends WithHome {
     private final TestHive hive = TestHive.of(HiveRelease.HIVE_4_0);
 
@@ -166,7 +167,6 @@ class DoctorIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void eachAddressIsJudgedAloneAndWhatHangsIsNamed() throws IOException {
         int[] closed = Ports.free(3);
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -199,7 +199,6 @@ class DoctorIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void hive3WithoutACompactorWithZstdAndWithStrayDirectories() throws IOException {
         try (TestHive old = TestHive.start(
                 HiveRelease.HIVE_3_1,
@@ -231,7 +230,6 @@ class DoctorIT extends WithHome {
                 "fail|cleaner|*plain SELECT*hive.fetch.task.conversion to none");
     }
 
-    @Tag("long")
     @Test
     void aHive4WithItsOwnDefaultsFailsForBothRaces() {
         try (TestHive asShipped = TestHive.start(
@@ -298,7 +296,6 @@ class DoctorIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void jobWithTooManyBucketsAndCheckpointsTooSlowForTheirInterval() throws IOException {
         Invocation run = skep("run", "-Dexecution.checkpointing.interval=10 ms", script("""
                 CREATE TEMPORARY TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '200');
@@ -361,7 +358,6 @@ class DoctorIT extends WithHome {
     }
 
     @Test
-    @Tag("long")
     void jobWhoseCheckpointsTimeOut() throws IOException {
         Invocation run = skep(
                         "run",

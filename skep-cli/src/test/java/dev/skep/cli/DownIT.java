@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What becomes of jobs when the embedded Flink is shut down on purpose. Each test needs a home of its own. */
+@Tag("long")
 class DownIT {
     private static final String ENDLESS = """
             CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '5');
@@ -54,7 +55,6 @@ class DownIT {
     }
 
     @Test
-    @Tag("long")
     void jobsWithoutACommandAndMaterializedTablesAreStoppedToo() {
         skep(
                         "sql",
@@ -71,7 +71,6 @@ class DownIT {
     }
 
     @Test
-    @Tag("long")
     void lastCommandAfterDownStopsTheRunOfOneThatWasKilled() {
         Invocation killed = launch("run", "job.sql").awaitProgress("running");
         Invocation last = launch("run", "job.sql", "--name", "last").awaitProgress("running");

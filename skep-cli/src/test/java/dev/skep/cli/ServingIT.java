@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
 /** From a Hive table's changes to the stores that dashboards read. */
+@Tag("long")
 class ServingIT extends WithHome {
     private static final String SALES = """
             CREATE TABLE ${t} (id INT PRIMARY KEY NOT ENFORCED, shop INT, amount DECIMAL(10, 2));

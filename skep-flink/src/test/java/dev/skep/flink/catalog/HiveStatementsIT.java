@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hive's statements on tables that exist. */
+@Tag("long")
 class HiveStatementsIT {
     @OnBothHives
     void partitionsAreAddedRepairedAndDropped(Session session, @TempDir Path elsewhere) throws IOException {
@@ -98,7 +99,6 @@ class HiveStatementsIT {
     }
 
     @OnBothHives
-    @Tag("long")
     void flinksOwnAnalyzeCountsEachPartition(Session session) {
         session.sql(
                 "CREATE TABLE t (n INT) PARTITIONED BY (`date` STRING, hr INT)" + Session.ACID,

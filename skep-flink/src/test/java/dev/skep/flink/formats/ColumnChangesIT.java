@@ -22,9 +22,11 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Old files under a table that has changed since. */
+@Tag("long")
 class ColumnChangesIT {
     @OnBothHives
     void eachPartitionIsReadByItsOwnFormatAndColumns(Session session) {

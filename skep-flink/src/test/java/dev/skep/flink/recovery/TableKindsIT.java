@@ -8,10 +8,12 @@ import dev.skep.flink.Session;
 import dev.skep.testing.HiveRelease;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Streams into tables of every kind, while people work on them. */
+@Tag("long")
 class TableKindsIT {
     private static final String PLAIN = " STORED AS PARQUET";
 
