@@ -39,6 +39,9 @@ final class FaultRun {
     static final Map<String, String> SAFE_CLEANER =
             Map.of("metastore.compactor.clean.aborts.using.cleaner", "false", "hive.fetch.task.conversion", "none");
 
+    /** For its estimate Hive lists even the files that no query reads, and fails the query if one goes just then. */
+    static final Map<String, String> NO_SIZE_ESTIMATE = Map.of("hive.stats.estimate", "false");
+
     private static final Map<String, String> IMPATIENT = Map.of(
             "hive.txn.timeout", TRANSACTION_TIMEOUT.toSeconds() + "s",
             "hive.compactor.check.interval", "20s",
@@ -74,6 +77,7 @@ final class FaultRun {
         Gate gate = new Gate();
         Map<String, String> settings = new TreeMap<>(IMPATIENT);
         settings.putAll(SAFE_CLEANER);
+        settings.putAll(NO_SIZE_ESTIMATE);
         try (TestHive hive = TestHive.start(release, settings);
                 MetastoreProxy proxy = new MetastoreProxy(hive);
                 Processes processes = new Processes(directory)) {

@@ -33,8 +33,7 @@ final class SourceRun {
         String guarantees = Files.readString(Path.of("docs", "guarantees.md"));
         List<SourceReport> reports = new ArrayList<>();
         Map<String, String> settings = new TreeMap<>(FaultRun.SAFE_CLEANER);
-        // For its estimate Hive lists its own compactor's work directory, and fails the query if that goes just then.
-        settings.put("hive.stats.estimate", "false");
+        settings.putAll(FaultRun.NO_SIZE_ESTIMATE);
         try (Processes processes = new Processes(directory)) {
             FlinkCluster flink = new FlinkCluster(processes, new Gate(), directory);
             try (TestHive hive = TestHive.start(release, settings)) {
