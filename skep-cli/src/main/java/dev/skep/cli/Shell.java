@@ -2,8 +2,10 @@ package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Printer;
+import dev.skep.core.ErrorCode;
 import dev.skep.local.Services;
 import dev.skep.sql.SqlSession;
+import dev.skep.sql.error.Diagnosis;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.script.SourceText;
 import java.io.IOException;
@@ -94,7 +96,11 @@ final class Shell {
         try {
             action.run();
         } catch (RuntimeException e) {
-            console.progress(ErrorReport.of(services.explain(e), verbose));
+            // The next prompt is answer enough to Ctrl-C.
+            if (Diagnosis.of(e).code() != ErrorCode.INTERRUPTED
+                    || !console.interruption().isRequested()) {
+                console.progress(ErrorReport.of(services.explain(e), verbose));
+            }
         } catch (AssertionError e) {
             console.progress(ErrorReport.of(e, verbose));
         }

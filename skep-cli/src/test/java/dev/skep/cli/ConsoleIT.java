@@ -175,7 +175,7 @@ class ConsoleIT extends WithHome {
                     "SELECT * FROM shop.order_events /*+ OPTIONS('topic' = 'other') */")) {
                 browser.type(sql);
                 browser.click("Run");
-                browser.awaitText(".results", "this console is read-only", sql);
+                browser.awaitText(".results", "this session is read-only", sql);
             }
             browser.type("USE shop; SHOW TABLES");
             browser.click("Run");

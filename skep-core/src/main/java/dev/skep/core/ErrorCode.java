@@ -11,6 +11,12 @@ public enum ErrorCode {
     INVALID_HOME(Fault.USER),
     SERVICE_FAILED(Fault.EXTERNAL),
 
+    // The server
+    ACCESS_DENIED(Fault.USER),
+    INVALID_REQUEST(Fault.USER),
+    LIMIT_EXCEEDED(Fault.USER),
+    SESSION_NOT_FOUND(Fault.USER),
+
     // Scripts and their jobs
     INVALID_SQL(Fault.USER),
     UNSET_VARIABLE(Fault.USER),

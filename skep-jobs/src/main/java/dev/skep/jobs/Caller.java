@@ -9,6 +9,9 @@ public interface Caller {
         progress("warning: " + line);
     }
 
+    /** Is told when a statement that writes has become a job. */
+    default void jobStarted(String id) {}
+
     /** Is told, after the line that says so, when a job runs or materialized tables are being kept. */
     default void underWay() {}
 

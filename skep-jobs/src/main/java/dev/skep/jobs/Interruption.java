@@ -13,6 +13,7 @@ public final class Interruption {
     private final AtomicBoolean requested = new AtomicBoolean();
     private volatile boolean listening;
     private volatile boolean cancelled;
+    private volatile boolean abandoned;
 
     public Listening listen() {
         requested.set(false);
@@ -28,6 +29,16 @@ public final class Interruption {
     /** A request that also reaches whoever listens later. */
     public void cancel() {
         cancelled = true;
+    }
+
+    /** Ends the work as a crash of its command would: its jobs go on, and its record stays as it is. */
+    public void abandon() {
+        abandoned = true;
+        cancelled = true;
+    }
+
+    public boolean isAbandoned() {
+        return abandoned;
     }
 
     public boolean isRequested() {

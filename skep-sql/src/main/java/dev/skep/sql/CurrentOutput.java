@@ -2,8 +2,12 @@ package dev.skep.sql;
 
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
+import dev.skep.sql.result.ResultHeader;
 import dev.skep.sql.result.ResultReceiver;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a session's progress and results to the operation at hand. The session's parts outlive each operation. */
@@ -41,6 +45,11 @@ final class CurrentOutput implements Caller, ResultReceiver {
     }
 
     @Override
+    public void jobStarted(String id) {
+        caller.jobStarted(id);
+    }
+
+    @Override
     public void underWay() {
         caller.underWay();
     }
@@ -58,6 +67,11 @@ final class CurrentOutput implements Caller, ResultReceiver {
     @Override
     public void accept(List<String> columns, List<? extends List<? extends @Nullable Object>> rows) {
         results.accept(columns, rows);
+    }
+
+    @Override
+    public Optional<Consumer<RowData>> beginTyped(ResultHeader header) {
+        return results.beginTyped(header);
     }
 
     @Override

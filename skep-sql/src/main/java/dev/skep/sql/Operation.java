@@ -2,8 +2,10 @@ package dev.skep.sql;
 
 import dev.skep.jobs.Interruption;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,12 @@ public final class Operation {
         } catch (CompletionException e) {
             throw ExceptionUtils.<RuntimeException>rethrow(e.getCause());
         }
+    }
+
+    /** Calls the listener at the end, or now if that has come. It gets what the script has failed with. */
+    public void whenDone(Consumer<Optional<Throwable>> listener) {
+        var unused = done.whenComplete((result, failure) ->
+                listener.accept(Optional.ofNullable(failure).map(Throwable::getCause)));
     }
 
     public boolean isDone() {

@@ -9,6 +9,7 @@ import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.ops.compare.ComparisonOptions;
+import dev.skep.sql.config.HarmlessSettings;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.config.Workspace;
 import dev.skep.sql.error.StatementException;
@@ -103,6 +104,14 @@ public final class SqlSession implements AutoCloseable {
         return start(() -> runInteractively(statements), caller, results, new BufferedOutput());
     }
 
+    /**
+     * Runs statements for a client of the server, which can take one result: only the last statement may have one. An
+     * endless job goes on by itself, also once the session is closed.
+     */
+    public Operation executeForClient(SourceText statements, Caller caller, ResultReceiver results) {
+        return start(() -> runForClient(statements), caller, results, new BufferedOutput());
+    }
+
     /** Runs a script as the run of that name, or resumes that run. The operation holds the rows and the progress. */
     public Operation run(SourceText script, String name, RunJournal.Request request) {
         BufferedOutput buffer = new BufferedOutput();
@@ -149,6 +158,28 @@ public final class SqlSession implements AutoCloseable {
         runner.runTyped(steps);
     }
 
+    private void runForClient(SourceText statements) {
+        List<Step> steps = read(statements);
+        steps.stream()
+                .limit(Math.max(0, steps.size() - 1))
+                .filter(step -> step.kind() == Step.Kind.QUERY || step.kind() == Step.Kind.DESCRIPTION)
+                .findFirst()
+                .ifPresent(step -> {
+                    throw step.failure(new SkepException(
+                                    ErrorCode.UNSUPPORTED_OPERATION,
+                                    "only the last statement of a request can have a result")
+                            .withAdvice("Send the statements one at a time."));
+                });
+        try (ScriptRunner runner =
+                session.runner(session.looseJournal(), output, new MaterializedStatements(session, output, false))) {
+            runner.runTyped(steps);
+            if (runner.leaveJobs()) {
+                output.progress(
+                        "The job goes on until 'skep stop' with its id. For one that is resumed after a crash, use 'skep run --detach'.");
+            }
+        }
+    }
+
     /**
      * The first script is drafted first, so that its mistakes show while the services are still starting. A later one
      * may use the dialect and the variables that earlier ones have set, which only the session's reader knows.
@@ -191,13 +222,14 @@ public final class SqlSession implements AutoCloseable {
 
     private List<Step> permitted(List<Step> steps) {
         steps.stream()
-                .filter(step -> config.readOnly() && !step.onlyReads())
+                .filter(step -> config.readOnly() && !step.onlyReads() && !HarmlessSettings.allow(step))
                 .findFirst()
                 .ifPresent(step -> {
-                    throw step.failure(new SkepException(
-                            ErrorCode.UNSUPPORTED_OPERATION,
-                            "this console is read-only",
-                            "It takes USE, SHOW, DESCRIBE, EXPLAIN, and queries without hints."));
+                    throw step.failure(
+                            new SkepException(
+                                    ErrorCode.UNSUPPORTED_OPERATION,
+                                    "this session is read-only",
+                                    "It takes USE, SHOW, DESCRIBE, EXPLAIN, queries without hints, and SET of a variable, the dialect, the mode or the time zone."));
                 });
         return steps;
     }

@@ -1,8 +1,8 @@
 package dev.skep.sql.compat;
 
-import dev.skep.sql.engine.Rows;
+import dev.skep.sql.engine.QueryRows;
 import dev.skep.sql.result.Op;
-import java.time.ZoneId;
+import dev.skep.sql.result.ResultHeader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,11 +16,11 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** Pages through a result of the gateway's. */
-final class GatewayRows implements Rows {
+final class GatewayRows implements QueryRows {
     private static final int PAGE_SIZE = 5000;
 
     private final ResultFetcher fetcher;
-    private final boolean updating;
+    private final ResultHeader header;
     private final Values values;
     private final List<LogicalType> types;
     private final Consumer<Boolean> onClose;
@@ -29,10 +29,10 @@ final class GatewayRows implements Rows {
     private boolean ended;
 
     /** @param onClose is told whether the last row has been fetched */
-    GatewayRows(ResultFetcher fetcher, boolean updating, ZoneId zone, Consumer<Boolean> onClose) {
+    GatewayRows(ResultFetcher fetcher, ResultHeader header, Consumer<Boolean> onClose) {
         this.fetcher = fetcher;
-        this.updating = updating;
-        this.values = new Values(zone);
+        this.header = header;
+        this.values = new Values(header.zone());
         this.onClose = onClose;
         this.types = fetcher.getResultSchema().getColumnDataTypes().stream()
                 .map(DataType::getLogicalType)
@@ -46,7 +46,7 @@ final class GatewayRows implements Rows {
     public List<String> columns() {
         List<String> names =
                 new ArrayList<>(hasContent ? fetcher.getResultSchema().getColumnNames() : List.of());
-        if (updating) {
+        if (header.updating()) {
             String op = "op";
             while (names.contains(op)) {
                 op = "_" + op;
@@ -58,16 +58,24 @@ final class GatewayRows implements Rows {
 
     @Override
     public Optional<List<List<@Nullable Object>>> fetch() {
+        return fetchTyped().map(page -> page.stream().map(this::plain).toList());
+    }
+
+    @Override
+    public ResultHeader header() {
+        return header;
+    }
+
+    @Override
+    public Optional<List<RowData>> fetchTyped() {
         ResultSet page = fetcher.fetchResults(token++, PAGE_SIZE);
         ended = page.getResultType() == ResultSet.ResultType.EOS;
-        return ended
-                ? Optional.empty()
-                : Optional.of(page.getData().stream().map(this::plain).toList());
+        return ended ? Optional.empty() : Optional.of(page.getData());
     }
 
     private List<@Nullable Object> plain(RowData row) {
         List<@Nullable Object> plain = values.of(row, types);
-        if (updating) {
+        if (header.updating()) {
             plain.add(0, new Op(row.getRowKind().shortString()));
         }
         return plain;

@@ -4,6 +4,7 @@ import dev.skep.flink.input.StartOffsets;
 import dev.skep.ingest.Connectors;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.Rows;
+import dev.skep.sql.result.ResultHeader;
 import dev.skep.sql.script.Step;
 import java.util.Locale;
 import java.util.Map;
@@ -29,8 +30,9 @@ record QueryJobs(Planners planners, Connectors connectors, Destination destinati
         AtomicReference<JobID> job = new AtomicReference<>();
         connectors.beginJob(new StartOffsets(Map.of()), Set.of());
         try {
-            boolean updating = planners.settings().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH
-                    && PlanText.factsOf(planners.next(), sql).updates();
+            boolean streaming = planners.settings().get(ExecutionOptions.RUNTIME_MODE) != RuntimeExecutionMode.BATCH;
+            boolean updating =
+                    streaming && PlanText.factsOf(planners.next(), sql).updates();
             Set<String> dirty = new TreeSet<>();
             ResultFetcher result = planners.executor(
                             step,
@@ -44,8 +46,12 @@ record QueryJobs(Planners planners, Connectors connectors, Destination destinati
                     "a SELECT passes over the dirty records of " + table + ", and does not keep them."));
             return new GatewayRows(
                     result,
-                    updating,
-                    planners.zone(),
+                    new ResultHeader(
+                            result.getResultSchema(),
+                            updating,
+                            streaming,
+                            planners.zone(),
+                            Optional.ofNullable(job.get())),
                     ended -> Optional.ofNullable(job.get()).ifPresent(id -> {
                         if (!ended) {
                             destination.clusterOf(id, planners.settings()).ifPresent(cluster -> cluster.cancel(id));

@@ -7,6 +7,7 @@ import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.Rows;
+import dev.skep.sql.result.ResultHeader;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.Step;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.table.gateway.api.operation.OperationHandle;
 import org.apache.flink.table.gateway.service.operation.OperationExecutor;
+import org.apache.flink.table.gateway.service.result.ResultFetcher;
 import org.apache.flink.table.module.ModuleManager;
 import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
 
@@ -119,10 +121,10 @@ final class StatementHandlers {
     }
 
     private Rows inFlink(Step step, Configuration options) {
+        ResultFetcher result = executor(step).executeStatement(OperationHandle.create(), options, step.sql());
         return new GatewayRows(
-                executor(step).executeStatement(OperationHandle.create(), options, step.sql()),
-                false,
-                planners.zone(),
+                result,
+                new ResultHeader(result.getResultSchema(), false, false, planners.zone(), Optional.empty()),
                 ended -> {});
     }
 

@@ -1,6 +1,9 @@
 package dev.skep.sql.result;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,11 @@ public interface ResultReceiver {
     }
 
     Rows begin(List<String> columns);
+
+    /** A receiver that wants a query's rows with their types gives a place for them here, and {@link #begin} is not called. */
+    default Optional<Consumer<RowData>> beginTyped(ResultHeader header) {
+        return Optional.empty();
+    }
 
     /** Takes a result that is already complete. */
     default void accept(List<String> columns, List<? extends List<? extends @Nullable Object>> rows) {

@@ -13,6 +13,7 @@ import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.Outcome.State;
 import dev.skep.jobs.run.ResourceVersions;
 import dev.skep.sql.engine.PlanFacts;
+import dev.skep.sql.engine.QueryRows;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.result.OutputClosedException;
@@ -26,7 +27,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -133,18 +137,30 @@ public final class ScriptRunner implements AutoCloseable {
         }
     }
 
-    /** Runs what was typed at a prompt. Ctrl-C ends only that, and earlier jobs go on. */
+    /** Runs what was typed at a prompt. Ctrl-C ends only that, with an error, and earlier jobs go on. */
     public void runTyped(List<Step> steps) {
         try (Interruption.Listening listening = caller.interruption().listen()) {
             for (Step step : steps) {
                 try {
+                    checkForStop();
                     execute(step, true);
                 } catch (StopRequest e) {
                     watch.stop(step);
-                    return;
+                    // The job may have finished first.
+                    if (!journal.stateOf(step).equals(Optional.of(State.FINISHED))
+                            || !step.equals(steps.get(steps.size() - 1))) {
+                        throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
+                    }
                 }
             }
         }
+    }
+
+    /** Lets the jobs that were left running go on by themselves. Returns whether there were any. */
+    public boolean leaveJobs() {
+        boolean any = !watch.isEmpty();
+        watch.forgetAll();
+        return any;
     }
 
     /** Reports on the jobs that were left running, and throws if one has failed. */
@@ -157,7 +173,7 @@ public final class ScriptRunner implements AutoCloseable {
     public List<List<@Nullable Object>> rowsOf(Step query) {
         List<List<@Nullable Object>> all = new ArrayList<>();
         try (Rows rows = engine.execute(query)) {
-            drain(rows, row -> all.add(new ArrayList<>(row)));
+            drain(rows::fetch, row -> all.add(new ArrayList<>(row)), () -> {});
             return all;
         } catch (StopRequest e) {
             throw new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
@@ -301,9 +317,16 @@ public final class ScriptRunner implements AutoCloseable {
                 results.accept(rows.columns(), all);
                 return;
             }
+            if (rows instanceof QueryRows query) {
+                Optional<Consumer<RowData>> typed = results.beginTyped(query.header());
+                if (typed.isPresent()) {
+                    drain(query::fetchTyped, typed.get(), () -> {});
+                    return;
+                }
+            }
             ResultReceiver.Rows result = results.begin(rows.columns());
             try {
-                drain(rows, result);
+                drain(rows::fetch, result::add, result::pause);
             } catch (StopRequest e) {
                 result.end();
                 results.flush();
@@ -314,11 +337,11 @@ public final class ScriptRunner implements AutoCloseable {
         }
     }
 
-    private void drain(Rows rows, ResultReceiver.Rows result) {
+    private <R> void drain(Supplier<Optional<List<R>>> pages, Consumer<R> receiver, Runnable pause) {
         boolean streaming = submissions.isStreaming();
         Instant watched = Instant.now();
-        for (var page = rows.fetch(); page.isPresent(); page = rows.fetch()) {
-            page.get().forEach(result::add);
+        for (var page = pages.get(); page.isPresent(); page = pages.get()) {
+            page.get().forEach(receiver);
             if (page.get().isEmpty()) {
                 LockSupport.parkNanos(FETCH_INTERVAL.toNanos());
             }
@@ -326,7 +349,7 @@ public final class ScriptRunner implements AutoCloseable {
             if (Instant.now().isAfter(watched.plus(WATCH_INTERVAL))) {
                 watched = Instant.now();
                 if (streaming) {
-                    result.pause();
+                    pause.run();
                 }
                 results.flush();
                 poll();

@@ -93,6 +93,7 @@ public final class Submissions {
                 + start.savedState()
                         .map(savedState -> ", from " + savedState.path())
                         .orElse(""));
+        caller.jobStarted(attempt.jobId());
         return Optional.of(attempt);
     }
 

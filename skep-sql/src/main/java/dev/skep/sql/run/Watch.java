@@ -102,6 +102,10 @@ final class Watch {
         if (job == null) {
             return true;
         }
+        if (caller.interruption().isAbandoned()) {
+            forget(step);
+            return false;
+        }
         caller.progress(step.summary() + ": stopping" + (job.attempt.checkpointed() ? " with a savepoint" : ""));
         Outcome outcome = control.stop(job.attempt);
         end(job, outcome);

@@ -1,0 +1,7 @@
+package dev.skep.server.security;
+
+/** What a token allows. */
+public enum Permission {
+    READ,
+    WRITE
+}

@@ -1,0 +1,33 @@
+package dev.skep.sql.config;
+
+import dev.skep.hiveql.statement.SessionStatement;
+import dev.skep.sql.script.ScriptReader;
+import dev.skep.sql.script.Step;
+import java.util.Set;
+
+/** The settings that a read-only session may change. Flink's others can load code, write files or reach other hosts. */
+public final class HarmlessSettings {
+    private static final Set<String> KEYS = Set.of(
+            ScriptReader.DIALECT_KEY,
+            HiveOptions.RELEASE,
+            "execution.runtime-mode",
+            "table.local-time-zone",
+            "table.dml-sync",
+            "pipeline.name",
+            "parallelism.default");
+
+    private HarmlessSettings() {}
+
+    /** Whether a client may give the key when it opens such a session. */
+    public static boolean allow(String key) {
+        return KEYS.contains(key) || key.startsWith("sql-client.") || key.startsWith("table.display.");
+    }
+
+    /** Whether the step is a SET or a RESET that such a session may run. Hive's own keys never reach Flink. */
+    public static boolean allow(Step step) {
+        return (step.statement() instanceof SessionStatement.ResetOption reset && allow(reset.key()))
+                || step.setting()
+                        .filter(setting -> allow(setting.key()) || HiveOptions.isOnlyForHive(setting, step.dialect()))
+                        .isPresent();
+    }
+}
