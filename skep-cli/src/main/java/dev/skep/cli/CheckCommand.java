@@ -67,6 +67,11 @@ final class CheckCommand extends HomeCommand {
     }
 
     @Override
+    boolean canGoThroughServer() {
+        return true;
+    }
+
+    @Override
     void run(CommandContext context) {
         try (HistoryDatabase history = context.history(options.config())) {
             if (since != null) {

@@ -52,7 +52,11 @@ final class CommandContext implements AutoCloseable {
                 console.workingDirectory(),
                 console.environment(),
                 services,
-                () -> KeepCommand.launch(home));
+                this::launchServer);
+    }
+
+    private void launchServer() {
+        var unused = new BackgroundServer(this).launch();
     }
 
     Workspace workspace() {

@@ -3,12 +3,18 @@ package dev.skep.cli;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Printer;
+import dev.skep.cli.remote.CommandClient;
 import dev.skep.local.Home;
+import dev.skep.local.RunningServer;
+import dev.skep.local.ServerProcess;
 import dev.skep.sql.config.ProjectFile;
+import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ExitCode;
@@ -47,6 +53,14 @@ abstract class HomeCommand implements Callable<Integer> {
     @Option(names = "--verbose", description = "Adds the trace to an error.")
     boolean verbose;
 
+    @Option(names = "--no-server", description = "Works in this process, also if the home's server runs.")
+    boolean noServer;
+
+    /** Whether the home's server can run it. That takes a command which needs no terminal, and which Ctrl-C can stop. */
+    boolean canGoThroughServer() {
+        return false;
+    }
+
     /** Checks what picocli cannot, before the home is touched. */
     void checkUsage() {}
 
@@ -63,6 +77,10 @@ abstract class HomeCommand implements Callable<Integer> {
         checkUsage();
         Console console = console();
         try (CommandContext context = open(console)) {
+            OptionalInt served = throughServer(context);
+            if (served.isPresent()) {
+                return served.getAsInt();
+            }
             try {
                 run(context);
             } catch (RuntimeException e) {
@@ -77,6 +95,40 @@ abstract class HomeCommand implements Callable<Integer> {
             failed(e);
             return ExitCode.SOFTWARE;
         }
+    }
+
+    /** The exit status, or empty if the command has to run here. */
+    private OptionalInt throughServer(CommandContext context) {
+        List<String> arguments = spec.root().commandLine().getParseResult().originalArgs();
+        // Such files as /dev/stdin and /dev/fd/63 are this process's own.
+        if (noServer
+                || !((Skep) spec.root().userObject()).ownsProcess
+                || !canGoThroughServer()
+                || arguments.stream().anyMatch(argument -> argument.matches("(-f|.*=)?/(dev|proc)/.*"))) {
+            return OptionalInt.empty();
+        }
+        ServerProcess process = new ServerProcess(context.home());
+        Optional<RunningServer.CommandPort> port = process.running().map(RunningServer::commands);
+        if (port.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        if (!port.get()
+                .fingerprint()
+                .equals(ProcessFingerprint.of(console(), context.workspace().environment(), hiveLocation()))) {
+            if (verbose) {
+                console().progress("Not using the server, which has another build, Hive, login or time zone.");
+            }
+            return OptionalInt.empty();
+        }
+        return CommandClient.run(port.get(), console(), arguments, process.log());
+    }
+
+    private SessionConfig.HiveLocation hiveLocation() {
+        return new SessionConfig.HiveLocation(given("--hive-conf-dir"), given("--metastore"), false);
+    }
+
+    private Optional<String> given(String option) {
+        return Optional.ofNullable(spec.findOption(option)).map(found -> found.<String>getValue());
     }
 
     CommandContext open(Console console) {

@@ -13,6 +13,11 @@ final class JobsCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
+    boolean canGoThroughServer() {
+        return true;
+    }
+
+    @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
             List<Runs.Job> jobs = new Runs(context.home().runs(), clusters)

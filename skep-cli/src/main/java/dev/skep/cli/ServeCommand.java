@@ -1,30 +1,29 @@
 package dev.skep.cli;
 
-import dev.skep.core.ErrorCode;
+import dev.skep.cli.remote.CommandServer;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
 import dev.skep.jobs.Interruption;
-import dev.skep.jobs.run.RunDirectory;
-import dev.skep.local.Home;
-import dev.skep.ops.alert.Channel;
+import dev.skep.local.RunningServer;
+import dev.skep.local.ServerProcess;
+import dev.skep.local.Service;
+import dev.skep.local.Services;
 import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.check.Checking;
 import dev.skep.server.check.ChecksFile;
-import dev.skep.server.monitor.Monitor;
-import dev.skep.server.web.AccessControl;
-import dev.skep.server.web.WebServer;
-import java.io.IOException;
+import dev.skep.server.resident.Server;
+import dev.skep.server.resident.ServerSettings;
+import dev.skep.sql.config.SessionConfig;
+import dev.skep.sql.error.ErrorReport;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLContext;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,9 +33,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "serve",
-        description = "Serves the console and metrics, runs the checks on schedule, and sends their alerts.")
+        description = "Runs the server: SQL for clients and commands, the supervisor, the checks and the console.")
 final class ServeCommand extends HomeCommand {
-    private static final int SHORTEST_TOKEN = 16;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     @Parameters(
             paramLabel = "FILE",
@@ -45,104 +44,152 @@ final class ServeCommand extends HomeCommand {
     @Nullable
     String file;
 
-    @Option(names = "--port", paramLabel = "PORT", description = "Default: 8470. With 0, any that is free.")
-    int port = 8470;
+    @Option(names = "--background", hidden = true, description = "Internal. Serves from 'skep up' until 'skep down'.")
+    boolean background;
 
-    @Option(names = "--host", paramLabel = "ADDRESS", description = "Where to listen. Default: 127.0.0.1")
-    String host = "127.0.0.1";
-
-    @Option(
-            names = "--allow-host",
-            paramLabel = "NAME",
-            description = "Another name by which browsers or a proxy reach it.")
-    List<String> names = new ArrayList<>();
-
-    @Option(names = "--read-only", description = "Lets the console only look and query.")
-    boolean readOnly;
+    @Mixin
+    ServerOptions server = new ServerOptions();
 
     @Mixin
     SessionOptions options = new SessionOptions();
 
+    private final List<CommandServer> commandServers = new ArrayList<>();
+
     @Override
     void checkUsage() {
-        if (port < 0 || port > 0xFFFF || host.isBlank()) {
-            throw wrongUsage("--port takes 0 to 65535, and --host an address");
-        }
+        server.mistake().ifPresent(mistake -> {
+            throw wrongUsage(mistake);
+        });
     }
 
     @Override
     void run(CommandContext context) {
-        Optional<ChecksFile> checks = Optional.ofNullable(file)
-                .or(() -> Optional.of(ChecksFile.NAME)
-                        .filter(name ->
-                                Files.exists(console().workingDirectory().resolve(name))))
-                .map(name -> Checking.read(context.workspace(), options.config(), name));
-        CheckPlan plan = checks.map(ChecksFile::plan).orElse(CheckPlan.USUAL);
-        List<Channel> channels = checks.map(
-                        given -> given.channels(text -> context.options().withSecrets(text)))
-                .orElse(List.of());
-        boolean requestsCompactions =
-                checks.filter(ChecksFile::requestsCompactions).isPresent();
-        // Two would send each alert twice.
-        try (RunDirectory.Lock only = new RunDirectory(context.home().monitor(), "serve")
-                        .tryLock()
-                        .orElseThrow(() -> new SkepException(ErrorCode.RUN_ACTIVE, "another skep serve has this home")
-                                .withAdvice("Use that one, or give another --home."));
-                HistoryDatabase history = context.history(options.config());
-                Monitor monitor = new Monitor(
-                        new Checking(context.workspace(), options.config(), history),
-                        history,
-                        plan,
-                        channels,
-                        console());
-                Interruption.Listening listening = console().interruption().listen()) {
-            AccessControl access = new AccessControl(
-                    token(context.home()),
-                    Stream.concat(Stream.of(host), names.stream()).toList(),
-                    readOnly);
-            try (WebServer server = new WebServer(
-                    access,
-                    history,
-                    monitor::jobs,
-                    RunCommand.consoleActions(context, options.config().withReadOnly(readOnly)))) {
-                String address = server.start(host, port);
-                monitor.start(requestsCompactions);
-                context.printer()
-                        .printText(address
-                                + (console().variable("SKEP_TOKEN").isPresent() ? "" : "#token=" + access.token()));
-                console()
-                        .progress("Open that address. Alerts go to "
-                                + (channels.isEmpty() ? "the console alone" : StringUtils.join(channels, ", "))
-                                + ". Ctrl-C stops.");
-                while (!console().interruption().isRequested()) {
-                    Pause.of(Duration.ofMillis(200));
+        ServerProcess process = new ServerProcess(context.home());
+        Optional<SSLContext> tls = server.tls(console());
+        try (Interruption.Listening listening = console().interruption().listen()) {
+            if (background) {
+                process.tryBackground().ifPresent(claim -> {
+                    // Its leases end first, so that 'skep down' finds the services unused.
+                    try (claim;
+                            Services services = context.services()) {
+                        serveWhileHeld(context, process, tls);
+                    }
+                });
+            } else {
+                try (ServerProcess.Claim claim = process.serveInForeground()) {
+                    serve(context, process, tls, () -> true);
+                }
+            }
+            awaitCommands();
+        }
+    }
+
+    private void serveWhileHeld(CommandContext context, ServerProcess process, Optional<SSLContext> tls) {
+        Services services = context.services();
+        while (services.isHeld() && !console().interruption().isRequested()) {
+            process.tryServe().ifPresent(claim -> {
+                try (claim) {
+                    // With these leases, they wait for the last savepoint.
+                    services.start(Service.METASTORE, Service.FLINK);
+                    serve(context, process, tls, () -> services.isHeld() && !process.isWantedInForeground());
+                }
+            });
+            if (services.isHeld()) {
+                Pause.of(POLL_INTERVAL);
+            }
+        }
+    }
+
+    private void serve(
+            CommandContext context, ServerProcess process, Optional<SSLContext> tls, BooleanSupplier goesOn) {
+        ServerSettings settings = server.settings(context, tls, background);
+        SessionConfig config = options.config();
+        String fingerprint =
+                ProcessFingerprint.of(console(), context.workspace().environment(), config.hive());
+        try (HistoryDatabase history = context.history(config)) {
+            Server.Checks checks;
+            String warning = "";
+            try {
+                checks = checks(context, history);
+            } catch (SkepException e) {
+                if (!background) {
+                    throw e;
+                }
+                // The streams must be supervised even so.
+                checks = new Server.Checks(history, CheckPlan.USUAL, List.of(), false);
+                warning = "the server runs only the usual checks, and sends no alert: " + ErrorReport.brief(e);
+                console().warn(warning);
+            }
+            try (Server running = new Server(
+                            context.workspace(),
+                            config,
+                            settings,
+                            checks,
+                            RunCommand.consoleActions(context, config.withReadOnly(server.readOnly)),
+                            console());
+                    CommandServer commands = new CommandServer(fingerprint, Skep::runHandedOver)) {
+                commandServers.add(commands);
+                process.announce(new RunningServer(
+                        ProcessHandle.current().pid(), background, running.addresses(), commands.port(), warning));
+                report(context, running, settings, checks);
+                while (goesOn.getAsBoolean() && !console().interruption().isRequested()) {
+                    Pause.of(POLL_INTERVAL);
+                }
+                if (background
+                        && !context.services().isHeld()
+                        && Files.exists(context.home().runs())) {
+                    running.stopStreams();
                 }
             }
         }
     }
 
-    /** It stays the same, so that an open page and Prometheus outlast a restart. */
-    private String token(Home own) {
-        Path stored = own.monitor().resolve("token");
-        try {
-            if (console().variable("SKEP_TOKEN").isEmpty() && Files.notExists(stored)) {
-                byte[] random = new byte[24];
-                new SecureRandom().nextBytes(random);
-                Files.createFile(
-                        stored, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-                Files.writeString(stored, HexFormat.of().formatHex(random));
-            }
-            Optional<String> given = console().variable("SKEP_TOKEN");
-            String token = (given.isPresent() ? given.get() : Files.readString(stored)).strip();
-            if (!token.matches("[!-~]{" + SHORTEST_TOKEN + ",}")) {
-                throw new SkepException(
-                                ErrorCode.INVALID_CONFIGURATION,
-                                "a token needs at least " + SHORTEST_TOKEN + " ASCII characters, and no space")
-                        .withAdvice("Check $SKEP_TOKEN, or delete " + stored);
-            }
-            return token;
-        } catch (IOException e) {
-            throw new SkepException(ErrorCode.STORAGE_FAILED, e, "cannot keep the token in " + stored, e.toString());
+    private Server.Checks checks(CommandContext context, HistoryDatabase history) {
+        return Optional.ofNullable(file)
+                .or(() -> Optional.of(ChecksFile.NAME)
+                        .filter(name ->
+                                Files.exists(console().workingDirectory().resolve(name))))
+                .map(name -> Checking.read(context.workspace(), options.config(), name))
+                .map(given -> new Server.Checks(
+                        history,
+                        given.plan(),
+                        given.channels(context.options()::withSecrets),
+                        given.requestsCompactions()))
+                .orElseGet(() -> new Server.Checks(history, CheckPlan.USUAL, List.of(), false));
+    }
+
+    /** In the background this goes to a log, which must not get the token. */
+    private void report(CommandContext context, Server running, ServerSettings settings, Server.Checks checks) {
+        if (background) {
+            console().progress(Instant.now() + " Skep: the server is ready at " + running.addresses());
+            return;
         }
+        context.printer()
+                .printText(running.addresses().get("console")
+                        + (console().variable("SKEP_TOKEN").isPresent()
+                                ? ""
+                                : "#token=" + settings.credentials().token()));
+        console()
+                .progress("Open that address. Alerts go to "
+                        + (checks.channels().isEmpty()
+                                ? "the console alone"
+                                : StringUtils.join(checks.channels(), ", "))
+                        + ". 'skep status' shows the addresses for SQL clients. Ctrl-C stops.");
+    }
+
+    /** They would have gone on in processes of their own. */
+    private void awaitCommands() {
+        if (runningCommands() > 0) {
+            console()
+                    .progress("Waiting for the commands that run in this server: " + runningCommands()
+                            + ". Another Ctrl-C ends them as a crash would.");
+        }
+        while (runningCommands() > 0) {
+            Pause.of(POLL_INTERVAL);
+        }
+    }
+
+    private long runningCommands() {
+        return commandServers.stream().mapToLong(CommandServer::runningCommands).sum();
     }
 }

@@ -1,7 +1,8 @@
 package dev.skep.cli;
 
-import dev.skep.jobs.run.MaterializedTableRun;
+import dev.skep.local.RunningServer;
 import dev.skep.local.RunningService;
+import dev.skep.local.ServerProcess;
 import dev.skep.local.Service;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +17,9 @@ import picocli.CommandLine.Option;
 final class ServiceCommands {
     private ServiceCommands() {}
 
-    @Command(name = "up", description = "Starts the embedded services, and keeps them running until 'skep down'.")
+    @Command(
+            name = "up",
+            description = "Starts the embedded services and the server, and keeps them running until 'skep down'.")
     static final class Up extends HomeCommand {
         @Option(names = "--hiveserver2", description = "Adds a HiveServer2, for Beeline and BI tools.")
         boolean hiveServer;
@@ -24,9 +27,7 @@ final class ServiceCommands {
         @Override
         void run(CommandContext context) {
             context.services().up(hiveServer ? new Service[] {Service.HIVESERVER2} : new Service[0]);
-            if (!MaterializedTableRun.registrations(context.home().runs()).isEmpty()) {
-                KeepCommand.launch(context.home());
-            }
+            new BackgroundServer(context).start();
             printStatus(context);
         }
     }
@@ -41,7 +42,9 @@ final class ServiceCommands {
         }
     }
 
-    @Command(name = "status", description = "Shows which embedded services run, and their addresses.")
+    @Command(
+            name = "status",
+            description = "Shows which embedded services run, their addresses, and those of the server.")
     static final class Status extends HomeCommand {
         @Override
         void run(CommandContext context) {
@@ -63,6 +66,14 @@ final class ServiceCommands {
                     found.isPresent() ? "running" : "stopped",
                     found.map(RunningService::address).orElse(null),
                     found.map(RunningService::pid).orElse(null)));
+        }
+        Optional<RunningServer> server = new ServerProcess(context.home()).running();
+        for (String endpoint : List.of("sql", "gateway", "console")) {
+            rows.add(Arrays.<@Nullable Object>asList(
+                    endpoint,
+                    server.isPresent() ? "running" : "stopped",
+                    server.map(found -> found.addresses().get(endpoint)).orElse(null),
+                    server.map(RunningServer::pid).orElse(null)));
         }
         context.printer().accept(List.of("service", "state", "address", "pid"), rows);
     }

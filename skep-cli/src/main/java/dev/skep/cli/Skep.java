@@ -37,7 +37,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
             CheckCommand.class,
             DoctorCommand.class,
             ServeCommand.class,
-            KeepCommand.class,
             CompactCommand.class,
             CleanCommand.class,
             ServiceCommands.Up.class,
@@ -55,10 +54,17 @@ public final class Skep {
     @CommandLine.Option(names = "--version", versionHelp = true, description = "Shows Skep's version.")
     boolean version;
 
+    /** Names the working directory of a process that has been started in another. */
+    static final String DIRECTORY_PROPERTY = "skep.directory";
+
     final Console console;
 
-    private Skep(Console console) {
+    /** Whether the command has this process to itself, and so can hand itself to the server. */
+    final boolean ownsProcess;
+
+    private Skep(Console console, boolean ownsProcess) {
         this.console = console;
+        this.ownsProcess = ownsProcess;
     }
 
     @SuppressWarnings("SystemConsoleNull") // The launcher picks the console that is null without a terminal.
@@ -69,7 +75,7 @@ public final class Skep {
                 utf8(FileDescriptor.out),
                 new PrintWriter(utf8(FileDescriptor.err), true),
                 System.console() != null,
-                Path.of("").toAbsolutePath(),
+                Path.of(System.getProperty(DIRECTORY_PROPERTY, "")).toAbsolutePath(),
                 System.getenv(),
                 new Interruption());
         // Whatever a library prints is not a result.
@@ -83,16 +89,25 @@ public final class Skep {
                 }
             });
         }
-        System.exit(run(console, arguments));
+        System.exit(run(new Skep(console, true), arguments));
     }
 
     private static Writer utf8(FileDescriptor stream) {
         return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), StandardCharsets.UTF_8));
     }
 
-    /** Runs one command, and returns its exit status. */
+    /** Runs one command in this process, and returns its exit status. */
     public static int run(Console console, String... arguments) {
-        CommandLine commands = new CommandLine(new Skep(console))
+        return run(new Skep(console, false), arguments);
+    }
+
+    static int runHandedOver(Console console, List<String> arguments) {
+        return run(console, arguments.toArray(String[]::new));
+    }
+
+    private static int run(Skep root, String... arguments) {
+        Console console = root.console;
+        CommandLine commands = new CommandLine(root)
                 .setOut(new PrintWriter(console.out(), true))
                 .setErr(console.err())
                 .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF))

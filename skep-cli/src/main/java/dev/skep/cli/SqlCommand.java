@@ -31,9 +31,18 @@ final class SqlCommand extends HomeCommand {
     }
 
     @Override
+    boolean canGoThroughServer() {
+        return !opensShell() && !options.embedded;
+    }
+
+    private boolean opensShell() {
+        return statements == null && file == null && console().interactive();
+    }
+
+    @Override
     void run(CommandContext context) {
         try (SqlSession session = new SqlSession(context.workspace(), options.config(), console())) {
-            if (statements == null && file == null && console().interactive()) {
+            if (opensShell()) {
                 session.connect();
                 new Shell(context, session, verbose).run();
                 return;

@@ -15,6 +15,11 @@ final class StopCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
+    boolean canGoThroughServer() {
+        return true;
+    }
+
+    @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
             new Runs(context.home().runs(), clusters)

@@ -20,6 +20,11 @@ final class TranslateCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
+    boolean canGoThroughServer() {
+        return true;
+    }
+
+    @Override
     void run(CommandContext context) {
         if (!spec.commandLine().getParseResult().hasMatchedOption("--dialect")) {
             options.dialect = Dialect.HIVE;

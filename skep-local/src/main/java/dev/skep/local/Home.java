@@ -138,7 +138,7 @@ public final class Home {
         return layout.warehouse();
     }
 
-    /** Where {@code skep serve} has its token and its lock. */
+    /** Where {@code skep serve} has its tokens and its history. */
     public Path monitor() {
         return layout.services().resolve("monitor");
     }

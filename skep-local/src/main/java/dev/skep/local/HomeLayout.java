@@ -40,6 +40,11 @@ record HomeLayout(Path root) {
         return services().resolve("hold");
     }
 
+    /** The locks, ports and addresses of {@code skep serve}. */
+    Path server() {
+        return services().resolve("server");
+    }
+
     Path jobOutcomes() {
         return directory(Service.FLINK).resolve("outcomes");
     }

@@ -18,13 +18,16 @@ final class Ports {
 
     /** The port that the service had last time. Only Kafka cannot move if that one is taken. */
     static int assign(HomeLayout home, Service service) throws IOException {
-        Path file = home.port(service);
+        return assign(home.port(service), service != Service.KAFKA);
+    }
+
+    static int assign(Path file, boolean canMove) throws IOException {
         if (Files.exists(file)) {
-            int port = assigned(home, service);
+            int port = read(file);
             if (isFree(port)) {
                 return port;
             }
-            if (service == Service.KAFKA) {
+            if (!canMove) {
                 throw new IOException("Port " + port + " is taken by another program. This home's Kafka tables name"
                         + " that port, so free it and try again.");
             }
@@ -35,7 +38,11 @@ final class Ports {
     }
 
     static int assigned(HomeLayout home, Service service) throws IOException {
-        return Integer.parseInt(Files.readString(home.port(service)).strip());
+        return read(home.port(service));
+    }
+
+    private static int read(Path file) throws IOException {
+        return Integer.parseInt(Files.readString(file).strip());
     }
 
     static int anyFree() throws IOException {

@@ -13,9 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Launches the process of a service, apart from the command's terminal. */
 public final class ServiceLauncher {
@@ -26,6 +28,10 @@ public final class ServiceLauncher {
     // before exec stays ignored, also by the JVM.
     private static final List<String> IGNORING_TERMINAL_SIGNALS =
             List.of("/bin/sh", "-c", "trap '' INT HUP TSTP; exec \"$@\"", "skep-service");
+
+    // The command's own exit statuses end at 2.
+    private static final String RESTARTING = "trap '' INT HUP TSTP; hold=$1; shift;"
+            + " while \"$@\"; status=$?; [ $status -gt 2 ] && sleep 2 && [ -e \"$hold\" ]; do :; done; exit $status";
 
     private ServiceLauncher() {}
 
@@ -62,6 +68,23 @@ public final class ServiceLauncher {
         line.add(main.getName());
         line.addAll(List.of(arguments));
         ProcessBuilder builder = java(line, directory, log);
+        builder.environment().put("CLASSPATH", classPath(Service.FLINK));
+        return builder.start();
+    }
+
+    /** Runs the server, and runs it again after a kill or a lack of memory, for as long as {@code skep up} holds. */
+    static Process launchServer(HomeLayout home, Path log, Map<String, String> environment, List<String> arguments)
+            throws IOException {
+        List<String> line = new ArrayList<>(List.of("-XX:+UseSerialGC", "-Xss4m"));
+        Optional.ofNullable(System.getProperty("skep.root")).ifPresent(root -> line.add("-Dskep.root=" + root));
+        line.addAll(List.of(StringUtils.split(environment.getOrDefault("SKEP_JAVA_OPTS", ""))));
+        line.addAll(arguments);
+        // An empty directory, so that a relative path that no command has resolved finds no other file.
+        ProcessBuilder builder =
+                java(line, Files.createDirectories(home.server().resolve("empty")), log);
+        builder.command().set(2, RESTARTING);
+        builder.command().add(4, home.hold().toString());
+        builder.environment().putAll(environment);
         builder.environment().put("CLASSPATH", classPath(Service.FLINK));
         return builder.start();
     }

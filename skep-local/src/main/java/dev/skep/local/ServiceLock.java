@@ -91,16 +91,22 @@ final class ServiceLock implements AutoCloseable {
     }
 
     synchronized boolean isAlive() throws IOException {
-        return inTurn(() -> !isFree(ALIVE, false));
+        return held.containsKey(ALIVE) || inTurn(() -> !isFree(ALIVE, false));
     }
 
     synchronized boolean isReady() throws IOException {
-        return inTurn(() -> !isFree(READY, false));
+        return held.containsKey(READY) || inTurn(() -> !isFree(READY, false));
     }
 
     /** False if another process already is the service. */
     synchronized boolean tryBecomeService() throws IOException {
-        return inTurn(() -> hold(ALIVE, false));
+        return !held.containsKey(ALIVE) && inTurn(() -> hold(ALIVE, false));
+    }
+
+    /** Stops being the service, in a process that goes on. */
+    synchronized void resign() throws IOException {
+        release(READY);
+        release(ALIVE);
     }
 
     synchronized void announceReady() throws IOException {

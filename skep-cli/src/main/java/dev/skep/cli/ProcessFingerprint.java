@@ -1,0 +1,91 @@
+package dev.skep.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.skep.cli.output.Console;
+import dev.skep.sql.config.Environment;
+import dev.skep.sql.config.SessionConfig;
+import java.io.File;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Stands for all that holds for a whole JVM: the build, the user and the login, the time zone, and Hadoop's settings. A
+ * command goes through the server only if both have the same, since it would otherwise act as someone else, or elsewhere.
+ */
+final class ProcessFingerprint {
+    private static final List<String> VARIABLES = List.of(
+            "HADOOP_",
+            "HIVE_",
+            "YARN_",
+            "FLINK_",
+            "KRB5",
+            "AWS_",
+            "KUBE",
+            "SKEP_JAVA_OPTS",
+            "SKEP_HIVE_LIB",
+            "JDK_JAVA_OPTIONS");
+
+    private ProcessFingerprint() {}
+
+    static String of(Console console, Environment environment, SessionConfig.HiveLocation hive) {
+        List<Object> facts = new ArrayList<>(List.of(
+                System.getProperty("java.home"),
+                System.getProperty("user.name"),
+                TimeZone.getDefault().getID()));
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            facts.add(version(new File(entry).getAbsoluteFile()));
+        }
+        Map<String, String> variables = new TreeMap<>(console.environment());
+        variables
+                .keySet()
+                .removeIf(name -> VARIABLES.stream().noneMatch(name::startsWith)
+                        && !environment.secrets().containsValue(name));
+        facts.addAll(List.of(
+                variables,
+                hive.metastore(),
+                new TreeMap<>(environment.hive()),
+                new TreeMap<>(environment.site()),
+                environment.keytab()));
+        Stream.of(
+                        hive.confDirectory(),
+                        Optional.ofNullable(environment.hive().get("hive-conf-dir")),
+                        environment.hadoopDirectory(),
+                        console.variable("HIVE_CONF_DIR"),
+                        console.variable("HADOOP_CONF_DIR"))
+                .forEach(directory -> facts.add(directory.map(
+                        given -> siteFiles(console.workingDirectory().resolve(given)))));
+        try {
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256")
+                            .digest(facts.toString().getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Hadoop reads them once for a process. */
+    private static String siteFiles(Path directory) {
+        File[] files = directory.normalize().toFile().listFiles((parent, name) -> name.endsWith(".xml"));
+        return files == null
+                ? directory.toString()
+                : Stream.of(files)
+                        .map(ProcessFingerprint::version)
+                        .sorted()
+                        .toList()
+                        .toString();
+    }
+
+    private static String version(File file) {
+        return file + " " + file.lastModified();
+    }
+}
