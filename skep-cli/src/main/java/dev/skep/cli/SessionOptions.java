@@ -75,6 +75,7 @@ final class SessionOptions {
                 dialect,
                 variables,
                 settings,
+                false,
                 false);
     }
 

@@ -17,6 +17,7 @@ import org.apache.flink.configuration.ExecutionOptions;
  * @param variables the values of {@code ${NAME}} in statements
  * @param settings Flink's options
  * @param readOnly whether the session refuses all but queries and descriptions
+ * @param hiveLayout whether SHOW and DESCRIBE answer as HiveServer2 does, while the dialect is Hive's
  */
 public record SessionConfig(
         HiveLocation hive,
@@ -25,7 +26,8 @@ public record SessionConfig(
         Dialect dialect,
         Map<String, String> variables,
         Map<String, String> settings,
-        boolean readOnly) {
+        boolean readOnly,
+        boolean hiveLayout) {
     /** Flink's runtime modes. */
     public enum Mode {
         BATCH,
@@ -50,23 +52,27 @@ public record SessionConfig(
 
     public static SessionConfig of(Mode mode) {
         return new SessionConfig(
-                HiveLocation.DEFAULT, Optional.empty(), mode, Dialect.FLINK, Map.of(), Map.of(), false);
+                HiveLocation.DEFAULT, Optional.empty(), mode, Dialect.FLINK, Map.of(), Map.of(), false, false);
     }
 
     public SessionConfig withHive(HiveLocation other) {
-        return new SessionConfig(other, target, mode, dialect, variables, settings, readOnly);
+        return new SessionConfig(other, target, mode, dialect, variables, settings, readOnly, hiveLayout);
     }
 
     public SessionConfig withTarget(Optional<Target> other) {
-        return new SessionConfig(hive, other, mode, dialect, variables, settings, readOnly);
+        return new SessionConfig(hive, other, mode, dialect, variables, settings, readOnly, hiveLayout);
     }
 
     public SessionConfig withSettings(Map<String, String> others) {
-        return new SessionConfig(hive, target, mode, dialect, variables, others, readOnly);
+        return new SessionConfig(hive, target, mode, dialect, variables, others, readOnly, hiveLayout);
     }
 
     public SessionConfig withReadOnly(boolean other) {
-        return new SessionConfig(hive, target, mode, dialect, variables, settings, other);
+        return new SessionConfig(hive, target, mode, dialect, variables, settings, other, hiveLayout);
+    }
+
+    public SessionConfig withHiveLayout(boolean other) {
+        return new SessionConfig(hive, target, mode, dialect, variables, settings, readOnly, other);
     }
 
     /** In that mode, whatever the settings say. */
@@ -78,20 +84,21 @@ public record SessionConfig(
                 dialect,
                 variables,
                 settingsWithout(ExecutionOptions.RUNTIME_MODE.key()),
-                readOnly);
+                readOnly,
+                hiveLayout);
     }
 
     /** In that dialect, whatever the settings say. */
     public SessionConfig withDialect(Dialect other) {
         return new SessionConfig(
-                hive, target, mode, other, variables, settingsWithout(ScriptReader.DIALECT_KEY), readOnly);
+                hive, target, mode, other, variables, settingsWithout(ScriptReader.DIALECT_KEY), readOnly, hiveLayout);
     }
 
     /** With these on top of its variables. */
     public SessionConfig withVariables(Map<String, String> more) {
         Map<String, String> all = new LinkedHashMap<>(variables);
         all.putAll(more);
-        return new SessionConfig(hive, target, mode, dialect, all, settings, readOnly);
+        return new SessionConfig(hive, target, mode, dialect, all, settings, readOnly, hiveLayout);
     }
 
     private Map<String, String> settingsWithout(String key) {
