@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
+import dev.skep.local.HomeServer;
 import dev.skep.local.RunningServer;
-import dev.skep.local.ServerProcess;
 import dev.skep.sql.config.SessionConfig;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,11 +23,11 @@ final class BackgroundServer {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     private final CommandContext context;
-    private final ServerProcess process;
+    private final HomeServer process;
 
     BackgroundServer(CommandContext context) {
         this.context = context;
-        this.process = new ServerProcess(context.home());
+        this.process = new HomeServer(context.home());
     }
 
     /** Does not wait for it to answer. Empty if there is a server already. */

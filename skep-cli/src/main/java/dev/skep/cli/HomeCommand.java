@@ -5,8 +5,8 @@ import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Printer;
 import dev.skep.cli.remote.CommandClient;
 import dev.skep.local.Home;
+import dev.skep.local.HomeServer;
 import dev.skep.local.RunningServer;
-import dev.skep.local.ServerProcess;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
@@ -107,7 +107,7 @@ abstract class HomeCommand implements Callable<Integer> {
                 || arguments.stream().anyMatch(argument -> argument.matches("(-f|.*=)?/(dev|proc)/.*"))) {
             return OptionalInt.empty();
         }
-        ServerProcess process = new ServerProcess(context.home());
+        HomeServer process = new HomeServer(context.home());
         Optional<RunningServer.CommandPort> port = process.running().map(RunningServer::commands);
         if (port.isEmpty()) {
             return OptionalInt.empty();

@@ -4,8 +4,8 @@ import dev.skep.cli.remote.CommandServer;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
 import dev.skep.jobs.Interruption;
+import dev.skep.local.HomeServer;
 import dev.skep.local.RunningServer;
-import dev.skep.local.ServerProcess;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
 import dev.skep.ops.check.CheckPlan;
@@ -64,7 +64,7 @@ final class ServeCommand extends HomeCommand {
 
     @Override
     void run(CommandContext context) {
-        ServerProcess process = new ServerProcess(context.home());
+        HomeServer process = new HomeServer(context.home());
         Optional<SSLContext> tls = server.tls(console());
         try (Interruption.Listening listening = console().interruption().listen()) {
             if (background) {
@@ -76,7 +76,7 @@ final class ServeCommand extends HomeCommand {
                     }
                 });
             } else {
-                try (ServerProcess.Claim claim = process.serveInForeground()) {
+                try (HomeServer.Claim claim = process.serveInForeground()) {
                     serve(context, process, tls, () -> true);
                 }
             }
@@ -84,7 +84,7 @@ final class ServeCommand extends HomeCommand {
         }
     }
 
-    private void serveWhileHeld(CommandContext context, ServerProcess process, Optional<SSLContext> tls) {
+    private void serveWhileHeld(CommandContext context, HomeServer process, Optional<SSLContext> tls) {
         Services services = context.services();
         while (services.isHeld() && !console().interruption().isRequested()) {
             process.tryServe().ifPresent(claim -> {
@@ -100,8 +100,7 @@ final class ServeCommand extends HomeCommand {
         }
     }
 
-    private void serve(
-            CommandContext context, ServerProcess process, Optional<SSLContext> tls, BooleanSupplier goesOn) {
+    private void serve(CommandContext context, HomeServer process, Optional<SSLContext> tls, BooleanSupplier goesOn) {
         ServerSettings settings = server.settings(context, tls, background);
         SessionConfig config = options.config();
         String fingerprint =

@@ -1,7 +1,7 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
-import dev.skep.local.ServerProcess;
+import dev.skep.local.HomeServer;
 import dev.skep.server.resident.ServerSettings;
 import dev.skep.server.security.Credentials;
 import dev.skep.server.security.ListenAddress;
@@ -111,7 +111,7 @@ final class ServerOptions {
 
     /** For the process that is the home's server now. That in the background must not need a port that another home's has. */
     ServerSettings settings(CommandContext context, Optional<SSLContext> tls, boolean background) {
-        ServerProcess process = new ServerProcess(context.home());
+        HomeServer process = new HomeServer(context.home());
         return new ServerSettings(
                 new Credentials(
                         token(context, "token", "SKEP_TOKEN"),

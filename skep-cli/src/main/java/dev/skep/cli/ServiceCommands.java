@@ -1,8 +1,8 @@
 package dev.skep.cli;
 
+import dev.skep.local.HomeServer;
 import dev.skep.local.RunningServer;
 import dev.skep.local.RunningService;
-import dev.skep.local.ServerProcess;
 import dev.skep.local.Service;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -67,7 +67,7 @@ final class ServiceCommands {
                     found.map(RunningService::address).orElse(null),
                     found.map(RunningService::pid).orElse(null)));
         }
-        Optional<RunningServer> server = new ServerProcess(context.home()).running();
+        Optional<RunningServer> server = new HomeServer(context.home()).running();
         for (String endpoint : List.of("sql", "gateway", "console")) {
             rows.add(Arrays.<@Nullable Object>asList(
                     endpoint,

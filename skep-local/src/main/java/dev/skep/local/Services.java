@@ -118,7 +118,7 @@ public final class Services implements EmbeddedServices, AutoCloseable {
                 handle(service).keepIfRunning();
             }
             Files.deleteIfExists(home.hold());
-            new ServerProcess(home).awaitEndOfBackground();
+            new HomeServer(home).awaitEndOfBackground();
             lastUse.run();
             for (Service service : Service.values()) {
                 handle(service).endLease();

@@ -16,6 +16,7 @@ import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.engine.Versions;
+import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
 import java.util.List;
@@ -52,8 +53,10 @@ public final class GatewayEngine implements SqlEngine {
     private final Planners planners;
     private final StatementHandlers handlers;
     private final WriteJobs writes;
+    private final LocalPaths paths;
 
-    public GatewayEngine(Configuration settings, Connectors connectors, Destination destination) {
+    public GatewayEngine(Configuration settings, Connectors connectors, Destination destination, LocalPaths paths) {
+        this.paths = paths;
         this.connectors = connectors;
 
         this.session = SessionContext.create(
@@ -117,14 +120,14 @@ public final class GatewayEngine implements SqlEngine {
     @Override
     public Step translate(Step step) {
         hiveDialect.speak(step.hiveQl().isPresent());
-        return step.hiveQl()
+        return paths.resolve(step.hiveQl()
                 .map(command -> step.translated(hiveDialect.translate(step.sql(), command)))
-                .orElse(step);
+                .orElse(step));
     }
 
     @Override
     public Rows execute(Step step) {
-        return handlers.execute(step);
+        return handlers.execute(paths.resolveLoad(step));
     }
 
     @Override
@@ -184,7 +187,7 @@ public final class GatewayEngine implements SqlEngine {
 
     @Override
     public Versions versions() {
-        return new SessionVersions(catalogs, connectors, registry::metastoreOf, planners::zone);
+        return new SessionVersions(catalogs, connectors, registry::metastoreOf, planners::zone, paths);
     }
 
     @Override

@@ -17,7 +17,7 @@ import dev.skep.core.table.TableName;
 import dev.skep.flink.input.Resource;
 import dev.skep.ingest.Connectors;
 import dev.skep.sql.engine.Versions;
-import java.io.File;
+import dev.skep.sql.script.LocalPaths;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -47,7 +47,8 @@ record SessionVersions(
         CatalogManager catalogs,
         Connectors connectors,
         Function<String, Optional<MetastoreConnection>> metastores,
-        Supplier<ZoneId> zone)
+        Supplier<ZoneId> zone,
+        LocalPaths paths)
         implements Versions {
     private static final Logger LOG = LoggerFactory.getLogger(SessionVersions.class);
 
@@ -196,11 +197,11 @@ record SessionVersions(
         }
     }
 
-    private static List<Listed> loaded(Storage storage, Resource resource) throws IOException {
-        Path given = new Path(resource.name().get(1));
+    private List<Listed> loaded(Storage storage, Resource resource) throws IOException {
+        String given = resource.name().get(1);
         Path pattern = Boolean.parseBoolean(resource.name().get(2))
-                ? new Path(new Path(new File("").getAbsoluteFile().toURI()), given)
-                : given;
+                ? new Path(new Path("file:/"), new Path(paths.resolve(given)))
+                : new Path(given);
         List<Listed> found = new ArrayList<>();
         for (FileStatus match :
                 Objects.requireNonNullElse(storage.of(pattern).globStatus(pattern), new FileStatus[0])) {

@@ -32,6 +32,7 @@ import dev.skep.sql.result.ResultReceiver;
 import dev.skep.sql.run.ScriptRunner;
 import dev.skep.sql.run.Submissions;
 import dev.skep.sql.run.TableKeeper;
+import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Step;
@@ -106,7 +107,8 @@ public final class Session implements AutoCloseable {
                                 () -> services.addressIfRunning(EmbeddedServices.Kind.KAFKA),
                                 () -> services.address(EmbeddedServices.Kind.KAFKA)),
                         caller::progress),
-                new Destination(clusters, target));
+                new Destination(clusters, target),
+                new LocalPaths(workspace.workingDirectory()));
     }
 
     private void check(Step.Setting setting, Dialect written, Target where) {

@@ -7,6 +7,7 @@ import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.SqlEngine;
+import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Step;
@@ -30,7 +31,8 @@ final class InMemoryEngine implements AutoCloseable {
                     UnaryOperator.identity(),
                     new EmbeddedBroker(Optional::empty, () -> ""),
                     progress -> {}),
-            new Destination(clusters, Target.LOCAL));
+            new Destination(clusters, Target.LOCAL),
+            new LocalPaths(Path.of("").toAbsolutePath()));
 
     static List<Step> read(String script) {
         return new ScriptReader(new Variables(Map.of(), Set.of(), () -> "", ""), Dialect.FLINK)

@@ -12,6 +12,7 @@ import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.JobPlan;
 import dev.skep.sql.engine.SqlEngine;
+import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Step;
@@ -59,7 +60,11 @@ class OperatorIdsTest {
                 UnaryOperator.identity(),
                 new EmbeddedBroker(Optional::empty, () -> ""),
                 progress -> {});
-        engine = new GatewayEngine(settings, connectors, new Destination(clusters, Target.LOCAL));
+        engine = new GatewayEngine(
+                settings,
+                connectors,
+                new Destination(clusters, Target.LOCAL),
+                new LocalPaths(Path.of("").toAbsolutePath()));
         engine.addCatalog("hive", Map.of("type", StandInCatalogFactory.TYPE));
         read(Files.readString(STORED.resolve("tables.sql")))
                 .forEach(step -> engine.execute(step).close());

@@ -18,7 +18,7 @@ import java.util.Optional;
  * Which process is a home's server. There is one at a time. That of {@code skep up} runs in the background, and rests
  * while one in the foreground wants the home. All of this is file locks, so a dead process leaves nothing stale.
  */
-public final class ServerProcess {
+public final class HomeServer {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -34,11 +34,11 @@ public final class ServerProcess {
 
     private final HomeLayout home;
 
-    public ServerProcess(Home home) {
+    public HomeServer(Home home) {
         this(home.layout());
     }
 
-    ServerProcess(HomeLayout home) {
+    HomeServer(HomeLayout home) {
         this.home = home;
     }
 
