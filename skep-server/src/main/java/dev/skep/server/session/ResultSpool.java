@@ -111,14 +111,9 @@ final class ResultSpool implements AutoCloseable {
         if (file == null || chunkSizes.isEmpty()) {
             byte[] chunk = newest.toByteArray();
             newest.reset();
-            // The file's bytes count until it is emptied, so a client that stays behind cannot fill the disk.
-            hold(-held);
-            if (file != null) {
-                file.truncate(0);
-                readPosition = 0;
-            }
-            return chunk;
-        }
+            release();
+return chunk;
+}
         ByteBuffer chunk = ByteBuffer.allocate(chunkSizes.removeFirst());
         while (chunk.hasRemaining()) {
             if (file.read(chunk, readPosition + chunk.position()) < 0) {
@@ -126,8 +121,20 @@ final class ResultSpool implements AutoCloseable {
             }
         }
         readPosition += chunk.capacity();
-        return chunk.array();
-    }
+if (chunkSizes.isEmpty()) {
+release();
+}
+return chunk.array();
+}
+
+/** The file's bytes count until it is emptied, so a client that stays behind cannot fill the disk. */
+private void release() throws IOException {
+hold(newest.size() - held);
+if (file != null) {
+file.truncate(0);
+readPosition = 0;
+}
+}
 
     private long hold(long bytes) {
         held += bytes;
