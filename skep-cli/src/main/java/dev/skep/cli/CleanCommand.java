@@ -41,7 +41,7 @@ final class CleanCommand extends HomeCommand {
         Instant before = CleanProcedure.ago(olderThan);
         AbandonedRuns runs;
         try (Clusters clusters = context.options().clusters(SessionConfig.of(SessionConfig.Mode.STREAMING))) {
-            runs = AbandonedRuns.sweep(context.home().runs(), clusters, before, delete);
+            runs = AbandonedRuns.sweep(context.workspace().runs(), clusters, before, delete);
         }
         String spared = String.join(", ", runs.tablesInUse());
         if (!spared.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Printer;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.RunStore;
 import dev.skep.jobs.run.UnattendedJobs;
 import dev.skep.local.Home;
 import dev.skep.local.Service;
@@ -47,7 +48,7 @@ final class CommandContext implements AutoCloseable {
 
         this.services = new Services(home, console::progress);
         this.workspace = new Workspace(
-                home.runs(),
+                RunStore.inHome(home.runs()),
                 environment,
                 console.workingDirectory(),
                 console.environment(),
@@ -106,7 +107,7 @@ final class CommandContext implements AutoCloseable {
     private void withUnattendedJobs(Consumer<UnattendedJobs> action) {
 
         try (Clusters clusters = Clusters.embedded(services)) {
-            action.accept(new UnattendedJobs(home.runs(), clusters, console));
+            action.accept(new UnattendedJobs(workspace.runs(), clusters, console));
         }
     }
 

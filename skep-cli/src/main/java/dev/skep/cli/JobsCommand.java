@@ -20,7 +20,7 @@ final class JobsCommand extends HomeCommand {
     @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
-            List<Runs.Job> jobs = new Runs(context.home().runs(), clusters)
+            List<Runs.Job> jobs = new Runs(context.workspace().runs(), clusters)
                     .jobs(context.options().targetOfStreams(where.config(), clusters));
             context.printer()
                     .accept(

@@ -99,7 +99,7 @@ final class RunCommand extends HomeCommand {
                 !options.variables.isEmpty(),
                 fresh ? StartMode.FRESH : resume ? StartMode.RESUME : StartMode.CHECKED,
                 detach);
-        RunDirectory directory = new RunDirectory(context.home().runs(), runName());
+        RunDirectory directory = context.workspace().runs().run(runName());
         new FreshRequest(directory, request).note();
         SourceText script = SourceText.read(path, file);
         try (SqlSession session =

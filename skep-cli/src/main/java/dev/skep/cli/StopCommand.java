@@ -22,7 +22,7 @@ final class StopCommand extends HomeCommand {
     @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
-            new Runs(context.home().runs(), clusters)
+            new Runs(context.workspace().runs(), clusters)
                     .stop(name, context.options().targetOfStreams(where.config(), clusters), console()::progress);
         }
     }

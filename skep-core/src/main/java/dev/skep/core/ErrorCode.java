@@ -31,6 +31,7 @@ public enum ErrorCode {
     RUN_FINISHED(Fault.USER),
     CANNOT_RESUME(Fault.USER),
     RUN_NAME_TAKEN(Fault.USER),
+    LOCK_LOST(Fault.EXTERNAL),
     UNEXPECTED(Fault.SKEP),
 
     // The metastore

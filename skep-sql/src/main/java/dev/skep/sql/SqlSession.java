@@ -202,7 +202,7 @@ public final class SqlSession implements AutoCloseable {
         if (draft.isEmpty()) {
             throw new SkepException(ErrorCode.INVALID_SQL, script.name() + " holds no statement");
         }
-        RunDirectory directory = new RunDirectory(session.workspace().runs(), name);
+        RunDirectory directory = session.workspace().runs().run(name);
         try (RunJournal journal = RunJournal.open(directory, draft, request, session.clusters(), output::progress)) {
             if (request.detach()) {
                 session.requireLastingServices();

@@ -9,6 +9,7 @@ import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.RunJournal;
+import dev.skep.jobs.run.RunStore;
 import dev.skep.local.Home;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
@@ -72,7 +73,7 @@ class TwoSessionsIT {
         arrive(1, EVENTS / 2);
         try (Services services = new Services(home, owner::progress)) {
             services.start(Service.METASTORE, Service.FLINK);
-            Workspace workspace = new Workspace(home.runs(), Environment.NONE, directory, Map.of(), services, () -> {});
+            Workspace workspace = new Workspace(RunStore.inHome(home.runs()), Environment.NONE, directory, Map.of(), services, () -> {});
             SessionConfig streaming = SessionConfig.of(SessionConfig.Mode.STREAMING)
                     .withSettings(Map.of("execution.checkpointing.interval", "1 s"));
             SessionConfig hive = SessionConfig.of(SessionConfig.Mode.BATCH)

@@ -27,10 +27,10 @@ public record AbandonedRuns(List<Run> abandoned, Set<String> tablesInUse) {
     public record Run(String name, Set<String> tables, Instant lastUsed, long bytes) {}
 
     /** A deleted run loses its state and counts as finished, so that it cannot start over without --fresh. */
-    public static AbandonedRuns sweep(Path runs, Clusters clusters, Instant before, boolean delete) {
+    public static AbandonedRuns sweep(RunStore runs, Clusters clusters, Instant before, boolean delete) {
         List<Run> abandoned = new ArrayList<>();
         Set<String> inUse = new TreeSet<>();
-        for (RunDirectory directory : RunDirectory.all(runs)) {
+        for (RunDirectory directory : runs.list()) {
             Optional<RunRecord> unfinished = directory.read().filter(record -> !record.finished());
             if (unfinished.isPresent()) {
                 Run run = describe(directory, unfinished.get());
@@ -81,17 +81,14 @@ public record AbandonedRuns(List<Run> abandoned, Set<String> tablesInUse) {
     private static Run describe(RunDirectory directory, RunRecord record) {
         Set<String> tables = new TreeSet<>();
         record.entries().stream().filter(entry -> !entry.finished()).forEach(entry -> tables.addAll(entry.targets()));
-        Instant lastUsed = Instant.EPOCH;
+        Instant lastUsed = directory.lastWritten().orElseGet(Instant::now);
         long bytes = 0;
-        try {
-            lastUsed = Files.getLastModifiedTime(directory.record()).toInstant();
-            try (Stream<Path> files = Files.exists(directory.state()) ? Files.walk(directory.state()) : Stream.of()) {
-                for (Path file : files.toList()) {
-                    BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-                    Instant modified = attributes.lastModifiedTime().toInstant();
-                    lastUsed = modified.isAfter(lastUsed) ? modified : lastUsed;
-                    bytes += attributes.isRegularFile() ? attributes.size() : 0;
-                }
+        try (Stream<Path> files = Files.exists(directory.state()) ? Files.walk(directory.state()) : Stream.of()) {
+            for (Path file : files.toList()) {
+                BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+                Instant modified = attributes.lastModifiedTime().toInstant();
+                lastUsed = modified.isAfter(lastUsed) ? modified : lastUsed;
+                bytes += attributes.isRegularFile() ? attributes.size() : 0;
             }
         } catch (IOException | UncheckedIOException e) {
             if (!(e instanceof NoSuchFileException || e.getCause() instanceof NoSuchFileException)) {

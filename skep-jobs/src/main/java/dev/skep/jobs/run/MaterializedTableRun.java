@@ -5,7 +5,6 @@ import dev.skep.core.StoredForm;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,12 +52,12 @@ public final class MaterializedTableRun implements AutoCloseable {
     }
 
     /** Empty while another command holds the run's lock. */
-    public static Optional<MaterializedTableRun> tryOpen(Path runs, TableName table, Clusters clusters) {
-        RunDirectory directory = new RunDirectory(runs, PREFIX + table);
+    public static Optional<MaterializedTableRun> tryOpen(RunStore runs, TableName table, Clusters clusters) {
+        RunDirectory directory = runs.run(PREFIX + table);
         return directory.tryLock().map(lock -> new MaterializedTableRun(directory, lock, clusters));
     }
 
-    public static MaterializedTableRun open(Path runs, TableName table, Clusters clusters) {
+    public static MaterializedTableRun open(RunStore runs, TableName table, Clusters clusters) {
         Optional<MaterializedTableRun> run = tryOpen(runs, table, clusters);
         while (run.isEmpty()) {
             JobControl.pause();
@@ -67,21 +66,22 @@ public final class MaterializedTableRun implements AutoCloseable {
         return run.get();
     }
 
-    public static List<Registration> registrations(Path runs) {
-        return RunDirectory.all(runs).stream()
+    public static List<Registration> registrations(RunStore runs) {
+        return runs.list().stream()
                 .flatMap(directory -> registrationOf(directory).stream())
                 .toList();
     }
 
     /** Empty unless the name is that of a materialized table's run. */
-    public static Optional<TableName> tableOf(Path runs, String name) {
+    public static Optional<TableName> tableOf(RunStore runs, String name) {
         return RunDirectory.isName(name)
-                ? registrationOf(new RunDirectory(runs, name)).map(Registration::table)
+                ? registrationOf(runs.run(name)).map(Registration::table)
                 : Optional.empty();
     }
 
-    static Optional<Registration> registrationOf(RunDirectory directory) {
-        return directory.readRegistration().map(FORM::fromText);
+    /** Empty unless this is the run of a materialized table. */
+    public static Optional<Registration> registrationOf(RunDirectory directory) {
+        return directory.readFile(RunDirectory.REGISTRATION).map(FORM::fromText);
     }
 
     public Optional<Registration> registration() {
@@ -91,13 +91,13 @@ public final class MaterializedTableRun implements AutoCloseable {
     /** Replaces any earlier registration of the name, and stops its job. */
     public void register(Registration registration) {
         unregister();
-        directory.writeRegistration(FORM.toText(registration));
+        directory.writeFile(RunDirectory.REGISTRATION, FORM.toText(registration));
     }
 
     public void unregister() {
         stop();
         journal.forgetAll();
-        directory.deleteRegistration();
+        directory.deleteFile(RunDirectory.REGISTRATION);
     }
 
     public Journal journal() {

@@ -7,25 +7,26 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.jobs.store.HomeRunFiles;
+import dev.skep.jobs.store.RunFiles;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
+import org.apache.flink.util.function.SupplierWithException;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.apache.hadoop.fs.FileUtil;
+import org.jspecify.annotations.Nullable;
 
-/** One run's files in the home. Only the holder of the lock writes them, except for a request to stop. */
+/**
+ * One run's files, in the home or in shared storage. Anyone may read them. A change needs the lock, taken through the same
+ * object, and fails with {@code LOCK_LOST} if another machine has taken the lock over.
+ */
 public final class RunDirectory {
     /** Held until it is closed, or the process dies. */
     public interface Lock extends AutoCloseable {
@@ -33,8 +34,11 @@ public final class RunDirectory {
         void close();
     }
 
-    /** The runs that this process has locked. It would lose a lock if it closed a second channel to the file. */
-    private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+    static final String RECORD = "run.json";
+    static final String REGISTRATION = "table.json";
+    static final String ENVIRONMENT = "environment";
+    private static final String DETACHED = "detached";
+    private static final String FRESH = "fresh";
 
     private static final int MAX_NAME_BYTES = 200;
     private static final JsonMapper JSON = JsonMapper.builder()
@@ -44,14 +48,14 @@ public final class RunDirectory {
             .build();
 
     private final String name;
-    private final Path directory;
+    private final RunFiles files;
+    private final Path state;
+    private final AtomicReference<RunFiles.@Nullable Writer> writer = new AtomicReference<>();
 
-    public RunDirectory(Path runs, String name) {
-        if (!isName(name)) {
-            throw new IllegalArgumentException("Not the name of a run: " + name);
-        }
+    RunDirectory(String name, RunFiles files, Path state) {
         this.name = name;
-        this.directory = runs.resolve(name);
+        this.files = files;
+        this.state = state;
     }
 
     public static boolean isName(String text) {
@@ -62,29 +66,27 @@ public final class RunDirectory {
                 && text.chars().noneMatch(c -> c == '/' || c == '\\' || Character.isISOControl(c));
     }
 
-    static List<RunDirectory> all(Path runs) {
-        try (Stream<Path> children = Files.list(runs)) {
-            return children.map(child -> child.getFileName().toString())
-                    .filter(RunDirectory::isName)
-                    .sorted()
-                    .map(name -> new RunDirectory(runs, name))
-                    .toList();
-        } catch (IOException e) {
-            throw new SkepException(ErrorCode.STORAGE_FAILED, e, "cannot list " + runs, e.toString());
-        }
-    }
-
-    String name() {
+    public String name() {
         return name;
     }
 
-    boolean exists() {
-        return Files.isDirectory(directory);
+    /** Names the place for the user, and differs from that of any other run. */
+    public String location() {
+        return files.location();
     }
 
-    /** The checkpoints and savepoints, in a directory for each job. */
+    /** Whether other machines see this run too. */
+    public boolean isShared() {
+        return !(files instanceof HomeRunFiles);
+    }
+
+    public boolean exists() {
+        return call(files::exists);
+    }
+
+    /** The checkpoints and savepoints that have no place but the home, in a directory for each job. */
     Path state() {
-        return directory.resolve("state");
+        return state;
     }
 
     /** Fails if another command has the lock. */
@@ -95,56 +97,26 @@ public final class RunDirectory {
                                 + "', or give this run another --name."));
     }
 
-    /** Empty if another command has the lock. */
+    /** Empty if another command has the lock. In shared storage, it can take some seconds to learn whether that is alive. */
     public Optional<Lock> tryLock() {
-        if (!HELD.add(directory)) {
-            return Optional.empty();
-        }
-        Optional<Lock> lock = Optional.empty();
-        try {
-            lock = tryFileLock();
-            return lock.map(file -> () -> {
-                file.close();
-                HELD.remove(directory);
-            });
-        } finally {
-            if (lock.isEmpty()) {
-                HELD.remove(directory);
-            }
-        }
+        return call(files::tryLock).map(taken -> {
+            writer.set(taken);
+            return () -> {
+                if (writer.compareAndSet(taken, null)) {
+                    taken.close();
+                }
+            };
+        });
     }
 
-    private Optional<Lock> tryFileLock() {
-        try {
-            Files.createDirectories(directory);
-            FileChannel channel =
-                    FileChannel.open(directory.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            if (!acquire(channel)) {
-                channel.close();
-                return Optional.empty();
-            }
-            Files.deleteIfExists(stopRequest());
-            return Optional.of(() -> IOUtils.closeQuietly(channel));
-        } catch (IOException e) {
-            throw failure(e);
-        }
+    /** The record, if the run has one. */
+    public Optional<RunRecord> read() {
+        return call(() -> files.read(RECORD)).map(this::parse);
     }
 
-    private static boolean acquire(FileChannel channel) throws IOException {
+    private RunRecord parse(RunFiles.Content record) {
         try {
-            return channel.tryLock() != null;
-        } catch (OverlappingFileLockException heldByThisProcess) {
-            return false;
-        }
-    }
-
-    Optional<RunRecord> read() {
-        Path file = record();
-        if (Files.notExists(file)) {
-            return Optional.empty();
-        }
-        try {
-            JsonNode tree = JSON.readTree(file.toFile());
+            JsonNode tree = JSON.readTree(record.text());
             int format = tree.path("format").asInt();
             if (format > RunRecord.FORMAT) {
                 throw new SkepException(
@@ -157,117 +129,111 @@ public final class RunDirectory {
             if (format < 1) {
                 throw new IOException("It states no format.");
             }
-            Instant written = Files.getLastModifiedTime(file).toInstant();
-            return Optional.of(JSON.treeToValue(RunRecord.form(written).migrate(tree, format), RunRecord.class));
+            return JSON.treeToValue(RunRecord.form(record.written()).migrate(tree, format), RunRecord.class);
         } catch (IOException e) {
             throw new SkepException(
                             ErrorCode.CANNOT_RESUME,
                             e,
                             "cannot read the record of the run " + name,
                             String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
-                    .withAdvice("Restore " + file + ", or delete it to start from the beginning.");
+                    .withAdvice("Restore " + describe(RECORD) + ", or delete it to start from the beginning.");
         }
+    }
+
+    private String describe(String file) {
+        return isShared() ? location() : location() + "/" + file;
+    }
+
+    /** When the record was last written. */
+    Optional<Instant> lastWritten() {
+        return call(() -> files.read(RECORD)).map(RunFiles.Content::written);
     }
 
     /** Replaces the record in one step, and returns once that would outlast a power cut. */
     void write(RunRecord run) {
-        try {
-            replace(record(), JSON.writeValueAsBytes(run));
-        } catch (IOException e) {
-            throw failure(e);
+        writeFile(RECORD, call(() -> JSON.writeValueAsString(run)));
+    }
+
+    /** Empty if the run has no such file. */
+    public Optional<String> readFile(String file) {
+        return call(() -> files.read(checked(file))).map(RunFiles.Content::text);
+    }
+
+    /** Replaces a small file in one step. Only its owner can read it, where the storage has owners. */
+    public void writeFile(String file, String text) {
+        run(() -> writer().put(checked(file), new RunFiles.Content(text, Instant.now())));
+    }
+
+    /** Does nothing if the run has no such file. */
+    public void deleteFile(String file) {
+        run(() -> writer().delete(checked(file)));
+    }
+
+    private static String checked(String file) {
+        if (!HomeRunFiles.isFileName(file)) {
+            throw new IllegalArgumentException("Not the name of a run's file: " + file);
         }
+        return file;
     }
 
-    private void replace(Path file, byte[] bytes) throws IOException {
-        Path draft = Files.write(file.resolveSibling(file.getFileName() + ".new"), bytes);
-        sync(draft);
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        sync(directory);
+    private RunFiles.Writer writer() {
+        return Optional.ofNullable(writer.get())
+                .orElseThrow(() -> new IllegalStateException("The run " + name + " is not locked"));
     }
 
-    /** Empty unless this is the run of a materialized table. */
-    Optional<String> readRegistration() {
-        return read(registration());
+    /** Needs no lock. The text must end its own lines, and hold no secret. */
+    public void appendLog(String text) {
+        run(() -> files.appendLog(text));
     }
 
-    private Optional<String> read(Path file) {
-        try {
-            return exists() ? Optional.of(Files.readString(file)) : Optional.empty();
-        } catch (NoSuchFileException e) {
-            return Optional.empty();
-        } catch (IOException e) {
-            throw failure(e);
-        }
+    /** The newest part of the log, which is at most about a megabyte. */
+    public String readLog() {
+        return call(files::readLog);
     }
 
     /** A run belongs to the first environment that gives it. Another would go on from its positions, in other tables. */
     void claimFor(String environment) {
-        Path file = directory.resolve("environment");
-        Optional<String> owner = read(file).map(String::strip).filter(any -> Files.exists(record()));
-        if (owner.isPresent() && !owner.get().equals(environment)) {
+        Optional<String> owner =
+                readFile(ENVIRONMENT).map(String::strip).filter(any -> readFile(RECORD).isPresent());
+        if (owner.isPresent() && !owner.get().equals(environment) && !isShared()) {
             throw new SkepException(
                             ErrorCode.CANNOT_RESUME,
                             "in this home, the run " + name + " belongs to the environment " + owner.get())
                     .withAdvice(
                             "Give each environment its own 'home' in skep.yaml, or this run another --name.",
-                            "If the environment has only been renamed, write its new name in " + file);
+                            "If the environment has only been renamed, write its new name in " + describe(ENVIRONMENT));
         }
-        put(file, Optional.of(environment).filter(named -> !named.isEmpty()));
+        put(ENVIRONMENT, Optional.of(environment).filter(named -> !named.isEmpty()));
     }
 
-    boolean isDetached() {
-        return Files.exists(directory.resolve("detached"));
+    /** Whether its command has ended and left the jobs running. */
+    public boolean isDetached() {
+        return readFile(DETACHED).isPresent();
     }
 
     void setDetached(boolean detached) {
-        put(directory.resolve("detached"), Optional.of("").filter(any -> detached));
+        put(DETACHED, Optional.of("").filter(any -> detached));
     }
 
     /** See {@link FreshRequest}. */
     Optional<String> freshMarker() {
-        return read(directory.resolve("fresh"));
+        return readFile(FRESH);
     }
 
     void setFreshMarker(Optional<String> marker) {
-        put(directory.resolve("fresh"), marker);
+        put(FRESH, marker);
     }
 
-    void writeRegistration(String text) {
-        put(registration(), Optional.of(text));
-    }
-
-    void deleteRegistration() {
-        put(registration(), Optional.empty());
-    }
-
-    private void put(Path file, Optional<String> text) {
-        try {
-            if (text.isPresent()) {
-                replace(file, text.get().getBytes(StandardCharsets.UTF_8));
-            } else {
-                Files.deleteIfExists(file);
-            }
-        } catch (IOException e) {
-            throw failure(e);
-        }
-    }
-
-    private Path registration() {
-        return directory.resolve("table.json");
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-            channel.force(true);
-        }
+    private void put(String file, Optional<String> text) {
+        text.ifPresentOrElse(present -> writeFile(file, present), () -> deleteFile(file));
     }
 
     /** Deletes the state of each job that none of these paths leads into. */
     void deleteStateExcept(List<String> needed) {
-        if (Files.notExists(state())) {
+        if (Files.notExists(state)) {
             return;
         }
-        try (Stream<Path> jobs = Files.list(state())) {
+        try (Stream<Path> jobs = Files.list(state)) {
             for (Path job : jobs.toList()) {
                 if (needed.stream()
                         .noneMatch(path -> path.contains(job.getFileName().toString()))) {
@@ -287,23 +253,29 @@ public final class RunDirectory {
     }
 
     void requestStop() {
+        run(files::requestStop);
+    }
+
+    boolean isStopRequested() {
+        return Optional.ofNullable(writer.get())
+                .filter(RunFiles.Writer::isStopRequested)
+                .isPresent();
+    }
+
+    private void run(ThrowingRunnable<IOException> action) {
         try {
-            Files.writeString(stopRequest(), "");
+            action.run();
         } catch (IOException e) {
             throw failure(e);
         }
     }
 
-    boolean isStopRequested() {
-        return Files.exists(stopRequest());
-    }
-
-    private Path stopRequest() {
-        return directory.resolve("stop");
-    }
-
-    Path record() {
-        return directory.resolve("run.json");
+    private <T> T call(SupplierWithException<T, IOException> action) {
+        try {
+            return action.get();
+        } catch (IOException e) {
+            throw failure(e);
+        }
     }
 
     private SkepException failure(IOException cause) {

@@ -23,25 +23,25 @@ public final class Runs {
      */
     public record Job(Optional<String> run, String statement, String state, String id, Target target) {}
 
-    private final Path runs;
+    private final RunStore runs;
     private final Clusters clusters;
     private final JobControl control;
 
-    public Runs(Path runs, Clusters clusters) {
+    public Runs(RunStore runs, Clusters clusters) {
         this.runs = runs;
         this.clusters = clusters;
         this.control = new JobControl(clusters);
     }
 
     /** Where the jobs that belong to no run keep their state. */
-    public static Path stateOutsideRuns(Path runs) {
-        return runs.resolve(".state");
+    public static Path stateOutsideRuns(RunStore runs) {
+        return runs.home().resolve(".state");
     }
 
     /** The last job of each run's writes, and then whatever else runs on the target. */
     public List<Job> jobs(Target target) {
         List<Job> jobs = new ArrayList<>();
-        for (RunDirectory directory : RunDirectory.all(runs)) {
+        for (RunDirectory directory : runs.list()) {
             for (RunRecord.Entry entry :
                     directory.read().map(RunRecord::entries).orElse(List.of())) {
                 entry.lastAttempt()
@@ -86,8 +86,8 @@ public final class Runs {
 
     /** Stops a run, or else the job with that id. */
     public void stop(String name, Target target, Consumer<String> progress) {
-        if (RunDirectory.isName(name) && new RunDirectory(runs, name).exists()) {
-            stopRun(new RunDirectory(runs, name), progress);
+        if (RunDirectory.isName(name) && runs.run(name).exists()) {
+            stopRun(runs.run(name), progress);
             return;
         }
         JobOverview job = runningOn(target).stream()

@@ -16,14 +16,14 @@ import org.slf4j.LoggerFactory;
  * The file of a text that the console submits. Each text has its own, so that one which is refused leaves the run's
  * script as it is. A text may hold a password, so only that of the name's current run is kept.
  */
-public record SubmittedScript(Path runs, String name, Path file) {
+public record SubmittedScript(RunStore runs, String name, Path file) {
     private static final Logger LOG = LoggerFactory.getLogger(SubmittedScript.class);
     private static final String SCRIPTS = ".scripts";
 
-    public static SubmittedScript write(Path runs, String name, String sql) throws IOException {
+    public static SubmittedScript write(RunStore runs, String name, String sql) throws IOException {
         String digest =
                 UUID.nameUUIDFromBytes(sql.getBytes(StandardCharsets.UTF_8)).toString();
-        Path scripts = Files.createDirectories(runs.resolve(SCRIPTS));
+        Path scripts = Files.createDirectories(runs.home().resolve(SCRIPTS));
         Files.setPosixFilePermissions(scripts, PosixFilePermissions.fromString("rwx------"));
         Path directory = Files.createDirectories(scripts.resolve(digest));
         return new SubmittedScript(runs, name, Files.writeString(directory.resolve(name + ".sql"), sql));
@@ -31,7 +31,7 @@ public record SubmittedScript(Path runs, String name, Path file) {
 
     /** Deletes the name's other texts. */
     public void started() {
-        try (Stream<Path> copies = Files.walk(runs.resolve(SCRIPTS), 1)) {
+        try (Stream<Path> copies = Files.walk(runs.home().resolve(SCRIPTS), 1)) {
             copies.filter(Files::isDirectory)
                     .map(directory -> directory.resolve(name + ".sql"))
                     .filter(copy -> !copy.equals(file))
@@ -43,7 +43,7 @@ public record SubmittedScript(Path runs, String name, Path file) {
 
     /** Deletes this text, unless it is the script of the recorded run. Returns whether it is. */
     public boolean failed() {
-        boolean recorded = new RunDirectory(runs, name)
+        boolean recorded = runs.run(name)
                 .read()
                 .map(RunRecord::script)
                 .filter(script -> ScriptIdentity.isSame(script.file(), file.toString()))

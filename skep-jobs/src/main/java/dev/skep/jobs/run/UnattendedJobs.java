@@ -5,7 +5,6 @@ import dev.skep.jobs.Caller;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.RunRecord.Entry;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,12 +13,12 @@ import java.util.Optional;
  * and of materialized tables. They are stopped in good order before Flink goes. One that fails to stop holds up no other.
  */
 public final class UnattendedJobs {
-    private final Path runs;
+    private final RunStore runs;
     private final Clusters clusters;
     private final JobControl control;
     private final Caller caller;
 
-    public UnattendedJobs(Path runs, Clusters clusters, Caller caller) {
+    public UnattendedJobs(RunStore runs, Clusters clusters, Caller caller) {
         this.runs = runs;
         this.clusters = clusters;
         this.control = new JobControl(clusters);
@@ -28,7 +27,7 @@ public final class UnattendedJobs {
 
     public void stopThoseOfRuns() {
         warningOnFailure(
-                "the runs", () -> RunDirectory.all(runs).forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
+                "the runs", () -> runs.list().forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
     }
 
     private void stop(RunDirectory directory) {

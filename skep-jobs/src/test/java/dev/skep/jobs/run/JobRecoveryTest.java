@@ -83,7 +83,7 @@ class JobRecoveryTest {
         endCommand();
         RunJournal.Request request =
                 new RunJournal.Request("", runs.resolve("job.sql"), runs, true, false, start, detach);
-        journal = RunJournal.open(new RunDirectory(runs, "job"), List.of(step), request, clusters, progress -> {});
+        journal = RunJournal.open(RunStore.inHome(runs).run("job"), List.of(step), request, clusters, progress -> {});
     }
 
     private Attempt submit(boolean streaming) {

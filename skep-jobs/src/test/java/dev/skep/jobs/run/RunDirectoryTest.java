@@ -53,7 +53,7 @@ class RunDirectoryTest {
                                 null))),
                 List.of(new FinishedWrite("older", Set.of("insert"), Set.of())),
                 new ScriptIdentity("/a.sql", "/", "digest"));
-        RunDirectory directory = new RunDirectory(runs, "a");
+        RunDirectory directory = RunStore.inHome(runs).run("a");
 
         try (RunDirectory.Lock lock = directory.tryLock().orElseThrow()) {
             directory.write(run);
@@ -75,7 +75,7 @@ class RunDirectoryTest {
     void recordThatCannotBeTrustedIsRefused(String text, String code) throws IOException {
         Files.writeString(Files.createDirectory(runs.resolve("a")).resolve("run.json"), text);
 
-        assertThatThrownBy(new RunDirectory(runs, "a")::read).hasMessageStartingWith("error[" + code + "]");
+        assertThatThrownBy(RunStore.inHome(runs).run("a")::read).hasMessageStartingWith("error[" + code + "]");
     }
 
     @Test
@@ -112,7 +112,7 @@ class RunDirectoryTest {
 
     @Test
     void runIsNotResumedInAnotherEnvironment() {
-        RunDirectory directory = new RunDirectory(runs, "a");
+        RunDirectory directory = RunStore.inHome(runs).run("a");
         try (RunDirectory.Lock lock = directory.tryLock().orElseThrow()) {
             directory.claimFor("test");
             directory.write(new RunRecord(RunRecord.FORMAT, "id", false, List.of(), List.of(), null));

@@ -16,25 +16,26 @@ class SubmittedScriptTest {
 
     @Test
     void refusedTextIsDeletedUnlessItIsTheRunsOwn() throws IOException {
-        SubmittedScript own = SubmittedScript.write(runs, "job", "SELECT 1");
-        RunDirectory directory = new RunDirectory(runs, "job");
-        directory.lock().close();
+        SubmittedScript own = SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 1");
+        RunDirectory directory = RunStore.inHome(runs).run("job");
         ScriptIdentity script = new ScriptIdentity(own.file().toString(), "", "");
-        directory.write(new RunRecord(RunRecord.FORMAT, "id", false, List.of(), List.of(), script));
-        SubmittedScript refused = SubmittedScript.write(runs, "job", "SELECT 2");
+        try (RunDirectory.Lock lock = directory.lock()) {
+            directory.write(new RunRecord(RunRecord.FORMAT, "id", false, List.of(), List.of(), script));
+        }
+        SubmittedScript refused = SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 2");
 
         refused.failed();
         assertThat(refused.file().getParent()).doesNotExist();
 
-        SubmittedScript.write(runs, "job", "SELECT 1").failed();
+        SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 1").failed();
         assertThat(own.file()).hasContent("SELECT 1");
     }
 
     @Test
     void startDeletesTheOlderTextsOfThatNameOnly() throws IOException {
-        SubmittedScript older = SubmittedScript.write(runs, "job", "SELECT 1");
-        SubmittedScript other = SubmittedScript.write(runs, "other", "SELECT 1");
-        SubmittedScript newer = SubmittedScript.write(runs, "job", "SELECT 2");
+        SubmittedScript older = SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 1");
+        SubmittedScript other = SubmittedScript.write(RunStore.inHome(runs), "other", "SELECT 1");
+        SubmittedScript newer = SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 2");
 
         newer.started();
 
@@ -45,7 +46,7 @@ class SubmittedScriptTest {
 
     @Test
     void onlyItsOwnerCanReachAText() throws IOException {
-        SubmittedScript.write(runs, "job", "SELECT 1");
+        SubmittedScript.write(RunStore.inHome(runs), "job", "SELECT 1");
 
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(runs.resolve(".scripts"))))
                 .isEqualTo("rwx------");

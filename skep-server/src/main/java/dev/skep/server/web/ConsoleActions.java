@@ -68,7 +68,7 @@ public record ConsoleActions(Workspace workspace, SessionConfig config, Path log
                     .withAdvice("Give the job another name.");
         });
         // The command would refuse too, but only once it had started.
-        new RunDirectory(workspace.runs(), name).lock().close();
+        workspace.runs().run(name).lock().close();
         try {
             Path status = Files.createTempFile(logs, "status-", ".json");
             try {

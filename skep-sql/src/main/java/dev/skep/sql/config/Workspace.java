@@ -1,6 +1,7 @@
 package dev.skep.sql.config;
 
 import dev.skep.jobs.EmbeddedServices;
+import dev.skep.jobs.run.RunStore;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -8,13 +9,13 @@ import java.util.Optional;
 /**
  * What all the sessions of one command or server share.
  *
- * @param runs the directory that has the records of runs
+ * @param runs the records of runs
  * @param workingDirectory where relative paths start
  * @param processVariables those of the process, of which some hold secrets
  * @param launchKeeper starts the process that keeps materialized tables under {@code skep up}, unless it runs
  */
 public record Workspace(
-        Path runs,
+        RunStore runs,
         Environment environment,
         Path workingDirectory,
         Map<String, String> processVariables,
@@ -26,6 +27,10 @@ public record Workspace(
 
     public Workspace with(Environment other) {
         return new Workspace(runs, other, workingDirectory, processVariables, services, launchKeeper);
+    }
+
+    public Workspace with(RunStore other) {
+        return new Workspace(other, environment, workingDirectory, processVariables, services, launchKeeper);
     }
 
     /** Empty if it is not set, or blank. */

@@ -9,6 +9,7 @@ import dev.skep.core.table.SqlText;
 import dev.skep.core.table.TableName;
 import dev.skep.flink.sink.SinkKeys;
 import dev.skep.jobs.run.MaterializedTableRun;
+import dev.skep.jobs.run.RunStore;
 import dev.skep.ops.materialized.LateArrivals;
 import dev.skep.ops.materialized.MaterializedFaults;
 import dev.skep.ops.materialized.MaterializedTable;
@@ -16,7 +17,6 @@ import dev.skep.ops.materialized.SyncStatus;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.ResultReceiver;
-import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,7 +33,7 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** SHOW MATERIALIZED TABLES and SHOW CREATE MATERIALIZED TABLE. */
-record MaterializedListings(Path runs, SqlEngine engine, ResultReceiver results) {
+record MaterializedListings(RunStore runs, SqlEngine engine, ResultReceiver results) {
     private static final List<String> COLUMNS = List.of(
             "name", "mode", "freshness_s", "state", "last_heard", "commits_behind", "sealed", "to_refresh", "failure");
 

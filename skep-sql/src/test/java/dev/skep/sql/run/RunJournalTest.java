@@ -15,6 +15,7 @@ import dev.skep.jobs.run.Outcome.State;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.jobs.run.RunJournal.StartMode;
+import dev.skep.jobs.run.RunStore;
 import dev.skep.local.Home;
 import dev.skep.local.Services;
 import dev.skep.sql.engine.PlanFacts;
@@ -122,7 +123,7 @@ class RunJournalTest {
             throw new UncheckedIOException(e);
         }
         Home home = Home.open(root.resolve("home"));
-        RunDirectory run = new RunDirectory(home.runs(), "job");
+        RunDirectory run = RunStore.inHome(home.runs()).run("job");
         RunJournal.Request request =
                 new RunJournal.Request("", script, directory, named, !variables.isEmpty(), start, false);
         new FreshRequest(run, request).note();
