@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.HomeServer;
+import dev.skep.local.ProcessLog;
 import dev.skep.local.RunningServer;
 import dev.skep.local.Service;
 import dev.skep.local.Services;
@@ -132,6 +133,7 @@ final class ServeCommand extends HomeCommand {
                         ProcessHandle.current().pid(), background, running.addresses(), commands.port(), warning));
                 report(context, running, settings, checks);
                 while (goesOn.getAsBoolean() && !console().interruption().isRequested()) {
+                    ProcessLog.rotateIfLarge(process.log());
                     Pause.of(POLL_INTERVAL);
                 }
                 if (background

@@ -1,7 +1,6 @@
 package dev.skep.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import dev.skep.core.BundledJars;
 import dev.skep.jobs.JavaOptions;
@@ -21,7 +20,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Launches the process of a service, apart from the command's terminal. */
 public final class ServiceLauncher {
-    private static final long LOG_LIMIT_BYTES = 20L << 20;
+
     private static final String KERBEROS = "java.security.krb5.conf";
 
     // Ctrl-C, Ctrl-Z and a closing terminal signal the whole process group. A signal that is ignored
@@ -90,9 +89,7 @@ public final class ServiceLauncher {
     }
 
     private static ProcessBuilder java(List<String> arguments, Path directory, Path log) throws IOException {
-        if (log.toFile().length() > LOG_LIMIT_BYTES) {
-            Files.move(log, log.resolveSibling(log.getFileName() + ".1"), REPLACE_EXISTING);
-        }
+
         List<String> command = new ArrayList<>(IGNORING_TERMINAL_SIGNALS);
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JavaOptions.OPEN_MODULES);

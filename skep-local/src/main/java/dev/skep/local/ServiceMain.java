@@ -72,6 +72,7 @@ final class ServiceMain {
                 ready = true;
                 log("ready at " + service.address(port));
             }
+            ProcessLog.rotateIfLarge(home.log(service));
             Thread.sleep(POLL_INTERVAL.toMillis());
         }
         log("stopping, since no command uses it");

@@ -67,6 +67,14 @@ public final class Clusters implements AutoCloseable {
 
     /** Starts the embedded Flink if that is the target. */
     public Cluster at(Target target) {
+        if (target.isLocal()) {
+            // A session can outlive the embedded Flink, whose successor may have another port.
+            URI address = URI.create(services.address(EmbeddedServices.Kind.FLINK));
+            if (connected.containsKey(target)
+                    && !connected.get(target).address().equals(address)) {
+                connected.remove(target).close();
+            }
+        }
         return connect(target)
                 .orElseThrow(() -> new SkepException(ErrorCode.FLINK_UNREACHABLE, "no cluster runs as " + target));
     }

@@ -2,11 +2,16 @@ package dev.skep.local.compat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.runtime.clusterframework.ApplicationStatus;
+import org.apache.flink.runtime.dispatcher.ExecutionGraphInfoStore;
+import org.apache.flink.runtime.dispatcher.MemoryExecutionGraphInfoStore;
+import org.apache.flink.runtime.entrypoint.component.DispatcherResourceManagerComponentFactory;
 import org.apache.flink.runtime.highavailability.HighAvailabilityServices;
 import org.apache.flink.runtime.highavailability.JobResultEntry;
 import org.apache.flink.runtime.highavailability.JobResultStore;
@@ -14,6 +19,7 @@ import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedHaServic
 import org.apache.flink.runtime.highavailability.nonha.embedded.EmbeddedJobResultStore;
 import org.apache.flink.runtime.jobmanager.ExecutionPlanStore;
 import org.apache.flink.runtime.jobmanager.StandaloneExecutionPlanStore;
+import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.graph.ExecutionPlan;
@@ -24,6 +30,9 @@ public final class InProcessCluster {
     public interface EndListener {
         void ended(JobID job, JobStatus status) throws IOException;
     }
+
+    /** MiniCluster would keep every job that has ended, and a query's last rows with it. */
+    private static final int ENDED_JOBS_KEPT = 300;
 
     private final MiniCluster cluster;
 
@@ -37,6 +46,40 @@ public final class InProcessCluster {
                 .build();
         JobResultStore results = resultStore(afterJob);
         this.cluster = new MiniCluster(shape) {
+            @Override
+            protected DispatcherResourceManagerComponentFactory createDispatcherResourceManagerComponentFactory() {
+                DispatcherResourceManagerComponentFactory stock =
+                        super.createDispatcherResourceManagerComponentFactory();
+                ExecutionGraphInfoStore latest =
+                        new MemoryExecutionGraphInfoStore(Duration.ZERO, ENDED_JOBS_KEPT, null, null);
+                return (options,
+                        id,
+                        io,
+                        rpc,
+                        ha,
+                        blobs,
+                        heartbeats,
+                        tokens,
+                        metrics,
+                        unbounded,
+                        queries,
+                        enrichers,
+                        fatal) -> stock.create(
+                        options,
+                        id,
+                        io,
+                        rpc,
+                        ha,
+                        blobs,
+                        heartbeats,
+                        tokens,
+                        metrics,
+                        latest,
+                        queries,
+                        enrichers,
+                        fatal);
+            }
+
             @Override
             protected HighAvailabilityServices createHighAvailabilityServices(Configuration unused, Executor executor) {
                 return new EmbeddedHaServices(executor) {
@@ -65,7 +108,12 @@ public final class InProcessCluster {
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
-                super.createDirtyResultInternal(entry);
+                // It is kept for good, in order to refuse the same job again. That needs no rows and no failure.
+                super.createDirtyResultInternal(new JobResultEntry(new JobResult.Builder()
+                        .jobId(entry.getJobId())
+                        .applicationStatus(ApplicationStatus.UNKNOWN)
+                        .netRuntime(0)
+                        .build()));
             }
         };
     }

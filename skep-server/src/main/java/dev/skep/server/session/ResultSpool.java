@@ -112,8 +112,8 @@ final class ResultSpool implements AutoCloseable {
             byte[] chunk = newest.toByteArray();
             newest.reset();
             release();
-return chunk;
-}
+            return chunk;
+        }
         ByteBuffer chunk = ByteBuffer.allocate(chunkSizes.removeFirst());
         while (chunk.hasRemaining()) {
             if (file.read(chunk, readPosition + chunk.position()) < 0) {
@@ -121,20 +121,20 @@ return chunk;
             }
         }
         readPosition += chunk.capacity();
-if (chunkSizes.isEmpty()) {
-release();
-}
-return chunk.array();
-}
+        if (chunkSizes.isEmpty()) {
+            release();
+        }
+        return chunk.array();
+    }
 
-/** The file's bytes count until it is emptied, so a client that stays behind cannot fill the disk. */
-private void release() throws IOException {
-hold(newest.size() - held);
-if (file != null) {
-file.truncate(0);
-readPosition = 0;
-}
-}
+    /** The file's bytes count until it is emptied, so a client that stays behind cannot fill the disk. */
+    private void release() throws IOException {
+        hold(newest.size() - held);
+        if (file != null) {
+            file.truncate(0);
+            readPosition = 0;
+        }
+    }
 
     private long hold(long bytes) {
         held += bytes;
