@@ -12,28 +12,24 @@ import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TimeZone;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Stands for all that holds for a whole JVM: the build, the user and the login, the time zone, and Hadoop's settings. A
+ * Stands for all that holds for a whole JVM: the build, the user and the login, the time zone, the locale, and Hadoop's settings. A
  * command goes through the server only if both have the same, since it would otherwise act as someone else, or elsewhere.
  */
 final class ProcessFingerprint {
-    private static final List<String> VARIABLES = List.of(
-            "HADOOP_",
-            "HIVE_",
-            "YARN_",
-            "FLINK_",
-            "KRB5",
-            "AWS_",
-            "KUBE",
-            "SKEP_JAVA_OPTS",
-            "SKEP_HIVE_LIB",
-            "JDK_JAVA_OPTIONS");
+    private static final List<String> VARIABLES =
+            List.of("HADOOP_", "HIVE_", "YARN_", "FLINK_", "KRB5", "AWS_", "KUBE", "SKEP_HIVE_LIB");
+
+    /** The system properties in these count. The size of the heap does not. */
+    private static final List<String> JAVA_OPTIONS = List.of("SKEP_JAVA_OPTS", "JDK_JAVA_OPTIONS", "JAVA_TOOL_OPTIONS");
 
     private ProcessFingerprint() {}
 
@@ -41,7 +37,14 @@ final class ProcessFingerprint {
         List<Object> facts = new ArrayList<>(List.of(
                 System.getProperty("java.home"),
                 System.getProperty("user.name"),
-                TimeZone.getDefault().getID()));
+                TimeZone.getDefault().getID(),
+                Locale.getDefault(),
+                System.getProperty("native.encoding")));
+        JAVA_OPTIONS.stream()
+                .flatMap(name -> console.variable(name).stream())
+                .flatMap(Pattern.compile("\\s+")::splitAsStream)
+                .filter(option -> option.startsWith("-D"))
+                .forEach(facts::add);
         for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
             facts.add(version(new File(entry).getAbsoluteFile()));
         }

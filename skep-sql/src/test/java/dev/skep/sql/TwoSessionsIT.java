@@ -73,7 +73,8 @@ class TwoSessionsIT {
         arrive(1, EVENTS / 2);
         try (Services services = new Services(home, owner::progress)) {
             services.start(Service.METASTORE, Service.FLINK);
-            Workspace workspace = new Workspace(RunStore.inHome(home.runs()), Environment.NONE, directory, Map.of(), services, () -> {});
+            Workspace workspace = new Workspace(
+                    RunStore.inHome(home.runs()), Environment.NONE, directory, Map.of(), services, () -> {});
             SessionConfig streaming = SessionConfig.of(SessionConfig.Mode.STREAMING)
                     .withSettings(Map.of("execution.checkpointing.interval", "1 s"));
             SessionConfig hive = SessionConfig.of(SessionConfig.Mode.BATCH)

@@ -4,6 +4,7 @@ import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.Step;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The settings that a read-only session may change. Flink's others can load code, write files or reach other hosts. */
 public final class HarmlessSettings {
@@ -16,6 +17,9 @@ public final class HarmlessSettings {
             "pipeline.name",
             "parallelism.default");
 
+    /** Among Hive's keys and the names of variables. Flink's keys without a dot have a hyphen. */
+    private static final Pattern ALSO_FLINKS = Pattern.compile("(?s)(yarn|io)\\..*|[^.:]*-[^.:]*");
+
     private HarmlessSettings() {}
 
     /** Whether a client may give the key when it opens such a session. */
@@ -23,11 +27,13 @@ public final class HarmlessSettings {
         return KEYS.contains(key) || key.startsWith("sql-client.") || key.startsWith("table.display.");
     }
 
-    /** Whether the step is a SET or a RESET that such a session may run. Hive's own keys never reach Flink. */
+    /** Whether the step is a SET or a RESET that such a session may run.  */
     public static boolean allow(Step step) {
         return (step.statement() instanceof SessionStatement.ResetOption reset && allow(reset.key()))
                 || step.setting()
-                        .filter(setting -> allow(setting.key()) || HiveOptions.isOnlyForHive(setting, step.dialect()))
+                        .filter(setting -> allow(setting.key())
+                                || (HiveOptions.isOnlyForHive(setting, step.dialect())
+                                        && !ALSO_FLINKS.matcher(setting.key()).matches()))
                         .isPresent();
     }
 }
