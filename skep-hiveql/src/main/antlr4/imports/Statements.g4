@@ -122,3 +122,19 @@ flinkPartition: PARTITION '(' flinkPartitionKey (',' flinkPartitionKey)* ')';
 flinkPartitionKey: name ('=' flinkConstant)?;
 
 flinkConstant: (DATE | TIMESTAMP)? STRING_LITERAL | TRUE | FALSE | '-'? (INTEGER_LITERAL | DECIMAL_LITERAL);
+
+// SHOW and DESCRIBE for a session that answers them in Hive's layout. What does not fit here is read by hiveStatement.
+
+listing
+    : SHOW (DATABASES | SCHEMAS) namePattern? EOF                                       # listDatabases
+    | SHOW (TABLES | VIEWS) ((IN | FROM) name)? namePattern? EOF                        # listTables
+    | SHOW FUNCTIONS namePattern? EOF                                                   # listFunctions
+    | SHOW COLUMNS (IN | FROM) qualifiedName ((IN | FROM) name)? namePattern? EOF       # listColumns
+    | SHOW PARTITIONS qualifiedName partitionSpec? (LIMIT INTEGER_LITERAL)? EOF         # listPartitions
+    | SHOW TBLPROPERTIES qualifiedName ('(' STRING_LITERAL ')')? EOF                    # listProperties
+    | SHOW CREATE TABLE qualifiedName EOF                                               # listDefinition
+    | (DESC | DESCRIBE) (DATABASE | SCHEMA) EXTENDED? qualifiedName EOF                 # listDatabase
+    | (DESC | DESCRIBE) (EXTENDED | FORMATTED)? qualifiedName partitionSpec? EOF        # listTable
+    ;
+
+namePattern: LIKE? STRING_LITERAL;

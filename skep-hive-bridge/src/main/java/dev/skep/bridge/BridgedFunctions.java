@@ -6,6 +6,7 @@ import dev.skep.hiveql.function.ForeignFunctions;
 import dev.skep.hiveql.function.Kind;
 import dev.skep.hiveql.function.Site;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,12 @@ public final class BridgedFunctions implements ForeignFunctions {
         ClassLoader own = BridgedFunctions.class.getClassLoader();
         HiveLoader loader = HiveLoader.above(own);
         return loader.within(() -> loader.inside().classOfBuiltin(name)).flatMap(found -> ofClass(found, own));
+    }
+
+    @Override
+    public Set<String> builtinNames() {
+        HiveLoader loader = HiveLoader.above(BridgedFunctions.class.getClassLoader());
+        return loader.within(() -> loader.inside().builtinNames());
     }
 
     @Override

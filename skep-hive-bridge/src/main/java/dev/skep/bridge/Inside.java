@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What Hive's side offers. The values are those of Skep's own functions, and no class of Hadoop's crosses. */
@@ -22,6 +23,8 @@ public interface Inside {
     }
 
     Optional<String> classOfBuiltin(String name);
+
+    Set<String> builtinNames();
 
     Optional<Traits> traits(Class<?> function);
 

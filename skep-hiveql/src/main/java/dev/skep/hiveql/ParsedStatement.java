@@ -1,5 +1,6 @@
 package dev.skep.hiveql;
 
+import dev.skep.hiveql.statement.Listing;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.tree.Translated;
@@ -45,6 +46,11 @@ public record ParsedStatement(
     /** The same, where it is known whose rules apply, so that nothing in a string can make it seem the other's. */
     public static ParsedStatement of(String text, Dialect script, Dialect rules) {
         return StatementParser.parse(text, script, rules);
+    }
+
+    /** Reads a SHOW or a DESCRIBE of Hive's as a {@link Listing}. Empty for any other statement. */
+    public static Optional<ParsedStatement> ofListing(String text) {
+        return StatementParser.listing(text);
     }
 
     /** Reads Flink SQL that Skep has written, and in which nothing is Hive's. */

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class StatementParser {
     /** The statements that Skep takes apart itself in Flink's dialect, and whose mistakes it therefore reports. */
     private static final Set<Integer> OWN_VERBS = Set.of(HiveQlParser.MERGE, HiveQlParser.UPDATE, HiveQlParser.ANALYZE);
+
+    private static final Set<Integer> LISTING_VERBS = Set.of(HiveQlParser.SHOW, HiveQlParser.DESC, HiveQlParser.DESCRIBE);
 
     private final String text;
     private final StatementParts parts;
@@ -63,6 +66,23 @@ final class StatementParser {
 
     static ParsedStatement flinkSql(String text) {
         return new StatementParser(text, Dialect.FLINK).readFlinkSql();
+    }
+
+    static Optional<ParsedStatement> listing(String text) {
+        if (!LISTING_VERBS.contains(firstToken(text))) {
+            return Optional.empty();
+        }
+        StatementParser reader = new StatementParser(text, Dialect.HIVE);
+        try {
+            Statement listing = new ListingBuilder(text).visit(reader.parser.read(Parsing::listing));
+            return Optional.of(reader.parsed(listing, null));
+        } catch (SyntaxError anotherStatement) {
+            return Optional.empty();
+        }
+    }
+
+    private static int firstToken(String text) {
+        return new CommonTokenStream(Lexing.lexer(text, 0, Dialect.HIVE)).LA(1);
     }
 
     private static ParsedStatement flinksDdlInHiveScript(String text) {

@@ -28,6 +28,17 @@ public record Answer(List<String> types, List<List<@Nullable String>> rows) {
         return new Answer(types, rows);
     }
 
+    /** The same, with the names of the columns as a first row. */
+    static Answer withHeader(ResultSet result) throws SQLException {
+        List<@Nullable String> names = new ArrayList<>();
+        for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+            names.add(result.getMetaData().getColumnName(column));
+        }
+        Answer answer = of(result);
+        answer.rows().add(0, names);
+        return answer;
+    }
+
     List<String> lines() {
         return new ArrayList<>(rows.stream()
                 .map(row -> row.stream()

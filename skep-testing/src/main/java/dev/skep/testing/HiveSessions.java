@@ -49,6 +49,10 @@ final class HiveSessions {
     }
 
     Answer answer(String... statements) {
+        return answer(false, statements);
+    }
+
+    Answer answer(boolean withHeader, String... statements) {
         Thread thread = Thread.currentThread();
         ClassLoader callersLoader = thread.getContextClassLoader();
         thread.setContextClassLoader(loader);
@@ -61,7 +65,7 @@ final class HiveSessions {
                 Answer rows = Answer.NONE;
                 for (String sql : statements) {
                     current = sql;
-                    rows = execute(session, sql, 2);
+                    rows = execute(session, sql, withHeader, 2);
                 }
                 try (Statement statement = session.createStatement()) {
                     statement.execute("USE default");
@@ -82,13 +86,14 @@ final class HiveSessions {
         }
     }
 
-    private Answer execute(Connection session, String sql, int retries) throws SQLException {
+    private Answer execute(Connection session, String sql, boolean withHeader, int retries) throws SQLException {
         CleanerRace race = log == null ? null : new CleanerRace(log, besideTheCleaner);
         try (Statement statement = session.createStatement()) {
             if (!statement.execute(sql)) {
                 return Answer.NONE;
             }
-            Answer rows = Answer.of(statement.getResultSet());
+            Answer rows =
+                    withHeader ? Answer.withHeader(statement.getResultSet()) : Answer.of(statement.getResultSet());
             if (retries == 0 || race == null || !race.madeAFetchPassOver()) {
                 return rows;
             }
@@ -98,7 +103,7 @@ final class HiveSessions {
             }
         }
         reruns.incrementAndGet();
-        return execute(session, sql, retries - 1);
+        return execute(session, sql, withHeader, retries - 1);
     }
 
     void excuseCleanerRacesIn(String name) {

@@ -285,6 +285,11 @@ public final class TestHive implements AutoCloseable {
         return sessions.answer(statements);
     }
 
+    /** Like {@link #query}, with the cells apart, and the names of the columns as a first row. */
+    public List<List<@Nullable String>> headerAndRows(String... statements) {
+        return sessions.answer(true, statements).rows();
+    }
+
     /** Kills the metastore of a private instance, as {@code kill -9} does. What it committed stays. */
     public void killMetastore() {
         requirePrivate();

@@ -3,6 +3,7 @@ package dev.skep.core.metastore;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,11 @@ public final class DatabaseDefinition {
 
     public @Nullable String owner() {
         return thrift.getOwnerName();
+    }
+
+    /** USER, ROLE or GROUP. */
+    public @Nullable String ownerType() {
+        return Objects.toString(thrift.getOwnerType(), null);
     }
 
     public @Nullable String comment() {

@@ -51,6 +51,16 @@ public final class PartitionDefinition {
         return thrift.getCreateTime();
     }
 
+    /** In seconds since the epoch, or 0 if it is unknown. */
+    public int lastAccessTime() {
+        return thrift.getLastAccessTime();
+    }
+
+    /** Every field, as Hive's DESCRIBE EXTENDED prints them. */
+    public String wholeRecord() {
+        return thrift.toString();
+    }
+
     /** The map itself, which the caller may change. */
     public Map<String, String> parameters() {
         return thrift.getParameters();

@@ -105,6 +105,11 @@ public final class StorageDefinition {
         return thrift.getSerdeInfo().getParameters();
     }
 
+    /** A flag that Hive shows. It says nothing of the files. */
+    public boolean isCompressed() {
+        return thrift.isCompressed();
+    }
+
     /** Less than 1 if there are no buckets. */
     public int bucketCount() {
         return thrift.getNumBuckets();

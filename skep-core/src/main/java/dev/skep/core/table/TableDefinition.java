@@ -3,6 +3,7 @@ package dev.skep.core.table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +94,25 @@ public final class TableDefinition {
     /** In seconds since the epoch. */
     public int createTime() {
         return thrift.getCreateTime();
+    }
+
+    /** USER, ROLE or GROUP. */
+    public @Nullable String ownerType() {
+        return Objects.toString(thrift.getOwnerType(), null);
+    }
+
+    /** In seconds since the epoch, or 0 if it is unknown. */
+    public int lastAccessTime() {
+        return thrift.getLastAccessTime();
+    }
+
+    public int retention() {
+        return thrift.getRetention();
+    }
+
+    /** Every field, as Hive's DESCRIBE EXTENDED prints them. */
+    public String wholeRecord() {
+        return thrift.toString();
     }
 
     /** For a definition that replaces another. */

@@ -17,7 +17,7 @@ import org.apache.flink.table.catalog.ResolvedCatalogView;
  * Tables and views that only Flink can use. Each is a metastore table without columns, whose
  * parameters hold Flink's own serialized form under {@code flink.}.
  */
-final class FlinkTables {
+public final class FlinkTables {
     static final String PREFIX = "flink.";
     static final String IS_GENERIC = "is_generic";
 
@@ -26,7 +26,7 @@ final class FlinkTables {
 
     private FlinkTables() {}
 
-    static boolean isFlinkOnly(TableDefinition table) {
+    public static boolean isFlinkOnly(TableDefinition table) {
         Map<String, String> parameters = table.parameters();
         return parameters.containsKey(IS_GENERIC)
                 ? Boolean.parseBoolean(parameters.get(IS_GENERIC))

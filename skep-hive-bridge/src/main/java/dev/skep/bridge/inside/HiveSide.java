@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.exec.UDAF;
@@ -24,6 +25,11 @@ import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
 /** The way in. */
 @SuppressWarnings("deprecation") // Users' functions extend the classes that Hive has deprecated.
 public final class HiveSide implements Inside {
+    @Override
+    public Set<String> builtinNames() {
+        return Set.copyOf(FunctionRegistry.getFunctionNames());
+    }
+
     @Override
     public Optional<String> classOfBuiltin(String name) {
         try {

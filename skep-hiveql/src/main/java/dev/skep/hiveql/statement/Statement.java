@@ -11,6 +11,7 @@ public sealed interface Statement
                 RowChange,
                 Analyze,
                 Call,
+                Listing,
                 Statement.Description,
                 Statement.JobCommand,
                 Statement.Query,

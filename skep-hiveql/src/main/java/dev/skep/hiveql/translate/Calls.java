@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 /** Calls Skep's and users' functions, and converts values as Hive does. */
 record Calls(Translation translation) {
     /** The names that the translator writes as Flink's own syntax and functions. */
-    private static final Set<String> SPECIAL = Stream.of(
+    static final Set<String> SPECIAL = Stream.of(
                     Aggregates.NAMES,
                     Conditionals.NAMES,
                     Conditionals.TESTS.keySet(),

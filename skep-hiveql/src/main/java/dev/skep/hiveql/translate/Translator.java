@@ -3,6 +3,8 @@ package dev.skep.hiveql.translate;
 import dev.skep.hiveql.FlinkText;
 import dev.skep.hiveql.HiveQl;
 import dev.skep.hiveql.Quoting;
+import dev.skep.hiveql.function.Builtins;
+import dev.skep.hiveql.function.ForeignFunctions;
 import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.tree.Name;
 import dev.skep.hiveql.tree.Query;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes a statement of Hive's dialect as Flink SQL, for the catalog as it is now. */
 public final class Translator {
@@ -56,6 +59,16 @@ public final class Translator {
                             .toList(),
                     IntStream.range(0, columns.size()).boxed().toList());
         });
+    }
+
+    /** The names of the functions that a statement can call without creating them. */
+    public static List<String> functionNames() {
+        Set<String> bridged = ForeignFunctions.find().map(ForeignFunctions::builtinNames).orElse(Set.of());
+        return Stream.of(Builtins.names(), Calls.SPECIAL, bridged)
+                .flatMap(Set::stream)
+                .filter(name -> Character.isLetter(name.charAt(0)))
+                .distinct()
+                .toList();
     }
 
     private String command(Command command) {

@@ -4,6 +4,7 @@ import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.statement.Analyze;
+import dev.skep.hiveql.statement.Listing;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.hiveql.statement.RowChange;
 import dev.skep.hiveql.statement.SessionStatement;
@@ -16,6 +17,7 @@ import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.engine.Versions;
+import dev.skep.sql.layout.HiveLayout;
 import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
@@ -82,7 +84,8 @@ public final class GatewayEngine implements SqlEngine {
                 registry,
                 userFunctions,
                 session.getSessionState().moduleManager,
-                new QueryJobs(planners, connectors, destination));
+                new QueryJobs(planners, connectors, destination),
+                new HiveLayout(new CatalogContents(planners, registry, session.getSessionState().functionCatalog)));
         this.writes = new WriteJobs(planners, connectors, registry);
     }
 
@@ -109,6 +112,7 @@ public final class GatewayEngine implements SqlEngine {
             return Optional.of(create.flinkSql());
         }
         boolean unknown = step.hiveQl().isPresent()
+                || statement instanceof Listing
                 || statement instanceof SessionStatement.SetOption
                 || statement instanceof SessionStatement.ShowOptions
                 || statement instanceof SessionStatement.ResetOption

@@ -2,11 +2,13 @@ package dev.skep.sql.compat;
 
 import dev.skep.hiveql.statement.Analyze;
 import dev.skep.hiveql.statement.Call;
+import dev.skep.hiveql.statement.Listing;
 import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.Rows;
+import dev.skep.sql.layout.HiveLayout;
 import dev.skep.sql.result.ResultHeader;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.Step;
@@ -39,7 +41,8 @@ final class StatementHandlers {
             SessionCatalogs catalogs,
             UserFunctions functions,
             ModuleManager modules,
-            QueryJobs queries) {
+            QueryJobs queries,
+            HiveLayout layout) {
         this.planners = planners;
         this.catalogs = catalogs;
         this.functions = functions;
@@ -57,6 +60,9 @@ final class StatementHandlers {
                 (call, step) ->
                         inFlink(step, call.mayStartJob() ? destination.clientOptionsFor(true) : new Configuration()));
         on(Analyze.class, this::analyze);
+        for (Class<?> kind : Listing.class.getPermittedSubclasses()) {
+            on(kind.asSubclass(Listing.class), (listing, step) -> layout.answer(listing));
+        }
     }
 
     private <S extends Statement> void on(Class<S> kind, BiFunction<S, Step, Rows> handler) {

@@ -10,6 +10,7 @@ import dev.skep.hiveql.Script;
 import dev.skep.hiveql.StatementText;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
+import dev.skep.hiveql.statement.Listing;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.sql.error.Location;
@@ -46,13 +47,20 @@ public final class ScriptReader {
 
     private final Variables variables;
     private final Dialect initialDialect;
+    private final boolean hiveLayout;
     private final StepKeys keys = new StepKeys();
     private final InsertKeys inserts = new InsertKeys();
     private Map<Text, ParsedStatement> drafted = Map.of();
     private Dialect dialect;
 
     public ScriptReader(Variables variables, Dialect dialect) {
+        this(variables, dialect, false);
+    }
+
+    /** With {@code hiveLayout}, a SHOW or a DESCRIBE in Hive's dialect is read as a {@link Listing}, and not translated. */
+    public ScriptReader(Variables variables, Dialect dialect, boolean hiveLayout) {
         this.variables = variables;
+        this.hiveLayout = hiveLayout;
         this.initialDialect = dialect;
         this.dialect = dialect;
     }
@@ -187,9 +195,13 @@ public final class ScriptReader {
         ParsedStatement known = drafted.get(new Text(filled.text(), dialect));
         return known != null
                 ? known
-                : filled.parse(text -> escapedFor
-                        .map(rules -> ParsedStatement.of(text, dialect, rules))
+                : filled.parse(text -> listing(text)
+                        .or(() -> escapedFor.map(rules -> ParsedStatement.of(text, dialect, rules)))
                         .orElseGet(() -> ParsedStatement.of(text, dialect)));
+    }
+
+    private Optional<ParsedStatement> listing(String text) {
+        return hiveLayout && dialect == Dialect.HIVE ? ParsedStatement.ofListing(text) : Optional.empty();
     }
 
     private Step step(Piece piece) {

@@ -199,7 +199,7 @@ public final class Session implements AutoCloseable {
     }
 
     private ScriptReader reader(Supplier<String> kafka, String runId) {
-        return new ScriptReader(options.variables(config, kafka, runId), dialect);
+        return new ScriptReader(options.variables(config, kafka, runId), dialect, config.hiveLayout());
     }
 
     /** Checks the steps while the services that they need start, and then connects to Hive unless it has. */
