@@ -17,6 +17,18 @@
       <artifactId>skep-sql</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- HiveServer2's protocol. Thrift itself comes with the core. -->
+    <dependency>
+      <groupId>org.apache.hive</groupId>
+      <artifactId>hive-service-rpc</artifactId>
+      <version>4.0.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- The console and its metrics. -->
     <dependency>
       <groupId>io.javalin</groupId>

@@ -186,7 +186,7 @@ class ArchitectureTest {
         URL file = ArchitectureTest.class.getResource(
                 "/" + type.getBaseComponentType().getName().replace('.', '/') + ".class");
         return file != null
-                && Stream.of("/hive-storage-api-", "/hive-standalone-metastore-common-")
+                && Stream.of("/hive-storage-api-", "/hive-standalone-metastore-common-", "/hive-service-rpc-")
                         .anyMatch(file.getPath()::contains);
     }
 

@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.MetastoreConnection;
+import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.run.RunDirectory;
@@ -25,6 +26,7 @@ import dev.skep.sql.script.Step;
 import dev.skep.sql.session.Session;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -109,7 +111,33 @@ public final class SqlSession implements AutoCloseable {
      * endless job goes on by itself, also once the session is closed.
      */
     public Operation executeForClient(SourceText statements, Caller caller, ResultReceiver results) {
-        return start(() -> runForClient(statements), caller, results, new BufferedOutput());
+        return executeForClient(statements, Map.of(), caller, results);
+    }
+
+    /** The same, with some settings that hold for these statements alone. */
+    public Operation executeForClient(
+            SourceText statements, Map<String, String> overlay, Caller caller, ResultReceiver results) {
+        ClientSettings settings = new ClientSettings(session.engine(), config);
+        return start(
+                () -> settings.during(overlay, output::warn, () -> runForClient(statements)),
+                caller,
+                results,
+                new BufferedOutput());
+    }
+
+    /** That of the next statement. It may be asked while an operation runs. */
+    public Dialect dialect() {
+        return reader.dialect();
+    }
+
+    /** The settings that a client may see, without secrets. They may be asked while an operation runs. */
+    public Map<String, String> shownSettings() {
+        return new ClientSettings(session.engine(), config).shown(dialect());
+    }
+
+    /** Gives a variable a value for the later statements, as a SET in Hive's dialect does. It sets no option. */
+    public synchronized void define(String key, String value) {
+        thread.execute(() -> reader.define(key, value));
     }
 
     /** Runs a script as the run of that name, or resumes that run. The operation holds the rows and the progress. */

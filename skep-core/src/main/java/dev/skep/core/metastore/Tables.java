@@ -9,6 +9,7 @@ import dev.skep.core.table.SparkChanges;
 import dev.skep.core.table.SparkTable;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -138,6 +139,20 @@ public final class Tables {
     public List<String> names(String database) {
         try {
             return metastore.repeatable(client -> client.get_all_tables(database));
+        } catch (TException e) {
+            throw MetastoreConnection.refused("list the tables of " + database, e);
+        }
+    }
+
+    /** A database's tables and views, by name, in one call. */
+    public List<TableSummary> summaries(String database) {
+        try {
+            // The metastore takes the name for a pattern.
+            return metastore.repeatable(client -> client.get_table_meta(database, "*", List.of())).stream()
+                    .filter(table -> table.getDbName().equalsIgnoreCase(database))
+                    .map(table -> new TableSummary(table.getTableName(), table.getTableType(), table.getComments()))
+                    .sorted(Comparator.comparing(TableSummary::name))
+                    .toList();
         } catch (TException e) {
             throw MetastoreConnection.refused("list the tables of " + database, e);
         }

@@ -6,6 +6,7 @@ import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.Endpoint;
 import dev.skep.server.check.Checking;
+import dev.skep.server.hive.HiveEndpoint;
 import dev.skep.server.monitor.Monitor;
 import dev.skep.server.security.Credentials;
 import dev.skep.server.session.SessionRegistry;
@@ -65,6 +66,8 @@ public final class Server implements AutoCloseable {
             addresses.put(
                     "console",
                     console.start(settings.console().host(), settings.console().port()));
+
+            serve("sql", new HiveEndpoint(settings.sql(), credentials, sessions));
 
             supervisor = own(new Supervisor(workspace, caller));
             monitor.start(checks.requestsCompactions());

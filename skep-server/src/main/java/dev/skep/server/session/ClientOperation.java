@@ -16,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -71,9 +72,9 @@ public final class ClientOperation implements AutoCloseable {
         this.onClose = onClose;
     }
 
-    void start(SqlSession session, String sql) {
+    void start(SqlSession session, String sql, Map<String, String> overlay) {
         Output output = new Output();
-        session.executeForClient(new SourceText("the statement", sql), output, output)
+        session.executeForClient(new SourceText("the statement", sql), overlay, output, output)
                 .whenDone(this::end);
     }
 

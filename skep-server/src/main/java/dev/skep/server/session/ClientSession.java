@@ -47,7 +47,12 @@ public final class ClientSession implements AutoCloseable {
     }
 
     /** Starts a statement. It may follow others that have no result, such as a SET. */
-    public synchronized ClientOperation submit(String statement) {
+    public ClientOperation submit(String statement) {
+        return submit(statement, Map.of());
+    }
+
+    /** The same, with some settings that hold for this statement alone. */
+    public synchronized ClientOperation submit(String statement, Map<String, String> overlay) {
         touch();
         if (closed) {
             throw SessionRegistry.unknown("session");
@@ -61,7 +66,7 @@ public final class ClientSession implements AutoCloseable {
                 schema -> new ResultSpool(schema, waitingBytes, limits.resultBytes()),
                 ended -> operations.remove(ended.id()));
         operations.put(operation.id(), operation);
-        operation.start(sql, statement);
+        operation.start(sql, statement, overlay);
         return operation;
     }
 
@@ -69,6 +74,10 @@ public final class ClientSession implements AutoCloseable {
     public ClientOperation operation(UUID operation) {
         touch();
         return Optional.ofNullable(operations.get(operation)).orElseThrow(() -> SessionRegistry.unknown("statement"));
+    }
+
+    public synchronized boolean isClosed() {
+        return closed;
     }
 
     /** Notes that the client is still there. */

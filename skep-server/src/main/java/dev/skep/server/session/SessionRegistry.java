@@ -74,7 +74,7 @@ public final class SessionRegistry implements AutoCloseable {
 
     private void requireHarmless(Map<String, String> settings) {
         settings.forEach((key, value) -> {
-            if (!value.equals(defaults.settings().get(key)) && !HarmlessSettings.allow(key)) {
+            if (!value.equals(defaults.settings().get(key)) && !HarmlessSettings.allowOfHiveClient(key)) {
                 throw new SkepException(
                         ErrorCode.UNSUPPORTED_OPERATION, "this session is read-only, and cannot set " + key);
             }

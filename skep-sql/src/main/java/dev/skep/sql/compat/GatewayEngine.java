@@ -225,6 +225,11 @@ public final class GatewayEngine implements SqlEngine {
     }
 
     @Override
+    public void reset(String key) {
+        session.reset(key);
+    }
+
+    @Override
     public List<String> modules() {
         return session.getSessionState().moduleManager.listModules().stream()
                 .filter(name -> !name.equals(ConnectorFactory.MODULE))

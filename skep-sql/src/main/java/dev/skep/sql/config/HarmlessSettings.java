@@ -1,5 +1,6 @@
 package dev.skep.sql.config;
 
+import dev.skep.hiveql.Dialect;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.Step;
@@ -27,13 +28,20 @@ public final class HarmlessSettings {
         return KEYS.contains(key) || key.startsWith("sql-client.") || key.startsWith("table.display.");
     }
 
-    /** Whether the step is a SET or a RESET that such a session may run.  */
+    /** The same for a client of Hive's, which also sends Hive's own keys unasked. */
+    public static boolean allowOfHiveClient(String key) {
+        return allow(new Step.Setting(key, ""), Dialect.HIVE);
+    }
+
+    private static boolean allow(Step.Setting setting, Dialect dialect) {
+        return allow(setting.key())
+                || (HiveOptions.isOnlyForHive(setting, dialect)
+                        && !ALSO_FLINKS.matcher(setting.key()).matches());
+    }
+
+    /** Whether the step is a SET or a RESET that such a session may run. */
     public static boolean allow(Step step) {
         return (step.statement() instanceof SessionStatement.ResetOption reset && allow(reset.key()))
-                || step.setting()
-                        .filter(setting -> allow(setting.key())
-                                || (HiveOptions.isOnlyForHive(setting, step.dialect())
-                                        && !ALSO_FLINKS.matcher(setting.key()).matches()))
-                        .isPresent();
+                || step.setting().filter(setting -> allow(setting, step.dialect())).isPresent();
     }
 }

@@ -81,6 +81,9 @@ public interface SqlEngine extends AutoCloseable {
     /** Sets an option, unchecked. */
     void set(String key, String value);
 
+    /** Gives an option the value that it had when the session began, or none. */
+    void reset(String key);
+
     /** Those in use, in their order. */
     List<String> modules();
 

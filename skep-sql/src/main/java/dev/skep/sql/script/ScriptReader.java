@@ -51,7 +51,7 @@ public final class ScriptReader {
     private final StepKeys keys = new StepKeys();
     private final InsertKeys inserts = new InsertKeys();
     private Map<Text, ParsedStatement> drafted = Map.of();
-    private Dialect dialect;
+    private volatile Dialect dialect;
 
     public ScriptReader(Variables variables, Dialect dialect) {
         this(variables, dialect, false);
@@ -75,6 +75,16 @@ public final class ScriptReader {
                         "'" + name + "' is not a value of " + DIALECT_KEY,
                         "The dialects are 'default' and 'hive'.");
         };
+    }
+
+    /** That of the next statement. */
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    /** Defines a variable, as a SET in Hive's dialect does. */
+    public void define(String key, String value) {
+        variables.define(key, value, value);
     }
 
     /** Whether the text ends at the end of a step, so that a shell need not wait for more. */
