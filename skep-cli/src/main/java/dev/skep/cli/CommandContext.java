@@ -53,7 +53,7 @@ final class CommandContext implements AutoCloseable {
                 console.workingDirectory(),
                 console.environment(),
                 services,
-                this::launchServer);
+                this::launchServer).withSharedRuns(console::progress);
     }
 
     private void launchServer() {

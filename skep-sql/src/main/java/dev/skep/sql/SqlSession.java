@@ -230,7 +230,7 @@ public final class SqlSession implements AutoCloseable {
         if (draft.isEmpty()) {
             throw new SkepException(ErrorCode.INVALID_SQL, script.name() + " holds no statement");
         }
-        RunDirectory directory = session.workspace().runs().run(name);
+        RunDirectory directory = session.run(name);
         try (RunJournal journal = RunJournal.open(directory, draft, request, session.clusters(), output::progress)) {
             if (request.detach()) {
                 session.requireLastingServices();

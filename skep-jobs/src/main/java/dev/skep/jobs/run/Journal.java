@@ -38,6 +38,16 @@ public class Journal {
         return false;
     }
 
+    /** Whether another process has taken the run over, and its jobs with it. */
+    public boolean hasLostLock() {
+        return false;
+    }
+
+    /** The file whose presence must keep the job from starting, if another process can take the run over. */
+    public Optional<String> revocationFile(Attempt attempt) {
+        return Optional.empty();
+    }
+
     /** The jobs that an earlier command left running, by the keys of their steps. */
     public Map<String, Attempt> runningJobs() {
         return Map.of();

@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The run of a materialized table, in the home that has created it. Whoever has it open holds the run's lock. */
+/** The run of a materialized table. Whoever has it open holds the run's lock. */
 public final class MaterializedTableRun implements AutoCloseable {
     private static final String PREFIX = "materialized-";
     private static final StoredForm<Registration> FORM =
             new StoredForm<>("the record of a kept table", Registration.class, 1);
 
     /**
-     * What the home has to know to keep a table current.
+     * What a supervisor has to know to keep a table current.
      *
      * @param hive the options of the table's catalog; none for the embedded Hive
      * @param target where the jobs run; empty if the environment decides
@@ -81,7 +81,10 @@ public final class MaterializedTableRun implements AutoCloseable {
 
     /** Empty unless this is the run of a materialized table. */
     public static Optional<Registration> registrationOf(RunDirectory directory) {
-        return directory.readFile(RunDirectory.REGISTRATION).map(FORM::fromText);
+        return directory.readFile(RunDirectory.REGISTRATION).map(FORM::fromText).map(stored -> directory
+                .sharedRuns()
+                .map(shared -> shared.translate(stored))
+                .orElse(stored));
     }
 
     public Optional<Registration> registration() {
@@ -91,13 +94,13 @@ public final class MaterializedTableRun implements AutoCloseable {
     /** Replaces any earlier registration of the name, and stops its job. */
     public void register(Registration registration) {
         unregister();
-        directory.writeFile(RunDirectory.REGISTRATION, FORM.toText(registration));
+        directory.setRegistration(Optional.of(FORM.toText(registration)));
     }
 
     public void unregister() {
         stop();
         journal.forgetAll();
-        directory.deleteFile(RunDirectory.REGISTRATION);
+        directory.setRegistration(Optional.empty());
     }
 
     public Journal journal() {

@@ -49,13 +49,22 @@ public final class RunDirectory {
 
     private final String name;
     private final RunFiles files;
-    private final Path state;
+    private final HomeRunFiles home;
+    private final Optional<SharedRun> shared;
     private final AtomicReference<RunFiles.@Nullable Writer> writer = new AtomicReference<>();
 
-    RunDirectory(String name, RunFiles files, Path state) {
+    RunDirectory(String name, HomeRunFiles home) {
         this.name = name;
-        this.files = files;
-        this.state = state;
+        this.files = home;
+        this.home = home;
+        this.shared = Optional.empty();
+    }
+
+    RunDirectory(SharedRun run) {
+        this.name = run.name();
+        this.files = run.files();
+        this.home = run.home();
+        this.shared = Optional.of(run);
     }
 
     public static boolean isName(String text) {
@@ -77,7 +86,7 @@ public final class RunDirectory {
 
     /** Whether other machines see this run too. */
     public boolean isShared() {
-        return !(files instanceof HomeRunFiles);
+        return shared.isPresent();
     }
 
     public boolean exists() {
@@ -86,7 +95,7 @@ public final class RunDirectory {
 
     /** The checkpoints and savepoints that have no place but the home, in a directory for each job. */
     Path state() {
-        return state;
+        return home.state();
     }
 
     /** Fails if another command has the lock. */
@@ -100,6 +109,12 @@ public final class RunDirectory {
     /** Empty if another command has the lock. In shared storage, it can take some seconds to learn whether that is alive. */
     public Optional<Lock> tryLock() {
         return call(files::tryLock).map(taken -> {
+            try {
+                run(this::requireRightPlace);
+            } catch (RuntimeException e) {
+                taken.close();
+                throw e;
+            }
             writer.set(taken);
             return () -> {
                 if (writer.compareAndSet(taken, null)) {
@@ -107,6 +122,32 @@ public final class RunDirectory {
                 }
             };
         });
+    }
+
+    private void requireRightPlace() throws IOException {
+        if (shared.isPresent()) {
+            shared.get().requireNoOtherHome();
+            return;
+        }
+        Optional<SharedPointer> moved = SharedPointer.in(home);
+        if (moved.isPresent()) {
+            throw moved.get().refusal(name, home);
+        }
+    }
+
+    /** Asks the storage. A lock that cannot be checked counts as held. */
+    boolean hasLostLock() {
+        try {
+            run(() -> writer().confirm());
+            return false;
+        } catch (SkepException e) {
+            return e.code() == ErrorCode.LOCK_LOST;
+        }
+    }
+
+    /** Empty for a run that only its home knows. */
+    Optional<SharedRuns> sharedRuns() {
+        return shared.map(SharedRun::shared);
     }
 
     /** The record, if the run has one. */
@@ -151,7 +192,33 @@ public final class RunDirectory {
 
     /** Replaces the record in one step, and returns once that would outlast a power cut. */
     void write(RunRecord run) {
-        writeFile(RECORD, call(() -> JSON.writeValueAsString(run)));
+        run(() -> {
+            RunFiles.Content text = new RunFiles.Content(JSON.writeValueAsString(run), Instant.now());
+            if (shared.isPresent()) {
+                shared.get().write(run, text, writer());
+            } else {
+                writer().put(RECORD, text);
+            }
+        });
+    }
+
+    /** Empty takes it back. */
+    void setRegistration(Optional<String> text) {
+        put(REGISTRATION, text);
+        shared.ifPresent(run -> run(text.isPresent() ? () -> run.point(false) : run::forget));
+    }
+
+    /** Whether it has a statement on record, or is a materialized table's. */
+    boolean hasBegun() {
+        return hasWorkToKeep() || read().filter(run -> !run.entries().isEmpty()).isPresent();
+    }
+
+    /** Whether its loss would repeat rows, or leave a materialized table alone. */
+    boolean hasWorkToKeep() {
+        return readFile(REGISTRATION).isPresent()
+                || read().filter(run -> !run.streamed().isEmpty()
+                                || (!run.finished() && !run.entries().isEmpty()))
+                        .isPresent();
     }
 
     /** Empty if the run has no such file. */
@@ -230,10 +297,10 @@ public final class RunDirectory {
 
     /** Deletes the state of each job that none of these paths leads into. */
     void deleteStateExcept(List<String> needed) {
-        if (Files.notExists(state)) {
+        if (Files.notExists(state())) {
             return;
         }
-        try (Stream<Path> jobs = Files.list(state)) {
+        try (Stream<Path> jobs = Files.list(state())) {
             for (Path job : jobs.toList()) {
                 if (needed.stream()
                         .noneMatch(path -> path.contains(job.getFileName().toString()))) {

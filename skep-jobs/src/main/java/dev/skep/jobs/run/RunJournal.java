@@ -125,7 +125,8 @@ public final class RunJournal extends Journal implements AutoCloseable {
             for (Entry entry : run.entries()) {
                 entry.lastAttempt()
                         .filter(attempt -> entry.state() == State.STARTED)
-                        .ifPresent(attempt -> jobs.outcome(attempt)
+                        .ifPresent(attempt -> new Revocations(directory)
+                                .finalOutcome(attempt, jobs)
                                 .ifPresentOrElse(
                                         outcome -> ended(entry.key(), outcome),
                                         () -> running.put(entry.key(), attempt)));
@@ -230,6 +231,16 @@ public final class RunJournal extends Journal implements AutoCloseable {
     @Override
     public boolean isStopRequested() {
         return directory.isStopRequested();
+    }
+
+    @Override
+    public boolean hasLostLock() {
+        return directory.hasLostLock();
+    }
+
+    @Override
+    public Optional<String> revocationFile(Attempt attempt) {
+        return new Revocations(directory).fileOf(attempt);
     }
 
     @Override

@@ -31,6 +31,14 @@ public record RunRecord(
         @JsonProperty("script") @Nullable ScriptIdentity script) {
     static final int FORMAT = 2;
 
+    /** Whether a job that has not been seen to end was given to the embedded Flink. */
+    boolean hasEmbeddedJob() {
+        return entries.stream()
+                .filter(entry -> entry.state() == Outcome.State.STARTED)
+                .flatMap(entry -> entry.lastAttempt().stream())
+                .anyMatch(attempt -> attempt.target().isLocal());
+    }
+
     /** @param written when the file was last written, which is all that format 1 tells of the time of its inputs */
     static StoredForm<RunRecord> form(Instant written) {
         return new StoredForm<>("the record of a run", RunRecord.class, FORMAT, run -> fromFormat1(run, written));

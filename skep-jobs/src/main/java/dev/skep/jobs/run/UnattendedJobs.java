@@ -27,7 +27,7 @@ public final class UnattendedJobs {
 
     public void stopThoseOfRuns() {
         warningOnFailure(
-                "the runs", () -> runs.list().forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
+                "the runs", () -> runs.listForEmbeddedFlink().forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
     }
 
     private void stop(RunDirectory directory) {
@@ -61,7 +61,7 @@ public final class UnattendedJobs {
 
     /** For a time when no other command uses Flink, so that none can be waiting for them. */
     public void stopAllOthers() {
-        Runs all = new Runs(runs, clusters);
+        Runs all = new Runs(runs.homeOnly(), clusters);
         warningOnFailure("Flink's other jobs", () -> {
             List<String> ids = all.runningOn(Target.LOCAL).stream()
                     .map(job -> job.id().toHexString())

@@ -8,18 +8,28 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
-/** Writes local files that only their owner can read. */
+/** Writes local files, which only their owner can read unless a mode is given. */
 final class DurableWrite {
+    /** Ends the name of a file that is not yet whole. */
+    static final String DRAFT = ".new";
+
+    private static final Set<PosixFilePermission> OWNER_ONLY = PosixFilePermissions.fromString("rw-------");
+
     private DurableWrite() {}
 
     /** Replaces the file in one step, and returns once that would outlast a power cut. */
     static void replace(Path file, byte[] bytes) throws IOException {
-        Path draft = file.resolveSibling(file.getFileName() + ".new");
+        replace(file, bytes, OWNER_ONLY);
+    }
+
+    static void replace(Path file, byte[] bytes, Set<PosixFilePermission> mode) throws IOException {
+        Path draft = file.resolveSibling(file.getFileName() + DRAFT);
         Files.deleteIfExists(draft);
-        write(draft, bytes, StandardOpenOption.TRUNCATE_EXISTING);
+        write(draft, bytes, StandardOpenOption.TRUNCATE_EXISTING, mode);
         sync(draft);
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         sync(file.resolveSibling("."));
@@ -27,14 +37,15 @@ final class DurableWrite {
 
     /** A power cut may lose the last of these. */
     static void append(Path file, byte[] bytes) throws IOException {
-        write(file, bytes, StandardOpenOption.APPEND);
+        write(file, bytes, StandardOpenOption.APPEND, OWNER_ONLY);
     }
 
-    private static void write(Path file, byte[] bytes, OpenOption how) throws IOException {
+    private static void write(Path file, byte[] bytes, OpenOption how, Set<PosixFilePermission> mode)
+            throws IOException {
         try (FileChannel channel = FileChannel.open(
                 file,
                 Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, how),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))) {
+                PosixFilePermissions.asFileAttribute(mode))) {
             ByteBuffer buffer = ByteBuffer.wrap(bytes);
             while (buffer.hasRemaining()) {
                 channel.write(buffer);

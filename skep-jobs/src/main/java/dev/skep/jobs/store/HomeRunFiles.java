@@ -32,7 +32,7 @@ public record HomeRunFiles(Path directory) implements RunFiles {
 
     /** Whether a run can have a file of this name. */
     public static boolean isFileName(String name) {
-        return name.matches("[a-z][a-z0-9.-]*") && !name.endsWith(".new") && !RESERVED.contains(name);
+        return name.matches("[a-z][a-z0-9.-]*") && !name.endsWith(DurableWrite.DRAFT) && !RESERVED.contains(name);
     }
 
     /** The checkpoints and savepoints that have no other place, in a directory for each job. */
@@ -128,11 +128,20 @@ public record HomeRunFiles(Path directory) implements RunFiles {
             return Files.exists(directory.resolve(STOP));
         }
 
+        /** The operating system takes no lock from a process that is alive. */
+        @Override
+        public void confirm() {}
+
         @Override
         public void close() {
             IOUtils.closeQuietly(channel);
             HELD.remove(key);
         }
+    }
+
+    /** For the home's notes on a shared run, whose writers take turns by that run's lock. */
+    public void putWithoutLock(String name, String text) throws IOException {
+        DurableWrite.replace(Files.createDirectories(directory).resolve(name), text.getBytes(StandardCharsets.UTF_8));
     }
 
     @Override

@@ -17,7 +17,11 @@ public interface RunFiles {
 
         void delete(String name) throws IOException;
 
+        /** Fails with {@code LOCK_LOST} once that is known. */
         boolean isStopRequested();
+
+        /** Fails with {@code LOCK_LOST} if another process has taken the lock over. */
+        void confirm() throws IOException;
 
         @Override
         void close();

@@ -1,5 +1,6 @@
 package dev.skep.sql.compat;
 
+import dev.skep.flink.compat.deploy.RevocationCheck;
 import dev.skep.flink.compat.overflow.OverflowChecks;
 import dev.skep.ingest.dirty.CheckedSource.Scan;
 import dev.skep.ingest.dirty.DeadLetterTable;
@@ -87,6 +88,7 @@ final class JobEnvironment extends StreamExecutionEnvironment {
                 .getOptional(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID)
                 .map(JobID::fromHexString)
                 .ifPresent(graph::setJobId);
+        RevocationCheck.addTo(graph, configuration);
         gate.admit(graph, boundedSources);
         Optional<JobClient> deployed = destination.deploy(new PlannedGraph(graph), configuration, getUserClassloader());
         return deployed.isPresent() ? deployed.get() : super.executeAsync(graph);

@@ -11,6 +11,8 @@ import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Secrets;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.SharedRuns;
+import dev.skep.jobs.store.SharedStore;
 import dev.skep.sql.script.Variables;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -135,11 +137,23 @@ public record EnvironmentOptions(Workspace workspace) {
         return values;
     }
 
-    /**
-     * Logs in, and lets this process reach the checkpoints. Returns the options with which Flink's clients, and the
-     * clusters that they deploy, do the same.
-     */
-    private Configuration enter(Map<String, String> hive) {
+    /** Reaches no storage, and reads no secret, until a run is asked for. */
+    Optional<SharedRuns> sharedRuns() {
+        Environment environment = workspace.environment();
+        return environment.runs().map(location -> {
+            Map<String, String> hive = hive(SessionConfig.of(SessionConfig.Mode.STREAMING));
+            return new SharedRuns(
+                    new SharedStore(
+                            location,
+                            () -> new SharedStore.Connection(withSecrets(location), new HiveSettings(logIn(hive)))),
+                    environment.origin().orElseThrow(),
+                    hive,
+                    environment.streaming().isOnCluster());
+        });
+    }
+
+    /** Returns Hadoop's settings. */
+    private Map<String, String> logIn(Map<String, String> hive) {
         HiveSettings hadoop = CatalogSettings.load(
                 null, workspace.environment().hadoopDirectory().orElse(null));
         for (Map.Entry<String, String> override : overrides(true).entrySet()) {
@@ -158,6 +172,15 @@ public record EnvironmentOptions(Workspace workspace) {
                 }));
         Optional.ofNullable(hive.get("metastore")).ifPresent(uris -> values.put(HiveSettings.METASTORE_URIS, uris));
         Login.ensure(new HiveSettings(values));
+        return values;
+    }
+
+    /**
+     * Logs in, and lets this process reach the checkpoints. Returns the options with which Flink's clients, and the
+     * clusters that they deploy, do the same.
+     */
+    private Configuration enter(Map<String, String> hive) {
+        Map<String, String> values = logIn(hive);
         values.keySet().removeIf(key -> key.equals(Login.KEYTAB) || key.equals(Login.PRINCIPAL));
 
         Configuration flink = new Configuration();

@@ -6,6 +6,7 @@ import dev.skep.core.SkepException;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.run.EnvironmentOrigin;
 import dev.skep.jobs.run.MaterializedTableRun;
+import dev.skep.jobs.store.SharedStore;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.script.SourceText;
 import dev.skep.sql.script.Variables;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.configuration.CheckpointingOptions;
 
 /** Reads skep.yaml. Every environment is checked, whichever is chosen. */
@@ -87,6 +89,7 @@ public final class ProjectFile {
                 "catalogs",
                 "target",
                 "checkpoints",
+                "runs",
                 "flink",
                 "streaming",
                 "batch",
@@ -105,6 +108,10 @@ public final class ProjectFile {
                 .findFirst()
                 .ifPresent(key -> catalog.putIfAbsent("metastore", site.get(key)));
         Environment.Jobs common = jobs(yaml);
+        Environment.Jobs streaming = jobs(yaml.get("streaming").withOnly("target", "checkpoints", "flink"))
+                .over(common);
+        Environment.Jobs batch = jobs(yaml.get("batch").withOnly("target", "checkpoints", "flink"))
+                .over(common);
         Map<String, String> variables = variables(yaml.get("variables"));
         Map<String, String> secrets = variables(yaml.get("secrets"));
         secrets.forEach((secret, variable) -> {
@@ -126,12 +133,27 @@ public final class ProjectFile {
                                 kerberos.get("principal").text(),
                                 place(kerberos.get("keytab").text()))),
                 catalogs(yaml.get("catalogs")),
-                jobs(yaml.get("streaming").withOnly("target", "checkpoints", "flink"))
-                        .over(common),
-                jobs(yaml.get("batch").withOnly("target", "checkpoints", "flink"))
-                        .over(common),
+                streaming,
+                batch,
+                sharedRuns(name, yaml.get("runs"), streaming, batch),
                 variables,
                 secrets);
+    }
+
+    private Optional<String> sharedRuns(String name, Yaml given, Environment.Jobs streaming, Environment.Jobs batch) {
+        Optional<String> chosen = given.optionalText();
+        if (chosen.isPresent()) {
+            return chosen.filter(place -> !place.equals("home")).map(place -> StringUtils.stripEnd(uri(place), "/"));
+        }
+        return streaming
+                .checkpoints()
+                .or(batch::checkpoints)
+                .filter(any -> streaming.isOnCluster() || batch.isOnCluster())
+                .map(directory -> StringUtils.removeEnd(directory, "/") + "/skep-runs/" + SharedStore.escape(name));
+    }
+
+    private String uri(String directory) {
+        return directory.contains(":/") ? directory : "file://" + place(directory);
     }
 
     private Environment.Jobs jobs(Yaml yaml) {
@@ -150,7 +172,7 @@ public final class ProjectFile {
                 .optionalText()
                 .ifPresent(directory -> options.put(
                         CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(),
-                        directory.contains(":/") ? directory : "file://" + place(directory)));
+                        uri(directory)));
         Optional<String> target = yaml.get("target").optionalText();
         try {
             return new Environment.Jobs(target.map(Target::parse).map(Target::name), options);
@@ -196,8 +218,10 @@ public final class ProjectFile {
     /** The environment in which a materialized table was created, as skep.yaml has it now. */
     public static Environment environmentOf(MaterializedTableRun.Registration registration) {
         EnvironmentOrigin origin = registration.environment();
-        return origin == null
-                ? Environment.NONE
-                : new ProjectFile(Path.of(origin.file()), Optional.of(origin.name())).environment();
+        return origin == null ? Environment.NONE : environmentOf(origin);
+    }
+
+    static Environment environmentOf(EnvironmentOrigin origin) {
+        return new ProjectFile(Path.of(origin.file()), Optional.of(origin.name())).environment();
     }
 }

@@ -5,6 +5,7 @@ import dev.skep.jobs.run.RunStore;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * What all the sessions of one command or server share.
@@ -31,6 +32,15 @@ public record Workspace(
 
     public Workspace with(RunStore other) {
         return new Workspace(other, environment, workingDirectory, processVariables, services, launchKeeper);
+    }
+
+    /** With its environment's shared store of runs, if that has one. The listener hears of the runs that move there. */
+    public Workspace withSharedRuns(Consumer<String> progress) {
+        RunStore home = RunStore.inHome(runs.home());
+        return with(new EnvironmentOptions(this)
+                .sharedRuns()
+                .map(shared -> home.sharing(shared, progress))
+                .orElse(home));
     }
 
     /** Empty if it is not set, or blank. */

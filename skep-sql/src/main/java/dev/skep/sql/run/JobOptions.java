@@ -2,6 +2,7 @@ package dev.skep.sql.run;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.flink.compat.deploy.RevocationCheck;
 import dev.skep.ingest.dirty.DeadLetterTable;
 import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Destination;
@@ -85,6 +86,10 @@ final class JobOptions {
             // Flink then never deletes the snapshot, nor builds on its files.
             options.set(StateRecoveryOptions.RESTORE_MODE, RecoveryClaimMode.NO_CLAIM);
         });
+    }
+
+    void revocableBy(Journal journal) {
+        journal.revocationFile(attempt(false)).ifPresent(file -> options.set(RevocationCheck.FILE, file));
     }
 
     private String inHome(Journal journal) {

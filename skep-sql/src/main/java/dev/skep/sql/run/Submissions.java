@@ -77,6 +77,7 @@ public final class Submissions {
         } else {
             options.batch(start);
         }
+        options.revocableBy(journal);
         Optional<JobPlan> plan = engine.submit(step, options.configuration(), options.retryFrom(start), planned -> {
             start.savedState().ifPresent(savedState -> savedState.checkMapsOnto(planned));
             ResourceVersions resourceVersions = planned.bounded()

@@ -102,7 +102,7 @@ final class Watch {
         if (job == null) {
             return true;
         }
-        if (caller.interruption().isAbandoned()) {
+        if (caller.interruption().isAbandoned() || journal.hasLostLock()) {
             forget(step);
             return false;
         }

@@ -16,6 +16,8 @@ import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.EnvironmentOrigin;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.MaterializedTableRun;
+import dev.skep.jobs.run.RunDirectory;
+import dev.skep.jobs.run.RunStore;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.materialized.Schedule;
 import dev.skep.sql.compat.GatewayEngine;
@@ -176,7 +178,19 @@ public final class Session implements AutoCloseable {
 
     /** Waits until no other command has it. */
     public MaterializedTableRun runOf(TableName table) {
-        return MaterializedTableRun.open(workspace.runs(), table, clusters);
+        Target ofStreams = config.targetOf(workspace.environment().streaming());
+        return MaterializedTableRun.open(runsFor(ofStreams), table, clusters);
+    }
+
+    /** The run of that name. A new one is shared if it needs neither the embedded Flink nor the embedded Hive. */
+    public RunDirectory run(String name) {
+        return runsFor(target).run(name);
+    }
+
+    private RunStore runsFor(Target where) {
+        return where.isLocal() || givenHive.isEmpty()
+                ? workspace.runs()
+                : workspace.runs().forCluster();
     }
 
     public SqlEngine engine() {

@@ -59,6 +59,23 @@ class ProjectFileTest {
     }
 
     @Test
+    void anEnvironmentWithAClusterSharesItsRunsUnderItsCheckpoints() throws IOException {
+        assertThat(read(TWO, Optional.of("b")).runs()).contains("file://" + directory.resolve("state/skep-runs/b"));
+        assertThat(runsOf("target: yarn-application, checkpoints: 'hdfs:///state/'"))
+                .contains("hdfs:///state/skep-runs/a");
+        assertThat(runsOf("target: yarn-application, checkpoints: state, runs: 's3a://lake/runs/'"))
+                .contains("s3a://lake/runs");
+        assertThat(runsOf("target: yarn-application, checkpoints: state, runs: home"))
+                .isEmpty();
+        assertThat(runsOf("target: local, checkpoints: state")).isEmpty();
+        assertThat(runsOf("target: yarn-application")).isEmpty();
+    }
+
+    private Optional<String> runsOf(String environment) throws IOException {
+        return read("environments: {a: {" + environment + "}}", Optional.empty()).runs();
+    }
+
+    @Test
     void fileAsWindowsSavesItMeansTheSame() throws IOException {
         assertThat(read("\uFEFF# 环境\r\n" + TWO.replace("\n", " \r\n"), Optional.empty()))
                 .isEqualTo(read(TWO, Optional.empty()));
