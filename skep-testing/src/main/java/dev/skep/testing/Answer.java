@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record Answer(List<String> types, List<List<@Nullable String>> rows) {
     static final Answer NONE = new Answer(List.of(), List.of());
 
-    static Answer of(ResultSet result) throws SQLException {
+    public static Answer of(ResultSet result) throws SQLException {
         List<String> types = new ArrayList<>();
         for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
             types.add(result.getMetaData().getColumnTypeName(column));
@@ -39,7 +39,8 @@ public record Answer(List<String> types, List<List<@Nullable String>> rows) {
         return answer;
     }
 
-    List<String> lines() {
+    /** Each row's values, joined by tabs. */
+    public List<String> lines() {
         return new ArrayList<>(rows.stream()
                 .map(row -> row.stream()
                         .map(value -> Objects.requireNonNullElse(value, "NULL"))

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * under test cannot come to lean on Hive's jars. Sessions are reused, since each starts a Tez.
  */
 final class HiveSessions {
+    private final HiveRelease release;
     private final String url;
     private final @Nullable Path log;
     private final ClassLoader loader;
@@ -33,14 +34,11 @@ final class HiveSessions {
     private final AtomicInteger reruns = new AtomicInteger();
     private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
 
-    HiveSessions(HiveRelease release, int port, @Nullable Path log) throws IOException {
+    HiveSessions(HiveRelease release, int port, @Nullable Path log) {
         this.log = log;
         url = "jdbc:hive2://127.0.0.1:" + port + "/default";
-        List<URL> jars = new ArrayList<>();
-        for (String jar : release.classPath().split(File.pathSeparator, -1)) {
-            jars.add(Path.of(jar).toUri().toURL());
-        }
-        loader = new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+        this.release = release;
+        loader = HiveJdbc.loaderOf(release);
     }
 
     /** Runs the statements in one session, and returns the rows of the last. */
@@ -59,7 +57,7 @@ final class HiveSessions {
         String current = "(connecting)";
         try {
             Connection reused = idle.pollFirst();
-            Connection session = reused != null ? reused : connect();
+            Connection session = reused != null ? reused : HiveJdbc.connect(release, url, "");
             boolean reusable = false;
             try {
                 Answer rows = Answer.NONE;
@@ -79,7 +77,7 @@ final class HiveSessions {
                     session.close();
                 }
             }
-        } catch (SQLException | ReflectiveOperationException e) {
+        } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage() + "\n  in: " + current, e);
         } finally {
             thread.setContextClassLoader(callersLoader);
@@ -112,16 +110,6 @@ final class HiveSessions {
 
     int reruns() {
         return reruns.get();
-    }
-
-    private Connection connect() throws SQLException, ReflectiveOperationException {
-        Driver driver = loader.loadClass("org.apache.hive.jdbc.HiveDriver")
-                .asSubclass(Driver.class)
-                .getConstructor()
-                .newInstance();
-        Properties login = new Properties();
-        login.setProperty("user", System.getProperty("user.name"));
-        return driver.connect(url, login);
     }
 
     private static boolean changesTheSession(String sql) {

@@ -26,6 +26,14 @@ import java.util.stream.Stream;
 public final class Translator {
     private final String statement;
     private final Translation translation;
+    private List<Type> resultTypes = List.of();
+
+    /**
+     * A statement of Flink SQL.
+     *
+     * @param resultTypes those that Hive gives a query's columns. Flink holds a CHAR, a VARCHAR and a bare NULL as strings.
+     */
+    public record FlinkStatement(String sql, List<Type> resultTypes) {}
 
     private Translator(String statement, TranslationContext environment) {
         this.statement = statement;
@@ -38,9 +46,10 @@ public final class Translator {
      * @param command what {@link HiveQl#parse} has made of the statement
      * @throws HiveQlException at what is wrong or has no translation
      */
-    public static String translate(String statement, Command command, TranslationContext environment) {
+    public static FlinkStatement translate(String statement, Command command, TranslationContext environment) {
         Translator translator = new Translator(statement, environment);
-        return translator.translation.at(0, () -> translator.command(command));
+        String sql = translator.translation.at(0, () -> translator.command(command));
+        return new FlinkStatement(sql, translator.resultTypes);
     }
 
     /** The query of a view that Hive keeps, with the columns that the view was made with. */
@@ -102,6 +111,7 @@ public final class Translator {
 
     private String ask(Query query) {
         Plan plan = plan(query);
+        resultTypes = plan.columns().stream().map(Plan.Output::type).toList();
         String alias = translation.newAlias();
         List<Value> values = plan.values(alias);
         Set<String> taken = new HashSet<>();

@@ -21,7 +21,7 @@ final class TwoTables implements TranslationContext {
 
     static String translate(String statement) {
         return Translator.translate(
-                statement, ParsedStatement.of(statement, Dialect.HIVE).hiveQl().orElseThrow(), new TwoTables());
+                statement, ParsedStatement.of(statement, Dialect.HIVE).hiveQl().orElseThrow(), new TwoTables()).sql();
     }
 
     @Override

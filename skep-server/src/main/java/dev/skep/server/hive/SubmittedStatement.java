@@ -13,7 +13,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.data.RowData;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
+import org.apache.hive.service.rpc.thrift.TJobExecutionStatus;
 import org.apache.hive.service.rpc.thrift.TOperationState;
+import org.apache.hive.service.rpc.thrift.TProgressUpdateResp;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,7 +87,20 @@ final class SubmittedStatement implements HiveOperation {
         status.setNumModifiedRows(-1);
         status.setOperationStarted(operation.started().toEpochMilli());
         operation.ended().ifPresent(end -> status.setOperationCompleted(end.toEpochMilli()));
+        status.setProgressUpdateResponse(progress());
         return status;
+    }
+
+    /** Flink knows no share of the work that is done. With this state, Beeline prints the log in place of a bar. */
+    private synchronized TProgressUpdateResp progress() {
+        collectLog();
+        return new TProgressUpdateResp(
+                List.of(),
+                List.of(),
+                operation.state() == ClientOperation.State.FINISHED ? 1 : 0,
+                TJobExecutionStatus.NOT_AVAILABLE,
+                log.isEmpty() ? "" : log.get(log.size() - 1),
+                operation.started().toEpochMilli());
     }
 
     private boolean isStreaming() {
@@ -146,8 +161,7 @@ final class SubmittedStatement implements HiveOperation {
         return position.get();
     }
 
-    @Override
-    public synchronized List<String> log(int mostLines, boolean fromStart) {
+    private void collectLog() {
         operation.header().flatMap(ResultHeader::job).filter(job -> !jobIsLogged).ifPresent(job -> {
             jobIsLogged = true;
             log.add("The query has started as job " + job);
@@ -155,7 +169,13 @@ final class SubmittedStatement implements HiveOperation {
         log.addAll(operation.takeLog(MOST_LOG_LINES));
         int dropped = Math.max(0, log.size() - MOST_LOG_LINES);
         log.subList(0, dropped).clear();
-        int first = fromStart ? 0 : Math.max(0, linesSent - dropped);
+        linesSent = Math.max(0, linesSent - dropped);
+    }
+
+    @Override
+    public synchronized List<String> log(int mostLines, boolean fromStart) {
+        collectLog();
+        int first = fromStart ? 0 : linesSent;
         linesSent = first + Math.min(mostLines, log.size() - first);
         return List.copyOf(log.subList(first, linesSent));
     }

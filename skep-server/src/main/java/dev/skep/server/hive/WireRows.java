@@ -1,13 +1,20 @@
 package dev.skep.server.hive;
 
+import dev.skep.hiveql.tree.Type;
 import dev.skep.sql.result.ResultHeader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.CharType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.NullType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
@@ -33,10 +40,36 @@ final class WireRows {
             columns.add(new WireColumn(op, WireType.STRING));
         }
         for (Column column : header.schema().getColumns()) {
-            LogicalType type = column.getDataType().getLogicalType();
+            LogicalType held = column.getDataType().getLogicalType();
+            LogicalType type = header.hiveTypes().isEmpty() ? held : declared(held, header.hiveTypes().get(types.size()));
             types.add(type);
             columns.add(columnOf(column.getName(), type));
         }
+    }
+
+    /** Puts back the types that Flink holds as strings. Their values have the same form. */
+    private static LogicalType declared(LogicalType held, Type hive) {
+        if (held instanceof ArrayType array && hive instanceof Type.ArrayOf list) {
+            return new ArrayType(declared(array.getElementType(), list.element()));
+        }
+        if (held instanceof MapType map && hive instanceof Type.MapOf entries) {
+            return new MapType(
+                    declared(map.getKeyType(), entries.key()), declared(map.getValueType(), entries.value()));
+        }
+        if (held instanceof RowType row && hive instanceof Type.Struct struct) {
+            return new RowType(IntStream.range(0, row.getFieldCount())
+                    .mapToObj(index -> new RowType.RowField(
+                            struct.fields().get(index).name().toLowerCase(Locale.ROOT),
+                            declared(row.getTypeAt(index), struct.fields().get(index).type())))
+                    .toList());
+        }
+        if (hive instanceof Type.Char text) {
+            return new CharType(text.length());
+        }
+        if (hive instanceof Type.Varchar text) {
+            return new VarCharType(text.length());
+        }
+        return hive == Type.Simple.STRING ? VarCharType.STRING_TYPE : hive == Type.Simple.VOID ? new NullType() : held;
     }
 
     private static WireColumn columnOf(String name, LogicalType type) {

@@ -125,7 +125,8 @@ public final class GatewayEngine implements SqlEngine {
     public Step translate(Step step) {
         hiveDialect.speak(step.hiveQl().isPresent());
         return paths.resolve(step.hiveQl()
-                .map(command -> step.translated(hiveDialect.translate(step.sql(), command)))
+                .map(command -> hiveDialect.translate(step.sql(), command))
+                .map(flink -> step.translated(flink.sql(), flink.resultTypes()))
                 .orElse(step));
     }
 

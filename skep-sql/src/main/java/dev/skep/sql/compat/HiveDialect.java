@@ -65,7 +65,7 @@ final class HiveDialect {
         inHiveQl = hiveQl;
     }
 
-    String translate(String statement, Command command) {
+    Translator.FlinkStatement translate(String statement, Command command) {
         TableEnvironmentInternal session = planner.get();
         return Translator.translate(statement, command, environment(session, session.getCurrentCatalog()));
     }

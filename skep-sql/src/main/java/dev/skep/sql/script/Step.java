@@ -11,6 +11,7 @@ import dev.skep.hiveql.statement.Call;
 import dev.skep.hiveql.statement.RowChange;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.hiveql.tree.Command;
+import dev.skep.hiveql.tree.Type;
 import dev.skep.ingest.Connectors;
 import dev.skep.jobs.run.ScriptStep;
 import dev.skep.sql.error.ForeignErrors;
@@ -52,6 +53,7 @@ public final class Step implements ScriptStep {
 
     private final @Nullable Setting setting;
     private final @Nullable TableName editedTable;
+    private final List<Type> resultTypes;
 
     Step(Source source, Identity identity, ParsedStatement runnable, @Nullable Setting setting) {
 
@@ -62,9 +64,10 @@ public final class Step implements ScriptStep {
 
         this.setting = setting;
         this.editedTable = null;
+        this.resultTypes = List.of();
     }
 
-    private Step(Step original, String flinkSql, @Nullable TableName editedTable) {
+    private Step(Step original, String flinkSql, @Nullable TableName editedTable, List<Type> resultTypes) {
         this.source = original.source;
         this.identity = original.identity;
         this.recorded = original.recorded;
@@ -72,6 +75,7 @@ public final class Step implements ScriptStep {
 
         this.setting = original.setting;
         this.editedTable = editedTable;
+        this.resultTypes = resultTypes;
     }
 
     /** A statement that Skep has written itself. Nothing in it is a variable. */
@@ -86,11 +90,20 @@ public final class Step implements ScriptStep {
 
     /** A query that gives edits of a table's rows, as {@link dev.skep.ops.sql.BatchSql#edit} has them. */
     public static Step editing(TableName table, String query) {
-        return new Step(generated("REFRESH " + SqlText.name(table), ""), query, table);
+        return new Step(generated("REFRESH " + SqlText.name(table), ""), query, table, List.of());
     }
 
     public Step translated(String flinkSql) {
-        return new Step(this, flinkSql, null);
+        return translated(flinkSql, List.of());
+    }
+
+    public Step translated(String flinkSql, List<Type> resultTypes) {
+        return new Step(this, flinkSql, null, resultTypes);
+    }
+
+    /** Hive's types for the columns of a query that has been translated from HiveQL. Otherwise none. */
+    public List<Type> resultTypes() {
+        return resultTypes;
     }
 
     ParsedStatement written() {
