@@ -54,7 +54,7 @@ final class UpHome implements AutoCloseable {
 CREATE TABLE typed (k STRING, n INT) ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' STORED AS TEXTFILE;
 LOAD DATA LOCAL INPATH 'numbers.csv' INTO TABLE typed;
 CREATE TABLE numbers (k STRING, n INT) STORED AS ORC TBLPROPERTIES ('transactional' = 'true');
-INSERT INTO numbers SELECT * FROM typed""");
+INSERT INTO numbers SELECT * FROM typed""", "--dialect=hive");
     }
 
     /** Each bound gives another text and another answer, so that no cache of results can help. */
