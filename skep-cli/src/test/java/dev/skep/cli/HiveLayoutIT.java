@@ -197,6 +197,11 @@ class HiveLayoutIT {
     }
 
     @Test
+    void anOverlongPatternIsRefused() {
+        assertThat(failure("SHOW TABLES LIKE '" + "%a".repeat(501) + "'").code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+    }
+
+    @Test
     void flinksTablesHaveTheColumnsThatAQuerySees() {
         try (SqlSession session = open(true, hive.newDatabase())) {
             run(session, """

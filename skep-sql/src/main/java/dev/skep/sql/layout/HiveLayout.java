@@ -45,7 +45,7 @@ public record HiveLayout(SessionObjects objects) {
         }
         if (listing instanceof Listing.ShowColumns show) {
             Stream<String> names = table(show.table()).allColumns().stream().map(FieldDefinition::name);
-            return TextRows.ofColumn("field", names.filter(NamePattern.ofColumns(show.pattern())));
+            return TextRows.ofColumn("field", names.filter(LikePattern.ofColumns(show.pattern())));
         }
         if (listing instanceof Listing.ShowPartitions show) {
             Stream<String> names = ShownPartitions.of(table(show.table())).names(show.values());
@@ -66,7 +66,7 @@ public record HiveLayout(SessionObjects objects) {
     private static Rows names(String column, Collection<String> names, Optional<String> pattern) {
         return TextRows.ofColumn(
                 column,
-                names.stream().filter(NamePattern.ofObjects(pattern)).distinct().sorted());
+                names.stream().filter(LikePattern.ofObjects(pattern)).distinct().sorted());
     }
 
     private static Rows properties(TableDefinition table, Optional<String> only) {

@@ -1,5 +1,7 @@
 package dev.skep.sql.layout;
 
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -9,8 +11,10 @@ import java.util.function.Predicate;
  * The pattern after LIKE. Hive 3 has {@code *} for any text and {@code |} between choices, and Hive 4 has SQL's {@code %}
  * and {@code _}. Both are taken, since clients are written for either.
  */
-final class NamePattern {
-    private NamePattern() {}
+final class LikePattern {
+    private static final int LONGEST = 1000;
+
+    private LikePattern() {}
 
     static Predicate<String> ofObjects(Optional<String> pattern) {
         // Only an underscore with a backslash before it stands for itself.
@@ -23,6 +27,10 @@ final class NamePattern {
     }
 
     private static Predicate<String> matching(Optional<String> pattern) {
+        if (pattern.orElse("").length() > LONGEST) {
+            throw new SkepException(
+                    ErrorCode.LIMIT_EXCEEDED, "a pattern for names can have at most " + LONGEST + " characters");
+        }
         List<String> choices = List.of(pattern.orElse("*")
                 .toLowerCase(Locale.ROOT)
                 .replace("\\_", "_")
