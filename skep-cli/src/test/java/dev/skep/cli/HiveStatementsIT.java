@@ -179,11 +179,59 @@ class HiveStatementsIT {
                 FutureTask<Boolean> running = new FutureTask<>(() -> cancelled.execute("SELECT sum(n) FROM numbers"));
                 new Thread(running).start();
                 await().atMost(Invocation.PATIENCE).until(() -> !logOf(cancelled).isEmpty());
+                // This one waits behind the other, and its time runs even so.
+                assertThatThrownBy(() -> statement.execute("SET table.sql-dialect=default"))
+                        .isInstanceOf(SQLTimeoutException.class);
                 cancelled.cancel();
 
                 assertThatThrownBy(running::get).hasMessageContaining("cancelled");
             }
-            assertThat(rows(connection, "SELECT 1")).containsExactly("1");
+            assertThat(rows(connection, "SELECT 7/2")).containsExactly("3.5");
+        }
+    }
+
+    @Test
+    void aTableOfAnotherConnectorHasItsColumnsListed() throws SQLException {
+        try (Connection connection = SERVER.connect(DATABASE)) {
+            rows(connection, """
+                    CREATE TABLE events (id BIGINT NOT NULL COMMENT 'the key', tags ARRAY<STRING>, clock TIME,
+                      twice AS id * 2) WITH ('connector' = 'datagen')""");
+
+            assertThat(Answer.of(connection.getMetaData().getColumns(null, DATABASE, "events", null)).rows())
+                    .map(row -> row.get(3) + " " + row.get(5) + " " + row.get(11))
+                    .containsExactly(
+                            "id BIGINT the key", "tags array<string> null", "clock STRING null", "twice BIGINT null");
+        }
+    }
+
+    @Test
+    void flinksOwnTypesArriveAsTheNearestOfHives() throws SQLException {
+        try (Connection connection = SERVER.connect(DATABASE + "?table.local-time-zone=Asia/Shanghai");
+                Statement statement = connection.createStatement()) {
+            statement.execute("SET table.sql-dialect=default");
+
+            assertThat(Answer.of(statement.executeQuery(
+                            "SELECT TO_TIMESTAMP_LTZ(1500, 3), TIME '01:02:00', COLLECT(s) FROM (VALUES 'a', 'a') t (s)")))
+                    .isEqualTo(new Answer(
+                            List.of("timestamp", "string", "map"),
+                            List.of(List.of("1970-01-01 08:00:01.5", "01:02:00", "{\"a\":2}"))));
+        }
+    }
+
+    @Test
+    void aClientThatGoesWhileItWaitsLeavesNoJob() throws Exception {
+        try (Connection watcher = SERVER.connect(DATABASE + "?table.sql-dialect=default")) {
+            Callable<Boolean> running = () ->
+                    rows(watcher, "SHOW JOBS").stream().anyMatch(job -> job.contains("\tforsaken\tRUNNING"));
+            try (ThriftClient client = ThriftClient.login(SERVER.port(), SqlEndpoint.TOKEN)) {
+                client.calls()
+                        .send_ExecuteStatement(new TExecuteStatementReq(
+                                client.open(),
+                                numbers(100_000, 1) + "; SET pipeline.name=forsaken; SELECT count(*) FROM numbers"));
+                await().atMost(Invocation.PATIENCE).until(running);
+            }
+
+            await().atMost(Invocation.PATIENCE).until(() -> !running.call());
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.skep.sql;
 
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
 import dev.skep.jobs.Interruption;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
@@ -15,11 +18,14 @@ public final class Operation {
     public record Result(List<String> columns, List<List<@Nullable Object>> rows) {}
 
     private final CompletableFuture<?> done;
+    private final AtomicBoolean waiting;
     private final Interruption interruption;
     private final BufferedOutput output;
 
-    Operation(CompletableFuture<?> done, Interruption interruption, BufferedOutput output) {
+    /** @param waiting whether it has yet to begin. Whoever clears that decides whether it ever does. */
+    Operation(CompletableFuture<?> done, AtomicBoolean waiting, Interruption interruption, BufferedOutput output) {
         this.done = done;
+        this.waiting = waiting;
         this.interruption = interruption;
         this.output = output;
     }
@@ -44,9 +50,19 @@ public final class Operation {
         return done.isDone();
     }
 
-    /** Asks the script to stop, and its jobs with savepoints where they can take one. Does not wait. */
+    /**
+     * Asks the script to stop, and its jobs with savepoints where they can take one. Does not wait. One that still waits
+     * for the session's earlier operations ends at once.
+     */
     public void cancel() {
         interruption.cancel();
+        if (waiting.getAndSet(false)) {
+            done.completeExceptionally(new CompletionException(withdrawn()));
+        }
+    }
+
+    static SkepException withdrawn() {
+        return new SkepException(ErrorCode.INTERRUPTED, "stopped before it began");
     }
 
     /** The rows so far, for each statement that has a result. None if a receiver was given for them. */

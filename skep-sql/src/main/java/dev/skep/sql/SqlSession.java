@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -153,16 +154,21 @@ public final class SqlSession implements AutoCloseable {
     }
 
     private synchronized Operation start(Runnable work, Caller caller, ResultReceiver results, BufferedOutput buffer) {
+        AtomicBoolean waiting = new AtomicBoolean(true);
         CompletableFuture<?> done = CompletableFuture.runAsync(
                 () -> {
                     try {
-                        output.redirectDuring(work, caller, results);
+                        if (waiting.getAndSet(false)) {
+                            output.redirectDuring(work, caller, results);
+                        } else {
+                            throw Operation.withdrawn();
+                        }
                     } catch (RuntimeException e) {
                         throw session.workspace().services().explain(e);
                     }
                 },
                 thread);
-        Operation operation = new Operation(done, caller.interruption(), buffer);
+        Operation operation = new Operation(done, waiting, caller.interruption(), buffer);
         unfinished.removeIf(Operation::isDone);
         unfinished.add(operation);
         return operation;

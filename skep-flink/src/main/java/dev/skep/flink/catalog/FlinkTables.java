@@ -1,5 +1,6 @@
 package dev.skep.flink.catalog;
 
+import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.StorageDefinition;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
@@ -7,6 +8,7 @@ import dev.skep.flink.compat.CatalogObjects;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.CatalogView;
@@ -31,6 +33,20 @@ public final class FlinkTables {
         return parameters.containsKey(IS_GENERIC)
                 ? Boolean.parseBoolean(parameters.get(IS_GENERIC))
                 : namesConnector(parameters);
+    }
+
+    /** The columns that a query sees, with their types as Flink spells them. It needs no planner. */
+    public static List<FieldDefinition> columnsOf(TableDefinition table) {
+        Map<String, String> parameters = table.parameters();
+        String schema = PREFIX + (parameters.containsKey(PREFIX + "schema.0.name") ? "schema" : OLD_SCHEMA_PREFIX);
+        return Stream.iterate(0, index -> index + 1)
+                .map(index -> schema + "." + index)
+                .takeWhile(column -> parameters.containsKey(column + ".name"))
+                .map(column -> new FieldDefinition(
+                        parameters.getOrDefault(column + ".name", ""),
+                        parameters.getOrDefault(column + ".data-type", "STRING"),
+                        parameters.get(column + ".comment")))
+                .toList();
     }
 
     /** Whether a parameter holds one of the table's options, and no part of its schema. */

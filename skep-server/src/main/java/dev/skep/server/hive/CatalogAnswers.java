@@ -7,10 +7,14 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.metastore.TableSummary;
 import dev.skep.core.metastore.Tables;
 import dev.skep.core.table.FieldDefinition;
+import dev.skep.core.table.StorageFormat;
 import dev.skep.core.table.TableDefinition;
 import dev.skep.core.table.TableName;
+import dev.skep.flink.catalog.FlinkTables;
+import dev.skep.hiveql.flink.HeldTypes;
 import dev.skep.hiveql.function.Builtins;
 import dev.skep.hiveql.function.Kind;
+import dev.skep.hiveql.value.Misuse;
 import java.sql.DatabaseMetaData;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +22,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.hive.service.rpc.thrift.TGetColumnsReq;
 import org.apache.hive.service.rpc.thrift.TGetCrossReferenceReq;
 import org.apache.hive.service.rpc.thrift.TGetFunctionsReq;
@@ -73,7 +79,7 @@ record CatalogAnswers(MetastoreConnection metastore) {
         ReadyResult result =
                 new ReadyResult("FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME");
         if (StringUtils.isAllEmpty(request.getCatalogName(), request.getSchemaName())) {
-            for (String name : matching(names, NamePattern.inAnyCase(request.getFunctionName()))) {
+            for (String name : matching(names, JdbcPattern.inAnyCase(request.getFunctionName()))) {
                 boolean givesRows = Builtins.find(name)
                         .filter(function -> function.kind() == Kind.TABLE)
                         .isPresent();
@@ -99,7 +105,7 @@ record CatalogAnswers(MetastoreConnection metastore) {
         ReadyResult result = new ReadyResult("""
                 TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME
                 SELF_REFERENCING_COL_NAME REF_GENERATION""");
-        NamePattern names = NamePattern.inAnyCase(request.getTableName());
+        JdbcPattern names = JdbcPattern.inAnyCase(request.getTableName());
         List<String> types = Objects.requireNonNullElse(request.getTableTypes(), List.of());
         for (String database : databases(request.getSchemaName())) {
             for (TableSummary table : new Tables(metastore).summaries(database)) {
@@ -128,8 +134,8 @@ record CatalogAnswers(MetastoreConnection metastore) {
                 SQL_DATA_TYPE:int SQL_DATETIME_SUB:int CHAR_OCTET_LENGTH:int ORDINAL_POSITION:int IS_NULLABLE
                 SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE SOURCE_DATA_TYPE:smallint IS_AUTO_INCREMENT""");
         Tables tables = new Tables(metastore);
-        NamePattern tableNames = NamePattern.inAnyCase(request.getTableName());
-        NamePattern columnNames = NamePattern.of(request.getColumnName());
+        JdbcPattern tableNames = JdbcPattern.inAnyCase(request.getTableName());
+        JdbcPattern columnNames = JdbcPattern.of(request.getColumnName());
         for (String database : databases(request.getSchemaName())) {
             for (String name : matching(tables.names(database), tableNames)) {
                 tables.find(new TableName(database, name)).ifPresent(table -> addColumns(result, table, columnNames));
@@ -138,10 +144,9 @@ record CatalogAnswers(MetastoreConnection metastore) {
         return result;
     }
 
-    private void addColumns(ReadyResult result, TableDefinition table, NamePattern names) {
+    private void addColumns(ReadyResult result, TableDefinition table, JdbcPattern names) {
         List<String> key = Constraints.read(metastore, table).primaryKey();
-        List<FieldDefinition> fields = new ArrayList<>(table.storage().columns());
-        fields.addAll(table.partitionKeys());
+        List<FieldDefinition> fields = fieldsOf(table);
         for (int index = 0; index < fields.size(); index++) {
             FieldDefinition field = fields.get(index);
             WireColumn column = WireColumn.of(field.name(), field.type());
@@ -172,6 +177,26 @@ record CatalogAnswers(MetastoreConnection metastore) {
                         null,
                         "NO");
             }
+        }
+    }
+
+    /** Unlike HiveServer2, this knows the columns of a table with another connector, such as a Kafka topic. */
+    private static List<FieldDefinition> fieldsOf(TableDefinition table) {
+        if (FlinkTables.isFlinkOnly(table)) {
+            return FlinkTables.columnsOf(table).stream()
+                    .map(field -> new FieldDefinition(field.name(), inHivesWords(field.type()), field.comment()))
+                    .toList();
+        }
+        return Stream.concat(StorageFormat.columnsOf(table.storage()).stream(), table.partitionKeys().stream())
+                .toList();
+    }
+
+    private static String inHivesWords(String flinkType) {
+        try {
+            return HeldTypes.toHive(LogicalTypeParser.parse(flinkType, CatalogAnswers.class.getClassLoader()))
+                    .spelling();
+        } catch (Misuse | ValidationException hiveHasNone) {
+            return "string";
         }
     }
 
@@ -227,10 +252,10 @@ record CatalogAnswers(MetastoreConnection metastore) {
     }
 
     private List<String> databases(@Nullable String pattern) {
-        return matching(new Databases(metastore).names(), NamePattern.inAnyCase(pattern));
+        return matching(new Databases(metastore).names(), JdbcPattern.inAnyCase(pattern));
     }
 
-    private static List<String> matching(List<String> names, NamePattern pattern) {
+    private static List<String> matching(List<String> names, JdbcPattern pattern) {
         return names.stream().filter(pattern::matches).sorted().toList();
     }
 }

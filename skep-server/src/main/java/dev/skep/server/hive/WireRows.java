@@ -25,13 +25,13 @@ final class WireRows {
     private static final int LONGEST_VARCHAR = 65_535;
 
     private final boolean updating;
-    private final HiveValues values;
+    private final WireValues values;
     private final List<LogicalType> types = new ArrayList<>();
     private final List<WireColumn> columns = new ArrayList<>();
 
     WireRows(ResultHeader header) {
         this.updating = header.updating();
-        this.values = new HiveValues(header.zone());
+        this.values = new WireValues(header.zone());
         if (updating) {
             String op = "op";
             while (header.schema().getColumnNames().contains(op)) {

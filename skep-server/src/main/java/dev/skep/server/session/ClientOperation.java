@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.Secrets;
+import dev.skep.sql.Operation;
 import dev.skep.sql.SqlSession;
 import dev.skep.sql.error.Diagnosis;
 import dev.skep.sql.result.ResultHeader;
@@ -59,6 +60,7 @@ public final class ClientOperation implements AutoCloseable {
     private final Function<ResolvedSchema, ResultSpool> spools;
     private final Consumer<ClientOperation> onClose;
 
+    private volatile @Nullable Operation work;
     private State state = State.RUNNING;
     private boolean closed;
     private @Nullable Instant ended;
@@ -74,8 +76,9 @@ public final class ClientOperation implements AutoCloseable {
 
     void start(SqlSession session, String sql, Map<String, String> overlay) {
         Output output = new Output();
-        session.executeForClient(new SourceText("the statement", sql), overlay, output, output)
-                .whenDone(this::end);
+        Operation begun = session.executeForClient(new SourceText("the statement", sql), overlay, output, output);
+        work = begun;
+        begun.whenDone(this::end);
     }
 
     private synchronized void end(Optional<Throwable> outcome) {
@@ -177,6 +180,7 @@ public final class ClientOperation implements AutoCloseable {
     /** Asks it to stop, and does not wait. A write that has committed by then counts as finished. */
     public void cancel() {
         interruption.cancel();
+        Optional.ofNullable(work).ifPresent(Operation::cancel);
     }
 
     /** Cancels it if it still runs, and drops its rows. */

@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * A pattern of JDBC's: {@code %} is any text, {@code _} any character, and a backslash makes the next one plain. As in
  * HiveServer2, {@code *} and {@code .} do the same, and {@code |} parts alternatives. It never backtracks.
  */
-record NamePattern(String pattern) {
+record JdbcPattern(String pattern) {
     private static final int LONGEST = 1000;
 
-    NamePattern {
+    JdbcPattern {
         if (pattern.length() > LONGEST) {
             throw new SkepException(
                     ErrorCode.LIMIT_EXCEEDED, "a pattern for names can have at most " + LONGEST + " characters");
@@ -23,12 +23,12 @@ record NamePattern(String pattern) {
     }
 
     /** With none given, every name matches. */
-    static NamePattern of(@Nullable String pattern) {
-        return new NamePattern(pattern == null ? "%" : pattern);
+    static JdbcPattern of(@Nullable String pattern) {
+        return new JdbcPattern(pattern == null ? "%" : pattern);
     }
 
     /** For databases and tables, whose names the metastore keeps in lower case. */
-    static NamePattern inAnyCase(@Nullable String pattern) {
+    static JdbcPattern inAnyCase(@Nullable String pattern) {
         return of(StringUtils.lowerCase(StringUtils.defaultIfEmpty(pattern, null), Locale.ROOT));
     }
 

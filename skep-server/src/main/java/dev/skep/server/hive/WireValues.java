@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param zone in which an instant is shown
  */
-record HiveValues(ZoneId zone) {
+record WireValues(ZoneId zone) {
     private static final int MONTHS_IN_YEAR = 12;
 
     /** A Boolean, a Number or the bytes for the types that the protocol has, and text for all others. */
@@ -157,7 +157,7 @@ record HiveValues(ZoneId zone) {
                 ? structured.getAttributes().stream().map(StructuredType.StructuredAttribute::getName)
                 : ((RowType) type).getFieldNames().stream();
         return entries(
-                names.map(HiveValues::quoted).toList(),
+                names.map(WireValues::quoted).toList(),
                 IntStream.range(0, types.size())
                         .mapToObj(index -> nested(field(row, index, types.get(index)), types.get(index)))
                         .toList());
