@@ -196,6 +196,20 @@ class HiveRefusalsIT {
         }
     }
 
+    @Test
+    void aStatementThatOverflowsTheStackFailsAlone() throws Exception {
+        try (ThriftClient client = ThriftClient.login(SERVER.port(), SqlEndpoint.TOKEN)) {
+            TSessionHandle session = client.open();
+            for (String dialect : List.of("hive", "default")) {
+                client.execute(session, "SET table.sql-dialect=" + dialect);
+
+                assertThat(client.execute(session, "SELECT 1" + " + 1".repeat(20_000)).getStatus().getErrorMessage())
+                        .startsWith("error[");
+            }
+            assertThat(client.execute(session, "SHOW DATABASES").getOperationHandle().isHasResultSet()).isTrue();
+        }
+    }
+
     private static void assertRefused(ThriftClient client, String reason, Body body) throws TException {
         TProtocol protocol = client.calls().getOutputProtocol();
         protocol.writeMessageBegin(new TMessage("GetTables", TMessageType.CALL, 7));

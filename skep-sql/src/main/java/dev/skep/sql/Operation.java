@@ -62,7 +62,7 @@ public final class Operation {
     }
 
     static SkepException withdrawn() {
-        return new SkepException(ErrorCode.INTERRUPTED, "stopped before it began");
+        return new SkepException(ErrorCode.INTERRUPTED, "stopped before the end");
     }
 
     /** The rows so far, for each statement that has a result. None if a receiver was given for them. */

@@ -24,11 +24,13 @@ final class Statuses {
     /** The message is the one that the command would print. */
     static TStatus of(Throwable failure) {
         Diagnosis diagnosis = Diagnosis.of(failure);
+        String message = ErrorReport.of(failure, false);
         if (diagnosis.fault() == ErrorCode.Fault.SKEP) {
+            message += "\n  The server's log has the trace too.";
             LOG.warn("A client's request has failed: {}", ErrorReport.of(failure, true));
         }
         TStatus status = new TStatus(TStatusCode.ERROR_STATUS);
-        status.setErrorMessage(ErrorReport.of(failure, false));
+        status.setErrorMessage(message);
         status.setSqlState(sqlStateOf(diagnosis.code()));
         status.setErrorCode(diagnosis.code() == ErrorCode.TABLE_NOT_FOUND ? TABLE_NOT_FOUND : 1);
         return status;

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.data.RowData;
@@ -116,7 +117,8 @@ final class SubmittedStatement implements HiveOperation {
 
     private void throwIfFailed() {
         failure().ifPresent(failure -> {
-            throw ExceptionUtils.asRuntimeException(failure);
+            // An Error, such as that of a user's function, must not end the connection's thread.
+            throw new CompletionException(failure);
         });
     }
 
