@@ -66,9 +66,6 @@ abstract class HomeCommand implements Callable<Integer> {
 
     abstract void run(CommandContext context);
 
-    /** Is told of the failure that ends the command, after its report. */
-    void failed(Throwable failure) {}
-
     @Override
     public final Integer call() {
         if (home != null && home.isBlank()) {
@@ -92,7 +89,6 @@ abstract class HomeCommand implements Callable<Integer> {
         } catch (RuntimeException | LinkageError | AssertionError | VirtualMachineError e) {
             // Calcite reports some faults in SQL as errors.
             console.progress(ErrorReport.of(e, verbose));
-            failed(e);
             return ExitCode.SOFTWARE;
         }
     }

@@ -2,8 +2,10 @@ package dev.skep.cli;
 
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.Runs;
+import dev.skep.sql.JobListing;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -20,15 +22,24 @@ final class JobsCommand extends HomeCommand {
     @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
-            List<Runs.Job> jobs = new Runs(context.workspace().runs(), clusters)
-                    .jobs(context.options().targetOfStreams(where.config(), clusters));
+            List<JobListing.Line> lines = new JobListing(context.workspace().runs(), clusters)
+                    .lines(context.options().targetOfStreams(where.config(), clusters));
             context.printer()
                     .accept(
-                            List.of("name", "state", "statement", "job"),
-                            jobs.stream()
-                                    .map(job -> Arrays.asList(
-                                            job.run().orElse(null), job.state(), job.statement(), job.id()))
-                                    .toList());
+                            List.of("name", "state", "statement", "job", "cause", "note"),
+                            lines.stream().map(JobsCommand::rowOf).toList());
         }
+    }
+
+    private static List<@Nullable String> rowOf(JobListing.Line line) {
+        Runs.Job job = line.job();
+        boolean hasJob = !job.id().isEmpty();
+        return Arrays.<@Nullable String>asList(
+                job.run().orElse(null),
+                job.state(),
+                hasJob ? job.statement() : null,
+                hasJob ? job.id() : null,
+                line.cause().orElse(null),
+                line.note().orElse(null));
     }
 }

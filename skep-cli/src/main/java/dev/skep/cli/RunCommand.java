@@ -1,22 +1,13 @@
 package dev.skep.cli;
 
-import dev.skep.jobs.Caller;
-import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.FreshRequest;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.RunJournal;
 import dev.skep.jobs.run.RunJournal.StartMode;
-import dev.skep.local.ServiceLauncher;
-import dev.skep.server.web.ConsoleActions;
-import dev.skep.server.web.RunStatus;
 import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.SessionConfig;
-import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.SourceText;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,15 +38,10 @@ final class RunCommand extends HomeCommand {
             description = "Lists what would not run, in the script or in a folder of them. Changes nothing.")
     boolean dryRun;
 
-    @Option(names = "--detach", description = "Ends once the last statement has begun, and leaves the jobs running.")
-    boolean detach;
-
     @Option(
-            names = "--status-file",
-            hidden = true,
-            description = "Internal. Where to tell the console how the run begins.")
-    @Nullable
-    Path statusFile;
+            names = "--detach",
+            description = "Ends once the last statement has begun, and leaves the jobs to the server.")
+    boolean detach;
 
     @Mixin
     SessionOptions options = new SessionOptions();
@@ -104,50 +90,8 @@ final class RunCommand extends HomeCommand {
         SourceText script = SourceText.read(path, file);
         try (SqlSession session =
                 new SqlSession(context.workspace(), options.config(SessionConfig.Mode.STREAMING), console())) {
-            session.run(script, runName(), request, reportingStatus(), context.printer())
+            session.run(script, runName(), request, console(), context.printer())
                     .await();
         }
-    }
-
-    private Caller reportingStatus() {
-        return new Caller() {
-            @Override
-            public void progress(String line) {
-                console().progress(line);
-            }
-
-            @Override
-            public void underWay() {
-                Optional.ofNullable(statusFile).ifPresent(RunStatus.UNDER_WAY::writeTo);
-            }
-
-            @Override
-            public Interruption interruption() {
-                return console().interruption();
-            }
-        };
-    }
-
-    @Override
-    void failed(Throwable failure) {
-        Optional.ofNullable(statusFile)
-                .ifPresent(given -> RunStatus.failedWith(failure).writeTo(given));
-    }
-
-    /** The console's actions, with this command for the jobs that it submits. */
-    static ConsoleActions consoleActions(CommandContext context, SessionConfig config) {
-        Workspace workspace = context.workspace();
-        return new ConsoleActions(workspace, config, context.home().logs(), (script, run, own, log, status) -> {
-            List<String> arguments = new ArrayList<>(List.of(
-                    "run",
-                    script.toString(),
-                    "--name=" + run,
-                    "--home=" + context.home().root(),
-                    "--status-file=" + status));
-            workspace.environment().origin().ifPresent(origin -> arguments.add("--env=" + origin.name()));
-            arguments.addAll(SessionOptions.argumentsFor(own));
-            return ServiceLauncher.launchCommand(
-                    log, workspace.workingDirectory(), Skep.class, arguments.toArray(String[]::new));
-        });
     }
 }

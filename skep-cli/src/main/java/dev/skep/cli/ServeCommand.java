@@ -15,6 +15,7 @@ import dev.skep.server.check.Checking;
 import dev.skep.server.check.ChecksFile;
 import dev.skep.server.resident.Server;
 import dev.skep.server.resident.ServerSettings;
+import dev.skep.server.web.ConsoleActions;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
 import java.nio.file.Files;
@@ -120,13 +121,9 @@ final class ServeCommand extends HomeCommand {
                 warning = "the server runs only the usual checks, and sends no alert: " + ErrorReport.brief(e);
                 console().warn(warning);
             }
-            try (Server running = new Server(
-                            context.workspace(),
-                            config,
-                            settings,
-                            checks,
-                            RunCommand.consoleActions(context, config.withReadOnly(server.readOnly)),
-                            console());
+            try (ConsoleActions actions =
+                            new ConsoleActions(context.workspace(), config.withReadOnly(server.readOnly));
+                    Server running = new Server(context.workspace(), config, settings, checks, actions, console());
                     CommandServer commands = new CommandServer(fingerprint, Skep::runHandedOver)) {
                 commandServers.add(commands);
                 process.announce(new RunningServer(

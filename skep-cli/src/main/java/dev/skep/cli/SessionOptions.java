@@ -2,9 +2,7 @@ package dev.skep.cli;
 
 import dev.skep.hiveql.Dialect;
 import dev.skep.sql.config.SessionConfig;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -77,16 +75,5 @@ final class SessionOptions {
                 settings,
                 false,
                 false);
-    }
-
-    /** The options that give another command this configuration. */
-    static List<String> argumentsFor(SessionConfig config) {
-        List<String> arguments = new ArrayList<>(List.of("--dialect=" + config.dialect(), "--mode=" + config.mode()));
-        config.hive().confDirectory().ifPresent(given -> arguments.add("--hive-conf-dir=" + given));
-        config.hive().metastore().ifPresent(given -> arguments.add("--metastore=" + given));
-        config.target().ifPresent(given -> arguments.add("--target=" + given.name()));
-        config.variables().forEach((name, value) -> arguments.add("--var=" + name + "=" + value));
-        config.settings().forEach((key, value) -> arguments.add("-D" + key + "=" + value));
-        return arguments;
     }
 }

@@ -6,7 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "stop", description = "Stops a run with a savepoint, from which 'skep run' resumes.")
+@Command(name = "stop", description = "Stops a run with a savepoint, from which 'skep start' or 'skep run' resumes.")
 final class StopCommand extends HomeCommand {
     @Parameters(paramLabel = "NAME", description = "The run's name, or the id of a job that has no run.")
     String name = "";

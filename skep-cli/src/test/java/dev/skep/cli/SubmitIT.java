@@ -11,6 +11,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.Home;
 import dev.skep.server.web.Actions;
+import dev.skep.server.web.ConsoleActions;
 import dev.skep.sql.error.Diagnosis;
 import java.io.IOException;
 import java.io.InputStream;
@@ -31,7 +32,9 @@ class SubmitIT extends WithHome {
             CREATE TEMPORARY TABLE %1$s (n INT) WITH ('connector' = 'blackhole');
             INSERT INTO %1$s SELECT n FROM numbers %2$s""";
 
-    private final Path log = HOME.resolve("logs/run-" + name + ".log");
+    private String log() {
+        return skep("logs", name).succeeds().out();
+    }
 
     private String submit(String table, String filter) {
         return submit(name, new Actions.Script(ENDLESS.formatted(table, filter), true, false));
@@ -48,21 +51,22 @@ class SubmitIT extends WithHome {
                 directory,
                 ENVIRONMENT,
                 new Interruption());
-        try (CommandContext context =
-                new CommandContext(Home.open(HOME), Optional.empty(), console, new Printer(shown, Format.TSV, false))) {
-            RunCommand.consoleActions(context, new SessionOptions().config()).submit(run, script, console);
+        try (CommandContext context = new CommandContext(
+                        Home.open(HOME), Optional.empty(), console, new Printer(shown, Format.TSV, false));
+                ConsoleActions actions = new ConsoleActions(context.workspace(), new SessionOptions().config())) {
+            actions.submit(run, script, console);
         }
         return shown.toString();
     }
 
     @Test
     void otherTextLeavesTheRunItsScriptAndAnEditResumesIt() throws IOException {
-        Path script = Path.of(submit("mine", "").replaceFirst("(?s).*The script is (.*\\.sql)\\..*", "$1"));
-        assertThatThrownBy(() -> submit("other", "")).hasMessageContaining("RUN_ACTIVE");
-        assertThat(log).content().contains("INSERT INTO mine: started");
+        assertThat(submit("mine", "")).contains("Detached");
+        assertThatThrownBy(() -> submit("other", "")).hasMessageContaining("RUN_NAME_TAKEN");
+        assertThat(log()).contains("INSERT INTO mine: started");
         skep("stop", name).succeeds();
 
-        assertThatThrownBy(() -> submit("other", "")).hasMessageContainingAll("RUN_NAME_TAKEN", script.toString());
+        assertThatThrownBy(() -> submit("other", "")).hasMessageContainingAll("RUN_NAME_TAKEN", "INSERT INTO mine");
 
         assertThatThrownBy(() -> submit("mine", "WHERE WHERE"))
                 .extracting(Diagnosis::of)
@@ -71,8 +75,9 @@ class SubmitIT extends WithHome {
                     assertThat(found.location().line()).isEqualTo(3);
                 });
 
-        assertThat(log).content().contains("INSERT INTO mine: started").doesNotContain("error[");
-        assertThat(script).content().contains("INSERT INTO mine");
+        assertThat(log()).contains("INSERT INTO mine: started").doesNotContain("error[");
+        assertThat(skep("start", name).succeeds().err()).contains("INSERT INTO mine: started", "/savepoint-");
+        skep("stop", name).succeeds();
         assertThat(submit("mine", "WHERE n > 0")).contains("Resuming", "/savepoint-");
         try (Stream<Path> files = Files.walk(HOME.resolve("runs/.scripts"))) {
             assertThat(files.filter(file -> file.endsWith(name + ".sql")).toList())
@@ -85,11 +90,11 @@ class SubmitIT extends WithHome {
     @Test
     void aJobThatRunsWithoutItsCommandKeepsItsLog() throws IOException {
         skep("run", script(ENDLESS.formatted("mine", "")), "--detach").succeeds();
-        Files.writeString(log, "earlier");
+        String earlier = log();
 
         assertThatThrownBy(() -> submit("other", "")).hasMessageContaining("RUN_");
 
-        assertThat(log).hasContent("earlier");
+        assertThat(log()).isEqualTo(earlier);
         assertThat(skep("jobs", "--format=tsv").lines()).anyMatch(job -> job.startsWith(name + "\trunning"));
         skep("stop", name).succeeds();
     }
@@ -103,6 +108,6 @@ class SubmitIT extends WithHome {
 
         assertThat(shown).contains("started as job").doesNotContain("again", "resume");
         await().atMost(Invocation.PATIENCE)
-                .untilAsserted(() -> assertThat(log).content().contains("finished"));
+                .untilAsserted(() -> assertThat(log()).contains("finished"));
     }
 }

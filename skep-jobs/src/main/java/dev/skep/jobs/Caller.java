@@ -5,6 +5,11 @@ public interface Caller {
     /** Takes a line about how the work goes. The line may hold a secret, which the caller hides before showing it. */
     void progress(String line);
 
+    /** Takes a line with a running job's figures, which the next such line makes stale. */
+    default void figures(String line) {
+        progress(line);
+    }
+
     default void warn(String line) {
         progress("warning: " + line);
     }

@@ -59,18 +59,6 @@ public final class ServiceLauncher {
         return builder.start();
     }
 
-    /** Runs one of Skep's own commands in the same way. */
-    public static Process launchCommand(Path log, Path directory, Class<?> main, String... arguments)
-            throws IOException {
-        List<String> line = new ArrayList<>(List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xss4m"));
-        Optional.ofNullable(System.getProperty("skep.root")).ifPresent(root -> line.add("-Dskep.root=" + root));
-        line.add(main.getName());
-        line.addAll(List.of(arguments));
-        ProcessBuilder builder = java(line, directory, log);
-        builder.environment().put("CLASSPATH", classPath(Service.FLINK));
-        return builder.start();
-    }
-
     /** Runs the server, and runs it again after a kill or a lack of memory, for as long as {@code skep up} holds. */
     static Process launchServer(HomeLayout home, Path log, Map<String, String> environment, List<String> arguments)
             throws IOException {

@@ -40,6 +40,11 @@ final class CurrentOutput implements Caller, ResultReceiver {
     }
 
     @Override
+    public void figures(String line) {
+        caller.figures(line);
+    }
+
+    @Override
     public void warn(String line) {
         caller.warn(line);
     }

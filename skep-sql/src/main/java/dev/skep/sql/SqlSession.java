@@ -144,13 +144,34 @@ public final class SqlSession implements AutoCloseable {
     /** Runs a script as the run of that name, or resumes that run. The operation holds the rows and the progress. */
     public Operation run(SourceText script, String name, RunJournal.Request request) {
         BufferedOutput buffer = new BufferedOutput();
-        return start(() -> runResumably(script, name, request), buffer, buffer, buffer);
+        return start(
+                () -> runByName(script, name, request, RunTry.Origin.COMMAND, buffer, buffer), buffer, buffer, buffer);
     }
 
     /** The same, for rows and progress that are wanted as they arrive. */
     public Operation run(
             SourceText script, String name, RunJournal.Request request, Caller caller, ResultReceiver results) {
-        return start(() -> runResumably(script, name, request), caller, results, new BufferedOutput());
+        return start(
+                () -> runByName(script, name, request, RunTry.Origin.COMMAND, caller, results),
+                caller,
+                results,
+                new BufferedOutput());
+    }
+
+    /** Detaches a run for a server, which supervises it from its first job on, and keeps the embedded services running. */
+    public Operation submit(SourceText script, String name, RunJournal.Request request, Caller caller) {
+        ResultReceiver none = ResultReceiver.NONE;
+        return start(
+                () -> runByName(script, name, request, RunTry.Origin.CONSOLE, caller, none),
+                caller,
+                none,
+                new BufferedOutput());
+    }
+
+    /** For a run whose lock the caller holds. */
+    Operation resume(SourceText script, RunJournal.Request request, RunTry attempt, ResultReceiver results) {
+        return start(
+                () -> runLocked(script, draftOfRun(script), request, attempt), attempt, results, new BufferedOutput());
     }
 
     private synchronized Operation start(Runnable work, Caller caller, ResultReceiver results, BufferedOutput buffer) {
@@ -231,16 +252,44 @@ public final class SqlSession implements AutoCloseable {
     }
 
     /** A run's script is read by itself, so that its statements have the same keys in every session. */
-    private void runResumably(SourceText script, String name, RunJournal.Request request) {
+    private List<Step> draftOfRun(SourceText script) {
         List<Step> draft = permitted(session.draft(script));
         if (draft.isEmpty()) {
             throw new SkepException(ErrorCode.INVALID_SQL, script.name() + " holds no statement");
         }
+        return draft;
+    }
+
+    private void runByName(
+            SourceText script,
+            String name,
+            RunJournal.Request request,
+            RunTry.Origin origin,
+            Caller caller,
+            ResultReceiver results) {
+        List<Step> draft = draftOfRun(script);
         RunDirectory directory = session.run(name);
-        try (RunJournal journal = RunJournal.open(directory, draft, request, session.clusters(), output::progress)) {
-            if (request.detach()) {
-                session.requireLastingServices();
-            }
+        try (RunDirectory.Lock lock = directory.lock()) {
+            RunTry attempt = new RunTry(directory, origin, request.detach(), caller);
+            output.redirectDuring(
+                    () -> attempt.carryOut(() -> runLocked(script, draft, request, attempt)), attempt, results);
+        }
+    }
+
+    private void runLocked(SourceText script, List<Step> draft, RunJournal.Request request, RunTry attempt) {
+        if (request.detach() && attempt.origin() == RunTry.Origin.COMMAND) {
+            session.requireLastingServices();
+        }
+        try (RunJournal journal = RunJournal.openLocked(
+                attempt.directory(),
+                draft,
+                request,
+                attempt.origin().onlyResumes(),
+                session.clusters(),
+                output::progress)) {
+            attempt.accept(
+                    journal,
+                    KeptCommand.keep(script, request, session.workspace(), config, session.usesEmbeddedServices()));
             try (ScriptRunner runner =
                     session.runner(journal, output, new MaterializedStatements(session, output, !request.detach()))) {
                 session.open(draft);

@@ -125,6 +125,10 @@ public final class Cluster implements AutoCloseable {
         return await(client.version());
     }
 
+    public int freeSlots() {
+        return await(client.freeSlots());
+    }
+
     public JobDetails details(JobID job) {
         return await(client.details(job));
     }
@@ -189,10 +193,13 @@ public final class Cluster implements AutoCloseable {
                 .reduce(Long::sum);
     }
 
+    public List<String> metricNames(JobID job, JobDetails.Vertex vertex) {
+        return await(client.metricNames(job, vertex));
+    }
+
     /** The metrics of a vertex whose names are wanted. */
     public List<VertexMetric> metrics(JobID job, JobDetails.Vertex vertex, Predicate<String> wanted) {
-        List<String> names =
-                await(client.metricNames(job, vertex)).stream().filter(wanted).toList();
+        List<String> names = metricNames(job, vertex).stream().filter(wanted).toList();
         return await(client.metrics(job, vertex, names));
     }
 

@@ -14,6 +14,11 @@ public final class FlinkNames {
     public static final String SOURCE_IDLE_TIME = "sourceIdleTime";
     public static final String LATE_RECORDS = "numLateRecordsDropped";
 
+    public static final String PENDING_RECORDS = "pendingRecords";
+    public static final String BUSY_TIME = "accumulateBusyTimeMs";
+    public static final String BACK_PRESSURED_TIME = "accumulateBackPressuredTimeMs";
+    public static final String IDLE_TIME = "accumulateIdleTimeMs";
+
     private static final String SOURCE = "Source: ";
     private static final Pattern SCAN = Pattern.compile("table=\\[\\[[^,\\]]+, ([^,\\]]+), ([^,\\]]+)");
 
@@ -28,6 +33,11 @@ public final class FlinkNames {
 
     public static boolean hasSource(JobDetails.Vertex vertex) {
         return vertex.name().contains(SOURCE);
+    }
+
+    /** A source has one such metric for each partition that it reads. */
+    public static boolean isOffsetOfKafkaPartition(String metric) {
+        return metric.contains(".KafkaSourceReader.topic.") && metric.endsWith(".currentOffset");
     }
 
     public static boolean hasWindow(JobDetails.Vertex vertex) {

@@ -21,6 +21,7 @@ import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.jobgraph.JobVertexID;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobIDPathParameter;
@@ -63,6 +64,10 @@ public final class FlinkRestClient implements AutoCloseable {
     /** Reads the overview, since Flink's client cannot read the dashboard's settings of every other release. */
     public CompletableFuture<String> version() {
         return client.getClusterOverview().thenApply(overview -> overview.getVersion());
+    }
+
+    public CompletableFuture<Integer> freeSlots() {
+        return client.getClusterOverview().thenApply(overview -> overview.getNumSlotsAvailable());
     }
 
     public CompletableFuture<List<JobOverview>> jobs() {
@@ -119,7 +124,13 @@ public final class FlinkRestClient implements AutoCloseable {
                             StringEscapeUtils.unescapeHtml4(
                                     node.path("description").asText()),
                             node.path("inputs").findValuesAsText("id"),
-                            vertex.getExecutionState().isTerminal());
+                            vertex.getExecutionState().isTerminal(),
+                            new JobDetails.VertexSize(
+                                    vertex.getParallelism(),
+                                    vertex.getMaxParallelism(),
+                                    vertex.getTasksPerState().getOrDefault(ExecutionState.RUNNING, 0)
+                                                    + vertex.getTasksPerState().getOrDefault(ExecutionState.FINISHED, 0)
+                                            == vertex.getParallelism()));
                 })
                 .toList();
         return new JobDetails(

@@ -15,5 +15,13 @@ public record JobDetails(JobStatus status, long now, long startTime, long runnin
      *
      * @param inputs the ids of the vertices that it reads from
      */
-    public record Vertex(String id, String name, String description, List<String> inputs, boolean ended) {}
+    public record Vertex(
+            String id, String name, String description, List<String> inputs, boolean ended, VertexSize size) {}
+
+    /**
+     * How many tasks a vertex has, and how many its state allows.
+     *
+     * @param running whether every one has got its slot and restored its state
+     */
+    public record VertexSize(int parallelism, int maxParallelism, boolean running) {}
 }

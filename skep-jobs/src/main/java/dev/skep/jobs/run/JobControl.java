@@ -69,24 +69,39 @@ public final class JobControl {
         return elsewhere;
     }
 
+    /** Empty if the job takes no savepoint now, in which case it is left to itself. */
+    Optional<Outcome> trySavepointAndStop(Attempt attempt) {
+        try {
+            Cluster cluster = clusters.at(attempt.target());
+            return Optional.of(
+                    new Outcome(State.STOPPED, cluster.stopWithSavepoint(attempt.job(), attempt.savepointDirectory())));
+        } catch (CompletionException e) {
+            LOG.info("Job {} took no savepoint", attempt.jobId(), e);
+            return Optional.empty();
+        }
+    }
+
+    /** Takes no savepoint, and waits for the job's end. */
+    Outcome cancel(Attempt attempt) {
+        return stop(attempt, Instant.MIN);
+    }
+
     /** With a savepoint where the job can take one, and otherwise by cancelling it. */
     public Outcome stop(Attempt attempt) {
 
-        Instant deadline = Instant.now().plus(SAVEPOINT_PATIENCE);
-        for (Optional<Outcome> outcome = outcome(attempt); ; outcome = outcome(attempt)) {
+        return stop(attempt, Instant.now().plus(SAVEPOINT_PATIENCE));
+    }
+
+    private Outcome stop(Attempt attempt, Instant lastSavepoint) {
+        while (true) {
+            Optional<Outcome> outcome = outcome(attempt);
+            if (outcome.isEmpty() && attempt.checkpointed() && Instant.now().isBefore(lastSavepoint)) {
+                outcome = trySavepointAndStop(attempt);
+            } else if (outcome.isEmpty()) {
+                clusters.at(attempt.target()).cancel(attempt.job());
+            }
             if (outcome.isPresent()) {
                 return outcome.get();
-            }
-            Cluster cluster = clusters.at(attempt.target());
-            if (attempt.checkpointed() && Instant.now().isBefore(deadline)) {
-                try {
-                    return new Outcome(
-                            State.STOPPED, cluster.stopWithSavepoint(attempt.job(), attempt.savepointDirectory()));
-                } catch (CompletionException e) {
-                    LOG.info("Job {} took no savepoint", attempt.jobId(), e);
-                }
-            } else {
-                cluster.cancel(attempt.job());
             }
             pause();
         }

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 
 /** What a script's runner remembers from one command to the next. This base class remembers nothing. */
@@ -92,6 +93,11 @@ public class Journal {
     /** Returns only once the attempt would be remembered after a crash. */
     public void submitting(
             ScriptStep step, boolean streamingMode, Start start, Attempt attempt, ResourceVersions resourceVersions) {}
+
+    /** Notes the bounds within which the write may be rescaled. Empty unless it has been. */
+    public OptionalInt parallelismOf(Start start, Optional<Scaling.Bounds> bounds) {
+        return OptionalInt.empty();
+    }
 
     public void ended(String key, Outcome outcome) {}
 

@@ -52,16 +52,20 @@ public final class MaterializedTableRun implements AutoCloseable {
     }
 
     /** Empty while another command holds the run's lock. */
-    public static Optional<MaterializedTableRun> tryOpen(RunStore runs, TableName table, Clusters clusters) {
-        RunDirectory directory = runs.run(PREFIX + table);
+    public static Optional<MaterializedTableRun> tryOpen(RunDirectory directory, Clusters clusters) {
         return directory.tryLock().map(lock -> new MaterializedTableRun(directory, lock, clusters));
     }
 
     public static MaterializedTableRun open(RunStore runs, TableName table, Clusters clusters) {
-        Optional<MaterializedTableRun> run = tryOpen(runs, table, clusters);
+        return open(runs.run(PREFIX + table), clusters);
+    }
+
+    /** Waits until no other command holds the run's lock. */
+    public static MaterializedTableRun open(RunDirectory directory, Clusters clusters) {
+        Optional<MaterializedTableRun> run = tryOpen(directory, clusters);
         while (run.isEmpty()) {
             JobControl.pause();
-            run = tryOpen(runs, table, clusters);
+            run = tryOpen(directory, clusters);
         }
         return run.get();
     }
@@ -74,17 +78,18 @@ public final class MaterializedTableRun implements AutoCloseable {
 
     /** Empty unless the name is that of a materialized table's run. */
     public static Optional<TableName> tableOf(RunStore runs, String name) {
-        return RunDirectory.isName(name)
-                ? registrationOf(runs.run(name)).map(Registration::table)
-                : Optional.empty();
+        return RunDirectory.isName(name) ? registrationOf(runs.run(name)).map(Registration::table) : Optional.empty();
     }
 
     /** Empty unless this is the run of a materialized table. */
     public static Optional<Registration> registrationOf(RunDirectory directory) {
-        return directory.readFile(RunDirectory.REGISTRATION).map(FORM::fromText).map(stored -> directory
-                .sharedRuns()
-                .map(shared -> shared.translate(stored))
-                .orElse(stored));
+        return directory
+                .readFile(RunDirectory.REGISTRATION)
+                .map(FORM::fromText)
+                .map(stored -> directory
+                        .sharedRuns()
+                        .map(shared -> shared.translate(stored))
+                        .orElse(stored));
     }
 
     public Optional<Registration> registration() {
@@ -113,12 +118,17 @@ public final class MaterializedTableRun implements AutoCloseable {
                 && lastEntry().filter(RunRecord.Entry::finished).isEmpty();
     }
 
-    /** Why the table's last job has failed, if the cluster still knows. */
+    public RunNotes notes() {
+        return new RunNotes(directory);
+    }
+
+    /** Why the table's last job has gone. Empty if it runs, has finished or was stopped. */
     public Optional<Throwable> failure() {
         return lastEntry()
-                .filter(entry -> entry.state() == Outcome.State.FAILED)
-                .flatMap(RunRecord.Entry::lastAttempt)
-                .flatMap(attempt -> clusters.knownFailureOf(attempt.target(), attempt.job()));
+                .filter(entry ->
+                        entry.execution() != null && journal.runningJobs().isEmpty())
+                .filter(entry -> entry.state() == Outcome.State.FAILED || entry.state() == Outcome.State.STARTED)
+                .map(new RunJobs(directory, clusters)::causeOf);
     }
 
     private Optional<RunRecord.Entry> lastEntry() {

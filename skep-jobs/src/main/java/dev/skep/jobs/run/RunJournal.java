@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
@@ -84,19 +85,52 @@ public final class RunJournal extends Journal implements AutoCloseable {
             Request asked,
             Clusters clusters,
             Consumer<String> progress) {
+        return open(new RunJournal(directory, directory.lock()), given, asked, false, clusters, progress);
+    }
+
+    /**
+     * The same, for a caller that holds the lock and keeps it.
+     *
+     * @param onlyResumes whether to refuse a run that has finished, in place of beginning another
+     */
+    public static RunJournal openLocked(
+            RunDirectory directory,
+            List<? extends ScriptStep> given,
+            Request asked,
+            boolean onlyResumes,
+            Clusters clusters,
+            Consumer<String> progress) {
+        return open(new RunJournal(directory, () -> {}), given, asked, onlyResumes, clusters, progress);
+    }
+
+    private static RunJournal open(
+            RunJournal journal,
+            List<? extends ScriptStep> given,
+            Request asked,
+            boolean onlyResumes,
+            Clusters clusters,
+            Consumer<String> progress) {
         List<ScriptStep> steps = List.copyOf(given);
-        RunJournal journal = new RunJournal(directory, directory.lock());
+        RunDirectory directory = journal.directory;
         try {
             directory.claimFor(asked.environment());
             Request request = new FreshRequest(directory, asked).resolve();
             ScriptIdentity script = ScriptIdentity.of(request, steps);
             steps.forEach(step -> journal.insertKeys.put(step.key(), step.insertKeys()));
             if (journal.load(new JobControl(clusters))) {
+                if (journal.finished && onlyResumes) {
+                    throw new SkepException(ErrorCode.RUN_FINISHED, directory.name() + " has finished")
+                            .withAdvice("To run its script anew, give 'skep run'.");
+                }
                 if (!journal.finished) {
                     script.requireOwn(directory.name(), journal.script, List.copyOf(journal.entries()), steps, request);
                 }
                 if (directory.isDetached() && request.start() != StartMode.FRESH) {
-                    journal.requireKnownEnd(request.detach());
+                    UnknownEnds.refuse(
+                            directory.name(),
+                            journal.entries(),
+                            journal.running.keySet(),
+                            request.detach() && !onlyResumes);
                 }
                 journal.decide(steps, request, progress);
             }
@@ -136,38 +170,6 @@ public final class RunJournal extends Journal implements AutoCloseable {
             scriptFinished();
         }
         return last.isPresent();
-    }
-
-    /** A session cluster forgets how a job ended, and a job that has finished leaves no checkpoint. */
-    private void requireKnownEnd(boolean detach) {
-        for (Entry entry : entries.values()) {
-            Execution execution = entry.execution();
-            if (execution == null || entry.state() != State.STARTED || running.containsKey(entry.key())) {
-                continue;
-            }
-            Attempt attempt = execution.attempt();
-            String unknown =
-                    "the cluster no longer knows how " + entry.summary() + " of " + directory.name() + " ended";
-            // To resume yesterday's batch in the place of today's would look like success, and write nothing.
-            if (detach && !execution.streamingMode()) {
-                throw new SkepException(
-                        ErrorCode.CANNOT_RESUME,
-                        unknown,
-                        "Run the script once without --detach. That completes it if need be, and writes nothing twice to a Hive table.");
-            }
-            boolean keepsOutcome =
-                    attempt.target().isLocal() || attempt.target().isApplication();
-            if (execution.streamingMode()
-                    && attempt.bounded()
-                    && !keepsOutcome
-                    && SavedState.newest(attempt.stateDirectories(), Optional.empty())
-                            .isEmpty()) {
-                throw new SkepException(
-                        ErrorCode.CANNOT_RESUME,
-                        unknown,
-                        "It has probably finished, and would write the same rows again. If that is what you want, add --fresh.");
-            }
-        }
     }
 
     private void decide(List<ScriptStep> steps, Request request, Consumer<String> progress) {
@@ -314,6 +316,15 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     @Override
+    public OptionalInt parallelismOf(Start start, Optional<Scaling.Bounds> bounds) {
+        Set<String> writes = entries.values().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.execution()))
+                .map(Execution::token)
+                .collect(Collectors.toSet());
+        return new RunNotes(directory).limit(start.token().orElseThrow(), bounds, writes);
+    }
+
+    @Override
     public void ended(String key, Outcome outcome) {
         running.remove(key);
         entries.computeIfPresent(key, (same, entry) -> entry.with(outcome));
@@ -353,6 +364,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
     }
 
     void forgetAll() {
+        new RunNotes(directory).forget();
         entries.clear();
         save();
         deleteUnneededState();

@@ -90,6 +90,11 @@ public record RunRecord(
         run.put("format", 2).putNull("script").set("streamed", streamed);
     }
 
+    /** Where the script was, if that is known. */
+    public Optional<String> scriptFile() {
+        return Optional.ofNullable(script).map(ScriptIdentity::file);
+    }
+
     /**
      * A statement that has been begun. Those that only change the session have no entry.
      *

@@ -125,9 +125,17 @@ public final class Runs {
             lock = directory.tryLock();
         }
         try (RunJournal journal = new RunJournal(directory, lock.get())) {
+            // First, so that a run whose cluster does not answer stays down too.
+            RunNotes notes = new RunNotes(directory);
+            boolean wasSupervised = notes.supervision().isActive();
+            notes.enter(Supervision.Phase.OFF);
             journal.load(control);
+            if (wasSupervised || !journal.runningJobs().isEmpty()) {
+                notes.log(directory.name() + " is stopped on request, and stays so");
+            }
             if (!wasRunning && journal.runningJobs().isEmpty()) {
-                progress.accept(directory.name() + " is not running.");
+                progress.accept(
+                        directory.name() + " is not running" + (wasSupervised ? ", and will not be resumed." : "."));
                 return;
             }
             journal.runningJobs().forEach((key, attempt) -> journal.ended(key, control.stop(attempt)));

@@ -27,7 +27,8 @@ public final class UnattendedJobs {
 
     public void stopThoseOfRuns() {
         warningOnFailure(
-                "the runs", () -> runs.listForEmbeddedFlink().forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
+                "the runs",
+                () -> runs.listForEmbeddedFlink().forEach(run -> warningOnFailure(run.name(), () -> stop(run))));
     }
 
     private void stop(RunDirectory directory) {
@@ -45,15 +46,21 @@ public final class UnattendedJobs {
         }
         try (RunJournal journal = new RunJournal(directory, lock.get())) {
             journal.load(control);
+            RunNotes notes = new RunNotes(directory);
+            boolean resumed = notes.supervision().isActive();
+            if (resumed) {
+                // Otherwise the supervisor would take the stop for a person's.
+                notes.enter(Supervision.Phase.DUE);
+            }
             journal.runningJobs().forEach((key, attempt) -> {
                 if (attempt.target().isLocal()) {
                     Outcome outcome = control.stop(attempt);
                     journal.ended(key, outcome);
-                    caller.progress("%s: %s: %s"
-                            .formatted(
-                                    directory.name(),
-                                    journal.entryOf(key).map(Entry::summary).orElseThrow(),
-                                    Runs.describe(outcome.state(), outcome.savepoint())));
+                    String line = journal.entryOf(key).map(Entry::summary).orElseThrow() + ": "
+                            + Runs.describe(outcome.state(), outcome.savepoint())
+                            + (resumed ? ", until 'skep up'" : "");
+                    notes.log(line);
+                    caller.progress(directory.name() + ": " + line);
                 }
             });
         }

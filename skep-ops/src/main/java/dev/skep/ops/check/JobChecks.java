@@ -8,6 +8,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The usual checks of each job. */
@@ -79,7 +81,11 @@ public final class JobChecks {
                     case "unreachable" -> CheckResult.Status.ERROR;
                     default -> CheckResult.Status.PASS;
                 };
-        return new RuleOutcome(status, job.statement() + ": " + job.state());
+        return new RuleOutcome(
+                status,
+                Stream.of(job.statement(), job.state(), job.cause())
+                        .filter(part -> !part.isEmpty())
+                        .collect(Collectors.joining(": ")));
     }
 
     private static RuleOutcome checkpoints(JobReading.Checkpoints checkpoints, long now) {

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param name tells it from the home's other jobs, and stays when it is resumed
  * @param run empty if no run has started it
  * @param state as {@code skep jobs} has it, or {@code restarting}
+ * @param cause why it is down, or empty
+ * @param note what the supervisor has done or will do, or empty
  * @param page the address of Flink's own page, or empty
  */
 public record JobReading(
@@ -24,7 +26,9 @@ public record JobReading(
         String state,
         String page,
         long time,
-        @Nullable Activity activity) {
+        @Nullable Activity activity,
+        String cause,
+        String note) {
     public static final RecordType<Sample> SAMPLES = new RecordType<>("jobs", Sample.class, Duration.ofDays(1));
 
     /**
@@ -88,7 +92,7 @@ public record JobReading(
             @JsonProperty("checkpointMillis") long checkpointMillis) {}
 
     public JobReading withoutPage() {
-        return new JobReading(name, run, id, statement, state, "", time, activity);
+        return new JobReading(name, run, id, statement, state, "", time, activity, cause, note);
     }
 
     public Optional<Sample> sample() {

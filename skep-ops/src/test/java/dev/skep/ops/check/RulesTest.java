@@ -138,7 +138,9 @@ class RulesTest {
                         List.of(new JobReading.Source("s", hive, rows, idleSeconds * 1000)),
                         List.of(),
                         0,
-                        0));
+                        0),
+                "",
+                "");
 
         assertThat(JobChecks.of(List.of(job), CheckPlan.USUAL).results().stream()
                         .filter(result -> result.kind().equals("input"))

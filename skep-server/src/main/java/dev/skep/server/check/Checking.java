@@ -8,7 +8,6 @@ import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.cluster.Clusters;
-import dev.skep.jobs.run.Runs;
 import dev.skep.ops.check.Check;
 import dev.skep.ops.check.CheckResult;
 import dev.skep.ops.check.RowRule;
@@ -19,6 +18,7 @@ import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
 import dev.skep.server.monitor.JobMetrics;
 import dev.skep.server.monitor.Monitor;
+import dev.skep.sql.JobListing;
 import dev.skep.sql.SqlSession;
 import dev.skep.sql.config.EnvironmentOptions;
 import dev.skep.sql.config.SessionConfig;
@@ -52,7 +52,8 @@ public record Checking(Workspace workspace, SessionConfig config, HistoryDatabas
         EnvironmentOptions options = new EnvironmentOptions(workspace);
         try (Clusters clusters = options.clusters(config)) {
             return JobMetrics.readings(
-                    new Runs(workspace.runs(), clusters).jobs(options.targetOfStreams(config, clusters)), clusters);
+                    new JobListing(workspace.runs(), clusters).lines(options.targetOfStreams(config, clusters)),
+                    clusters);
         }
     }
 

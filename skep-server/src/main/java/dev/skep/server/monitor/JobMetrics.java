@@ -10,6 +10,7 @@ import dev.skep.jobs.compat.JobDetails;
 import dev.skep.jobs.compat.VertexMetric;
 import dev.skep.jobs.run.Runs;
 import dev.skep.ops.survey.JobReading;
+import dev.skep.sql.JobListing;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -173,10 +174,15 @@ public final class JobMetrics {
     }
 
     /** The jobs, with the metrics of those that run. */
-    public static List<JobReading> readings(List<Runs.Job> jobs, Clusters clusters) {
+    public static List<JobReading> readings(List<JobListing.Line> lines, Clusters clusters) {
         Map<String, Integer> counts = new HashMap<>();
         List<JobReading> readings = new ArrayList<>();
-        for (Runs.Job job : jobs) {
+        for (JobListing.Line line : lines) {
+            Runs.Job job = line.job();
+            if (job.id().isEmpty() && line.note().isEmpty()) {
+                // A command's failure outside its jobs is its scheduler's to report.
+                continue;
+            }
             String stem = job.run().orElse(job.statement());
             int number = counts.merge(stem, 1, Integer::sum);
             Optional<JobMetrics> figures = job.state().equals("running")
@@ -191,7 +197,9 @@ public final class JobMetrics {
                     figures.filter(JobMetrics::isRestarting).isPresent() ? "restarting" : job.state(),
                     figures.map(JobMetrics::page).orElse(""),
                     System.currentTimeMillis(),
-                    figures.flatMap(JobMetrics::activity).orElse(null)));
+                    figures.flatMap(JobMetrics::activity).orElse(null),
+                    line.cause().orElse(""),
+                    line.note().orElse("")));
         }
         return readings;
     }

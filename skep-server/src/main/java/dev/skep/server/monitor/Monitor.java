@@ -207,7 +207,9 @@ public final class Monitor implements AutoCloseable {
                                     "unreachable",
                                     job.page(),
                                     job.time(),
-                                    null))
+                                    null,
+                                    job.cause(),
+                                    job.note()))
                     .toList();
             throw e;
         }

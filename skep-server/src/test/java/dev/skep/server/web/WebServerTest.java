@@ -73,8 +73,8 @@ class WebServerTest {
         server = new WebServer(
                 new AccessControl("the-right-token", List.of("skep.example"), true),
                 history,
-                () -> List.of(
-                        new JobReading("orders", "orders", "1f", "INSERT", "running", "http://flink:8081/", 1, null)),
+                () -> List.of(new JobReading(
+                        "orders", "orders", "1f", "INSERT", "running", "http://flink:8081/", 1, null, "", "")),
                 new Canned());
         port = URI.create(server.start("127.0.0.1", 0)).getPort();
     }

@@ -80,10 +80,15 @@ public record EnvironmentOptions(Workspace workspace) {
 
     /** For work that only asks about jobs. */
     public Clusters clusters(SessionConfig config) {
+        return clusters(hive(config), config);
+    }
+
+    /** The same, beside a Hive that is already known. */
+    public Clusters clusters(Map<String, String> hive, SessionConfig config) {
         Map<String, String> settings =
                 withSecrets(workspace.environment().streaming().options());
         settings.putAll(config.settings());
-        return clusters(hive(config), Configuration.fromMap(settings));
+        return clusters(hive, Configuration.fromMap(settings));
     }
 
     /** The cluster that streaming jobs go to. */

@@ -170,9 +170,7 @@ public final class ProjectFile {
         });
         yaml.get("checkpoints")
                 .optionalText()
-                .ifPresent(directory -> options.put(
-                        CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(),
-                        uri(directory)));
+                .ifPresent(directory -> options.put(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(), uri(directory)));
         Optional<String> target = yaml.get("target").optionalText();
         try {
             return new Environment.Jobs(target.map(Target::parse).map(Target::name), options);
@@ -221,7 +219,7 @@ public final class ProjectFile {
         return origin == null ? Environment.NONE : environmentOf(origin);
     }
 
-    static Environment environmentOf(EnvironmentOrigin origin) {
+    public static Environment environmentOf(EnvironmentOrigin origin) {
         return new ProjectFile(Path.of(origin.file()), Optional.of(origin.name())).environment();
     }
 }

@@ -6,11 +6,11 @@ import dev.skep.core.materialized.MaterializedDefinition;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.Caller;
-import dev.skep.jobs.Target;
 import dev.skep.jobs.run.MaterializedTableRun;
+import dev.skep.jobs.run.RunLog;
+import dev.skep.jobs.run.Supervision;
 import dev.skep.ops.materialized.MaterializedTable;
 import dev.skep.ops.sql.PartitionScope;
-import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.config.Workspace;
 import dev.skep.sql.engine.SqlEngine;
@@ -18,6 +18,7 @@ import dev.skep.sql.result.ResultReceiver;
 import dev.skep.sql.run.TableKeeper;
 import dev.skep.sql.script.Step;
 import dev.skep.sql.session.Session;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -156,13 +157,16 @@ public final class MaterializedStatements implements TableKeeper {
             return;
         }
         boolean kept = commandStays || workspace.services().isHeld();
-        boolean outlivesCommand = !streamsLocally(registration.get());
+        boolean outlivesCommand = !TableUpkeep.streamsLocally(registration.get());
+        run.notes().startedByPerson();
+        run.notes().update(before -> before.started(Supervision.Phase.DUE, Instant.now()));
         if (kept
                 || outlivesCommand
                 || !table.definition().continuous()
                 || table.definition().suspended()) {
-            try (Session own = Session.keeping(workspace, registration.get(), caller)) {
-                Keeper.attend(own, table, run, caller);
+            Caller logged = new RunLog(run.notes(), caller);
+            try (Session own = Session.keeping(workspace, registration.get(), logged)) {
+                TableUpkeep.attend(own, table, run, logged);
             }
         }
         if (!kept && !table.definition().suspended()) {
@@ -252,16 +256,5 @@ public final class MaterializedStatements implements TableKeeper {
         if (own != null) {
             own.close();
         }
-    }
-
-    private static boolean streamsLocally(MaterializedTableRun.Registration registration) {
-        return registration
-                .namedTarget()
-                .or(() -> ProjectFile.environmentOf(registration)
-                        .streaming()
-                        .target()
-                        .map(Target::parse))
-                .orElse(Target.LOCAL)
-                .isLocal();
     }
 }

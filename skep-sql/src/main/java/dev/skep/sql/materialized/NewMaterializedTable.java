@@ -56,7 +56,7 @@ final class NewMaterializedTable {
 
     /** The options that are kept. Others may be secrets, and anyone can read a table's parameters. */
     private static final Pattern KEPT_OPTION = Pattern.compile(
-            "(table\\.(exec|optimizer)|parallelism|state\\.backend|execution\\.checkpointing|restart-strategy)\\..*|pipeline\\.max-parallelism");
+            "(table\\.(exec|optimizer)|parallelism|state\\.backend|execution\\.checkpointing|restart-strategy|skep\\.tuning)\\..*|pipeline\\.max-parallelism");
 
     private final Session session;
     private final TableName name;

@@ -9,6 +9,7 @@ import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.Journal;
 import dev.skep.jobs.run.SavedState;
+import dev.skep.jobs.run.TuningOptions;
 import dev.skep.sql.compat.FlinkInternals;
 import dev.skep.sql.engine.SqlEngine;
 import java.time.Duration;
@@ -20,12 +21,14 @@ import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 
 /** The options of one write's job, on top of the session's. */
@@ -80,6 +83,9 @@ final class JobOptions {
                     CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                     ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         }
+        journal.parallelismOf(start, TuningOptions.boundsOf(session, givenParallelism()))
+                .ifPresent(tuned -> options.set(CoreOptions.DEFAULT_PARALLELISM, tuned)
+                        .set(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM, tuned));
         start.savedState().ifPresent(savedState -> {
             options.set(StateRecoveryOptions.SAVEPOINT_PATH, savedState.path());
             options.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, false);
@@ -90,6 +96,11 @@ final class JobOptions {
 
     void revocableBy(Journal journal) {
         journal.revocationFile(attempt(false)).ifPresent(file -> options.set(RevocationCheck.FILE, file));
+    }
+
+    private int givenParallelism() {
+        int ofTables = session.get(ExecutionConfigOptions.TABLE_EXEC_RESOURCE_DEFAULT_PARALLELISM);
+        return ofTables > 0 ? ofTables : Math.max(1, session.get(CoreOptions.DEFAULT_PARALLELISM));
     }
 
     private String inHome(Journal journal) {

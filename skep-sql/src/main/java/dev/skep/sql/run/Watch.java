@@ -176,7 +176,7 @@ final class Watch {
                 .filter(report -> !report.text().equals(job.report))
                 .ifPresent(report -> {
                     job.report = report.text();
-                    caller.progress(job.step.summary() + ": " + report.text());
+                    caller.figures(job.step.summary() + ": " + report.text());
                     if (report.status() == JobStatus.RUNNING) {
                         caller.underWay();
                     }

@@ -279,9 +279,14 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Whether the scripts that have been drafted need one of the embedded services. */
+    public boolean usesEmbeddedServices() {
+        return target.isLocal() || givenHive.isEmpty() || usesKafka;
+    }
+
     /** Jobs that are left running need the embedded services to outlast this process. */
     public void requireLastingServices() {
-        if ((target.isLocal() || givenHive.isEmpty() || usesKafka) && !services.isHeld()) {
+        if (usesEmbeddedServices() && !services.isHeld()) {
             throw new SkepException(
                             ErrorCode.UNSUPPORTED_OPERATION,
                             "the embedded services that this script uses would stop with the command")

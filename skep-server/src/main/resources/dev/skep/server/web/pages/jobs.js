@@ -30,10 +30,11 @@ function facts(activity, series) {
 
 function jobCard() {
   const [heading, figures, said] = [html("div", { class: "bar" }), html("dl", { class: "facts" }), html("pre")];
+  const note = html("p", { class: "faint" });
   const chart = timeChart(true);
   const report = (text, failed) => Object.assign(said, { textContent: text, className: failed ? "fail" : "faint" });
   return {
-    element: html("section", { class: "card job" }, heading, figures, chart.element, said),
+    element: html("section", { class: "card job" }, heading, figures, note, chart.element, said),
     show({ job, series }) {
       update(
         heading,
@@ -42,6 +43,7 @@ function jobCard() {
         job.page !== "" && html("a", { class: "button push", href: job.page, target: "_blank", rel: "noreferrer" }, "Flink ↗"),
         !server.readOnly && html("button", { onclick: () => stop(job, report) }, "Stop"),
       );
+      Object.assign(note, { textContent: job.note, hidden: job.note === "" });
       update(figures, job.activity ? facts(job.activity, series) : []);
       chart.show([["Committed a second", rates(series, "committed")], ["Read a second", rates(series, "read")]]);
     },
@@ -75,6 +77,8 @@ export function jobs(holder) {
       ["Run", (job) => job.name],
       ["Statement", (job) => job.statement],
       ["Job", (job) => faint(job.id)],
+      ["Cause", (job) => job.cause],
+      ["Note", (job) => faint(job.note)],
     ];
     update(ended, (others.length > 0 || active.length === 0) && card("Not running", table(columns, others, "No job yet. Submit one under SQL, or give skep run.")));
   };

@@ -3,6 +3,7 @@ package dev.skep.sql.config.compat;
 import dev.skep.flink.procedure.MergeJob;
 import dev.skep.flink.sink.HiveJobOptions;
 import dev.skep.flink.source.ReadingOptions;
+import dev.skep.jobs.run.TuningOptions;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -65,6 +66,7 @@ public final class DeclaredOptions {
             StateRecoveryOptions.class,
             TableConfigOptions.class,
             TaskManagerOptions.class,
+            TuningOptions.class,
             YarnConfigOptions.class);
 
     private DeclaredOptions() {}

@@ -1,0 +1,199 @@
+package dev.skep.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** What the server resumes, and what it leaves to a person. */
+class SupervisorIT extends WithStreams {
+
+    private static final String COPY = EVENTS + "INSERT INTO ${t} SELECT id FROM events;";
+    private static final String FOLLOWING = "FRESHNESS = INTERVAL '1' SECOND AS SELECT id FROM ${t}";
+
+    @Test
+    void aDetachedRunOutlivesFlinkAndTheServerWithTheScriptThatItWasGiven() throws Exception {
+        createTopic(1);
+        send(10);
+        String script = script(EVENTS + "INSERT INTO ${t} SELECT id * ${factor} FROM events;");
+        skep("run", script, "--detach", "--var", "factor=1").succeeds();
+        awaitCommits(1);
+        Listed first = listed(name);
+        script(EVENTS + "INSERT INTO ${t} SELECT -id FROM events;");
+
+        kill("console");
+        kill("flink");
+        send(10);
+
+        assertThat(awaitAnotherJob(first).note()).startsWith("resumed after FLINK_UNREACHABLE");
+        awaitEachRowOnce(name);
+        assertThat(log(name)).containsSubsequence("Detached", "no longer knows the job " + first.job(), "/chk-");
+    }
+
+    @Test
+    void aDirtyRecordWaitsForAPersonAndIsListedAsTheCause() throws Exception {
+        createTopic(1);
+        send(List.of("{\"id\":\"seven\"}"));
+        skep("run", script(COPY), "--detach").succeeds();
+
+        eventually(
+                () -> assertThat(listed(name).note()).isEqualTo("needs a person, and then 'skep start " + name + "'"));
+        Listed failed = listed(name);
+        assertThat(failed.state()).isEqualTo("failed");
+        assertThat(failed.cause()).startsWith("DIRTY_RECORD: ").contains("seven");
+        assertThat(log(name)).contains("error[DIRTY_RECORD]").containsOnlyOnce("started as job");
+        assertThat(Files.getPosixFilePermissions(HOME.resolve("runs/" + name + "/script.json")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @Test
+    @Tag("long")
+    void onlyTheSupervisedComeBackAfterFlinkAndTheMetastoreHaveDied() throws Exception {
+        createTopic(1);
+        send(10);
+        String idle = EVENTS + """
+                CREATE TEMPORARY TABLE nowhere (id INT) WITH ('connector' = 'blackhole');
+                INSERT INTO nowhere SELECT id FROM events;""";
+        skep("run", script(idle), "--detach", "--name", name + "_stopped").succeeds();
+        skep("stop", name + "_stopped").succeeds();
+        skep("run", script(idle), "--detach", "--name", name + "_by_id").succeeds();
+        skep("stop", listed(name + "_by_id").job()).succeeds();
+        Invocation foreground =
+                skep("run", script(idle), "--name", name + "_waited").awaitProgress("running");
+        skep("run", script(COPY), "--detach").succeeds();
+        Listed table = listed(materialize("", name + "_copy", FOLLOWING));
+        Listed run = listed(name);
+        awaitCommits(1);
+
+        kill("metastore");
+        kill("flink");
+        send(10);
+
+        assertThat(foreground.fails()).startsWith("error[FLINK_UNREACHABLE]");
+        awaitAnotherJob(run);
+        awaitAnotherJob(table);
+        awaitEachRowOnce(name + "_copy");
+        awaitEachRowOnce(name);
+        assertThat(listed(name + "_stopped").state()).isEqualTo("stopped");
+        assertThat(listed(name + "_by_id").state()).isEqualTo("stopped");
+        Listed waited = listed(name + "_waited");
+        assertThat(waited.state()).isEqualTo("crashed");
+        assertThat(waited.cause()).startsWith("FLINK_UNREACHABLE: ");
+        assertThat(log(name + "_waited")).contains("running, checkpoints", "error[FLINK_UNREACHABLE]");
+    }
+
+    @Test
+    @Tag("long")
+    void startResumesTheScriptThatFitsTheStateAndNeverOneThatHasFinished() throws Exception {
+        createTopic(1);
+        send(5);
+        Invocation first = skep("run", script(COPY));
+        awaitCommits(1);
+        first.interrupt().succeeds();
+        assertThat(skep("run", script(COPY.replace("'topic' = '${t}'", "'topic' = 'other'")))
+                        .fails())
+                .startsWith("error[CANNOT_RESUME]");
+        Files.delete(directory.resolve(name + ".sql"));
+        send(5);
+
+        assertThat(skep("start", name).succeeds().err()).contains("Resuming", "/savepoint-", "Detached");
+        awaitEachRowOnce(name);
+
+        String batch = name + "_batch";
+        skep(
+                        "run",
+                        script("CREATE TABLE ${t}_b (id INT); INSERT INTO ${t}_b VALUES (1)"),
+                        "--mode=batch",
+                        "--detach",
+                        "--name",
+                        batch)
+                .succeeds();
+        eventually(() -> assertThat(log(batch)).contains(batch + " has finished"));
+        assertThat(skep("start", batch).fails()).startsWith("error[RUN_FINISHED]");
+        awaitEachRowOnce(name + "_b", 1);
+        assertThat(skep("start", "nobody").fails()).startsWith("error[RUN_NOT_FOUND]");
+        assertThat(skep("logs", "../nobody").fails()).startsWith("error[RUN_NOT_FOUND]");
+    }
+
+    @Test
+    @Tag("long")
+    void aSecretIsNotKeptAndAServerWithoutItSaysSo() throws Exception {
+        createTopic(1);
+        send(5);
+        Files.writeString(directory.resolve("skep.yaml"), "environments: {dev: {secrets: {client: KAFKA_CLIENT}}}");
+        Map<String, String> environment = new HashMap<>(ENVIRONMENT);
+        environment.put("KAFKA_CLIENT", "open-sesame-4711");
+        String script = script(COPY.replace("'format'", "'properties.client.rack' = '${client}', 'format'"));
+        Invocation.inProcess(directory, environment, "run", script, "--detach").succeeds();
+        awaitCommits(1);
+
+        kill("flink");
+
+        eventually(() -> assertThat(listed(name).note()).startsWith("needs a person"));
+        assertThat(listed(name).cause()).startsWith("UNSET_VARIABLE: ").contains("KAFKA_CLIENT");
+        try (Stream<Path> files = Files.list(HOME.resolve("runs").resolve(name))) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .allSatisfy(file -> assertThat(file).content().doesNotContain("open-sesame"));
+        }
+        send(5);
+        Invocation.inProcess(directory, environment, "start", name).succeeds();
+        awaitEachRowOnce(name);
+    }
+
+    @Test
+    @Tag("long")
+    void aRefreshThatHangsDelaysNoOtherTable() throws IOException {
+        Path brake = directory.resolve("brake");
+        Path hanging = directory.resolve("hanging");
+        createFunction("""
+                public Integer eval(Integer id) throws Exception {
+                    while (new java.io.File("%s").exists()) {
+                        new java.io.File("%s").createNewFile();
+                        Thread.sleep(100);
+                    }
+                    return id;
+                }""".formatted(brake, hanging));
+        sql("CREATE TABLE ${t} (id INT); INSERT INTO ${t} VALUES (1)");
+        materialize(
+                "",
+                name + "_a",
+                "FRESHNESS = INTERVAL '10' SECOND REFRESH_MODE = FULL AS SELECT ${t}_f(id) AS id FROM ${t}");
+        Listed healthy = listed(materialize("", name + "_b", FOLLOWING));
+        Files.createFile(brake);
+        try {
+            sql("INSERT INTO ${t} VALUES (2)");
+            eventually(() -> assertThat(hanging).exists());
+
+            skep("stop", healthy.job()).succeeds();
+            awaitAnotherJob(healthy);
+            awaitEachRowOnce(name + "_b", 2);
+            awaitEachRowOnce(name + "_a", 1);
+        } finally {
+            Files.delete(brake);
+        }
+        awaitEachRowOnce(name + "_a", 2);
+    }
+
+    @Test
+    @Tag("long")
+    void aTableThatNeedsAPersonStaysDownUntilItIsStarted() {
+        sql("CREATE TABLE ${t} (id INT); INSERT INTO ${t} VALUES (1)");
+        String run = materialize("", name + "_copy", FOLLOWING);
+        awaitEachRowOnce(name + "_copy", 1);
+
+        sql("DELETE FROM ${t}");
+
+        eventually(() -> assertThat(listed(run).note()).startsWith("needs a person"));
+        assertThat(listed(run).cause()).contains("can only add rows");
+        assertThat(log(run)).containsOnlyOnce("started as job");
+        assertThat(skep("start", run).succeeds().err()).contains("started as job");
+    }
+}
