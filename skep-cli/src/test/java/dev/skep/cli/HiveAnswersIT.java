@@ -1,9 +1,6 @@
 package dev.skep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
 import dev.skep.testing.HiveJdbc;
 import dev.skep.testing.HiveRelease;
@@ -137,7 +134,8 @@ class HiveAnswersIT {
                 Connection skep = skep(driver)) {
             SqlEndpoint.rows(skep, "SET table.sql-dialect=default");
 
-            assertThat(described(query(sql).ask(skep))).isEqualTo(described(query(sql).ask(hive)));
+            assertThat(described(query(sql).ask(skep)))
+                    .isEqualTo(described(query(sql).ask(hive)));
         }
     }
 
@@ -160,9 +158,11 @@ class HiveAnswersIT {
                 connection -> connection.getMetaData().getColumns(null, DATABASE, "all\\_types", "b_"),
                 connection -> connection.getMetaData().getPrimaryKeys(null, DATABASE, "parent"),
                 connection -> connection.getMetaData().getPrimaryKeys(null, DATABASE, "no_such"),
+                connection -> connection
+                        .getMetaData()
+                        .getCrossReference(null, DATABASE, "parent", null, DATABASE, "allxtypes"),
                 connection ->
-                        connection.getMetaData().getCrossReference(null, DATABASE, "parent", null, DATABASE, "allxtypes"),
-                connection -> connection.getMetaData().getCrossReference(null, null, null, null, DATABASE, "allxtypes"));
+                        connection.getMetaData().getCrossReference(null, null, null, null, DATABASE, "allxtypes"));
     }
 
     @ParameterizedTest

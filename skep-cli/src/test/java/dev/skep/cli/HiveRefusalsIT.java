@@ -4,7 +4,6 @@ import static dev.skep.cli.SqlEndpoint.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.skep.testing.HiveJdbc;
@@ -151,14 +150,18 @@ class HiveRefusalsIT {
                 session = writer.open();
                 TOperationHandle result = writer.execute(session, "SET").getOperationHandle();
 
-                assertThat(reader.execute(session, "CREATE DATABASE stolen").getStatus().getErrorMessage())
+                assertThat(reader.execute(session, "CREATE DATABASE stolen")
+                                .getStatus()
+                                .getErrorMessage())
                         .contains("SESSION_NOT_FOUND");
-                assertThat(reader.fetch(result, 1).getStatus().getErrorMessage()).contains("SESSION_NOT_FOUND");
+                assertThat(reader.fetch(result, 1).getStatus().getErrorMessage())
+                        .contains("SESSION_NOT_FOUND");
                 assertThat(peer.fetch(result, 1).getResults().getColumns()).hasSize(1);
             }
 
             await().atMost(Invocation.PATIENCE)
-                    .untilAsserted(() -> assertThat(peer.execute(session, "SET x").getStatus().getSqlState())
+                    .untilAsserted(() -> assertThat(
+                                    peer.execute(session, "SET x").getStatus().getSqlState())
                             .isEqualTo("08003"));
         }
     }
@@ -203,10 +206,15 @@ class HiveRefusalsIT {
             for (String dialect : List.of("hive", "default")) {
                 client.execute(session, "SET table.sql-dialect=" + dialect);
 
-                assertThat(client.execute(session, "SELECT 1" + " + 1".repeat(20_000)).getStatus().getErrorMessage())
+                assertThat(client.execute(session, "SELECT 1" + " + 1".repeat(20_000))
+                                .getStatus()
+                                .getErrorMessage())
                         .startsWith("error[");
             }
-            assertThat(client.execute(session, "SHOW DATABASES").getOperationHandle().isHasResultSet()).isTrue();
+            assertThat(client.execute(session, "SHOW DATABASES")
+                            .getOperationHandle()
+                            .isHasResultSet())
+                    .isTrue();
         }
     }
 
@@ -233,7 +241,8 @@ class HiveRefusalsIT {
             TSessionHandle first = clients.get(0).open();
             assertThat(clients.get(1).tryOpen().getStatus().getErrorMessage()).contains("1 sessions open");
 
-            await().atMost(Invocation.PATIENCE).until(() -> clients.get(1).tryOpen().isSetSessionHandle());
+            await().atMost(Invocation.PATIENCE)
+                    .until(() -> clients.get(1).tryOpen().isSetSessionHandle());
             assertThat(clients.get(0).execute(first, "SELECT 1").getStatus().getErrorMessage())
                     .contains("idle for too long");
         } finally {
@@ -247,7 +256,8 @@ class HiveRefusalsIT {
         Invocation.process(
                         directory,
                         Map.of(),
-                        Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
                         ("-genkeypair -keyalg EC -dname CN=localhost -ext san=ip:127.0.0.1 -storepass changeit"
                                         + " -keystore keys.p12")
                                 .split(" ", -1))
@@ -257,13 +267,13 @@ class HiveRefusalsIT {
             assertThat(secure.url()).endsWith("/default;ssl=true");
             String trusting = "default;sslTrustStore=" + keys + ";trustStorePassword=changeit";
             for (HiveRelease driver : HiveRelease.values()) {
-                try (Connection connection = secure.connect(
-                        driver, trusting, SqlEndpoint.TOKEN)) {
+                try (Connection connection = secure.connect(driver, trusting, SqlEndpoint.TOKEN)) {
                     assertThat(rows(connection, "SHOW DATABASES")).contains(DATABASE);
                 }
-                assertThatThrownBy(() -> secure.connect(driver, trusting, "guess")).hasMessageContaining("not a token");
-                assertThatThrownBy(
-                                () -> HiveJdbc.connect(driver, secure.url().replace(";ssl=true", ""), SqlEndpoint.TOKEN))
+                assertThatThrownBy(() -> secure.connect(driver, trusting, "guess"))
+                        .hasMessageContaining("not a token");
+                assertThatThrownBy(() ->
+                                HiveJdbc.connect(driver, secure.url().replace(";ssl=true", ""), SqlEndpoint.TOKEN))
                         .hasMessageContaining("only connections with TLS");
             }
         }

@@ -80,7 +80,8 @@ class HiveStatementsIT {
             assertThat(rows(connection, "SELECT current_database(), ${hiveconf:day}, '${who}', '${hivevar:who}', 7/2"))
                     .containsExactly(DATABASE + "\t20\tada\tada\t3.5");
             assertThat(rows(connection, "SET mapred.job.name")).containsExactly("mapred.job.name=nightly");
-            assertThat(rows(connection, "SET table.sql-dialect=default", "SELECT 7/2")).containsExactly("3");
+            assertThat(rows(connection, "SET table.sql-dialect=default", "SELECT 7/2"))
+                    .containsExactly("3");
         }
         assertThatThrownBy(() -> SERVER.connect(driver, "no_such_database", SqlEndpoint.TOKEN))
                 .hasStackTraceContaining("no_such_database")
@@ -178,7 +179,8 @@ class HiveStatementsIT {
             try (Statement cancelled = connection.createStatement()) {
                 FutureTask<Boolean> running = new FutureTask<>(() -> cancelled.execute("SELECT sum(n) FROM numbers"));
                 new Thread(running).start();
-                await().atMost(Invocation.PATIENCE).until(() -> !logOf(cancelled).isEmpty());
+                await().atMost(Invocation.PATIENCE)
+                        .until(() -> !logOf(cancelled).isEmpty());
                 // This one waits behind the other, and its time runs even so.
                 assertThatThrownBy(() -> statement.execute("SET table.sql-dialect=default"))
                         .isInstanceOf(SQLTimeoutException.class);
@@ -197,7 +199,8 @@ class HiveStatementsIT {
                     CREATE TABLE events (id BIGINT NOT NULL COMMENT 'the key', tags ARRAY<STRING>, clock TIME,
                       twice AS id * 2) WITH ('connector' = 'datagen')""");
 
-            assertThat(Answer.of(connection.getMetaData().getColumns(null, DATABASE, "events", null)).rows())
+            assertThat(Answer.of(connection.getMetaData().getColumns(null, DATABASE, "events", null))
+                            .rows())
                     .map(row -> row.get(3) + " " + row.get(5) + " " + row.get(11))
                     .containsExactly(
                             "id BIGINT the key", "tags array<string> null", "clock STRING null", "twice BIGINT null");
@@ -210,8 +213,10 @@ class HiveStatementsIT {
                 Statement statement = connection.createStatement()) {
             statement.execute("SET table.sql-dialect=default");
 
-            assertThat(Answer.of(statement.executeQuery(
-                            "SELECT TO_TIMESTAMP_LTZ(1500, 3), TIME '01:02:00', COLLECT(s) FROM (VALUES 'a', 'a') t (s)")))
+            assertThat(
+                            Answer.of(
+                                    statement.executeQuery(
+                                            "SELECT TO_TIMESTAMP_LTZ(1500, 3), TIME '01:02:00', COLLECT(s) FROM (VALUES 'a', 'a') t (s)")))
                     .isEqualTo(new Answer(
                             List.of("timestamp", "string", "map"),
                             List.of(List.of("1970-01-01 08:00:01.5", "01:02:00", "{\"a\":2}"))));
@@ -221,8 +226,8 @@ class HiveStatementsIT {
     @Test
     void aClientThatGoesWhileItWaitsLeavesNoJob() throws Exception {
         try (Connection watcher = SERVER.connect(DATABASE + "?table.sql-dialect=default")) {
-            Callable<Boolean> running = () ->
-                    rows(watcher, "SHOW JOBS").stream().anyMatch(job -> job.contains("\tforsaken\tRUNNING"));
+            Callable<Boolean> running =
+                    () -> rows(watcher, "SHOW JOBS").stream().anyMatch(job -> job.contains("\tforsaken\tRUNNING"));
             try (ThriftClient client = ThriftClient.login(SERVER.port(), SqlEndpoint.TOKEN)) {
                 client.calls()
                         .send_ExecuteStatement(new TExecuteStatementReq(
@@ -237,7 +242,8 @@ class HiveStatementsIT {
 
     @Test
     void anUpdatingStreamSaysWhatEachRowDoes() throws SQLException {
-        try (Connection connection = SERVER.connect(DATABASE + "?execution.runtime-mode=streaming;parallelism.default=1");
+        try (Connection connection =
+                        SERVER.connect(DATABASE + "?execution.runtime-mode=streaming;parallelism.default=1");
                 Statement statement = connection.createStatement()) {
             statement.execute(numbers(2, 1000));
             ResultSet result = statement.executeQuery("SELECT count(*) AS op FROM numbers");
@@ -250,12 +256,15 @@ class HiveStatementsIT {
     /** The stream pauses between its rows, and a client takes an empty page for the end. */
     @Test
     void aResultThatFailsMidwayIsAnErrorAndNotAShortResult() throws SQLException {
-        try (Connection connection = SERVER.connect(DATABASE + "?execution.runtime-mode=streaming;parallelism.default=1");
+        try (Connection connection =
+                        SERVER.connect(DATABASE + "?execution.runtime-mode=streaming;parallelism.default=1");
                 Statement statement = connection.createStatement()) {
             rows(connection, numbers(10, 1), "SET table.sql-dialect=default");
             ResultSet result = statement.executeQuery("SELECT 10 / (3 - n) FROM numbers");
 
-            assertThatThrownBy(() -> Answer.of(result)).isInstanceOf(SQLException.class).hasMessageContaining("by zero");
+            assertThatThrownBy(() -> Answer.of(result))
+                    .isInstanceOf(SQLException.class)
+                    .hasMessageContaining("by zero");
             assertThatThrownBy(result::next).hasMessageContaining("by zero");
         }
     }
@@ -266,7 +275,8 @@ class HiveStatementsIT {
         List<Callable<List<String>>> clients = IntStream.range(0, CLIENTS)
                 .<Callable<List<String>>>mapToObj(client -> () -> {
                     HiveRelease driver = HiveRelease.values()[client % 2];
-                    try (Connection connection = SERVER.connect(driver, DATABASE + "#me=" + client, SqlEndpoint.TOKEN)) {
+                    try (Connection connection =
+                            SERVER.connect(driver, DATABASE + "#me=" + client, SqlEndpoint.TOKEN)) {
                         rows(connection, numbers(client + 1, 1000));
                         together.await(Invocation.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                         return rows(connection, "SELECT ${me}, count(*) FROM numbers");

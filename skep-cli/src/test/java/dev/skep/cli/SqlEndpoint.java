@@ -1,10 +1,5 @@
 package dev.skep.cli;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
-
 import dev.skep.testing.Answer;
 import dev.skep.testing.HiveJdbc;
 import dev.skep.testing.HiveRelease;
@@ -39,14 +34,21 @@ record SqlEndpoint(Invocation command, String url) implements AutoCloseable {
         Map<String, String> environment = new HashMap<>(variables);
         environment.putAll(Map.of(
                 "SKEP_HOME",
-                Path.of("target", "homes", "sql-" + UUID.randomUUID()).toAbsolutePath().toString(),
+                Path.of("target", "homes", "sql-" + UUID.randomUUID())
+                        .toAbsolutePath()
+                        .toString(),
                 "SKEP_TOKEN",
                 TOKEN,
                 "SKEP_READ_TOKEN",
                 READ_TOKEN));
         Path directory = Path.of("target");
         String[] arguments = Stream.concat(
-                        Stream.of("serve", "--port", "0", "--hive-conf-dir", hive.confDir().toString()),
+                        Stream.of(
+                                "serve",
+                                "--port",
+                                "0",
+                                "--hive-conf-dir",
+                                hive.confDir().toString()),
                         Stream.of(options))
                 .toArray(String[]::new);
         Invocation command = Invocation.process(directory, environment, WithHome.LAUNCHER, arguments)
@@ -78,7 +80,9 @@ record SqlEndpoint(Invocation command, String url) implements AutoCloseable {
         List<String> rows = List.of();
         for (String sql : statements) {
             try (Statement statement = connection.createStatement()) {
-                rows = statement.execute(sql) ? Answer.of(statement.getResultSet()).lines() : List.of();
+                rows = statement.execute(sql)
+                        ? Answer.of(statement.getResultSet()).lines()
+                        : List.of();
             }
         }
         return rows;

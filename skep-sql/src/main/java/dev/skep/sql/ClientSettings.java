@@ -49,7 +49,8 @@ record ClientSettings(SqlEngine engine, SessionConfig config) {
             }
             HiveOptions.check(new Step.Setting(key, value), Dialect.HIVE, warn);
         });
-        Map<String, String> own = overlay.isEmpty() ? Map.of() : engine.settings().toMap();
+        Map<String, String> own =
+                overlay.isEmpty() ? Map.of() : engine.settings().toMap();
         try {
             overlay.forEach(engine::set);
             work.run();

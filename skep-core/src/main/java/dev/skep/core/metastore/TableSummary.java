@@ -7,4 +7,5 @@ import org.jspecify.annotations.Nullable;
  *
  * @param type the metastore's name for it, such as {@code EXTERNAL_TABLE}
  */
-public record TableSummary(String name, String type, @Nullable String comment) {}
+public record TableSummary(
+        String name, String type, @Nullable String comment) {}

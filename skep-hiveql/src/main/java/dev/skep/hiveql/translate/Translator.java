@@ -72,7 +72,8 @@ public final class Translator {
 
     /** The names of the functions that a statement can call without creating them. */
     public static List<String> functionNames() {
-        Set<String> bridged = ForeignFunctions.find().map(ForeignFunctions::builtinNames).orElse(Set.of());
+        Set<String> bridged =
+                ForeignFunctions.find().map(ForeignFunctions::builtinNames).orElse(Set.of());
         return Stream.of(Builtins.names(), Calls.SPECIAL, bridged)
                 .flatMap(Set::stream)
                 .filter(name -> Character.isLetter(name.charAt(0)))

@@ -21,7 +21,10 @@ final class TwoTables implements TranslationContext {
 
     static String translate(String statement) {
         return Translator.translate(
-                statement, ParsedStatement.of(statement, Dialect.HIVE).hiveQl().orElseThrow(), new TwoTables()).sql();
+                        statement,
+                        ParsedStatement.of(statement, Dialect.HIVE).hiveQl().orElseThrow(),
+                        new TwoTables())
+                .sql();
     }
 
     @Override

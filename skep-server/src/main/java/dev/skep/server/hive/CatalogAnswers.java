@@ -16,7 +16,6 @@ import dev.skep.hiveql.function.Builtins;
 import dev.skep.hiveql.function.Kind;
 import dev.skep.hiveql.value.Misuse;
 import java.sql.DatabaseMetaData;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -202,7 +201,8 @@ record CatalogAnswers(MetastoreConnection metastore) {
 
     ReadyResult primaryKeys(TGetPrimaryKeysReq request) {
         ReadyResult result = new ReadyResult("TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME");
-        for (String database : StringUtils.isEmpty(request.getSchemaName()) ? databases(null) : List.of(request.getSchemaName())) {
+        for (String database :
+                StringUtils.isEmpty(request.getSchemaName()) ? databases(null) : List.of(request.getSchemaName())) {
             Optional.ofNullable(request.getTableName())
                     .flatMap(name -> new Tables(metastore).find(new TableName(database, name)))
                     .ifPresent(table -> {

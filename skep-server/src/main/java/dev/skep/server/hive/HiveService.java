@@ -195,13 +195,15 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
 
     @Override
     public TCancelOperationResp CancelOperation(TCancelOperationReq request) {
-        return new TCancelOperationResp(attempt(() -> operation(request.getOperationHandle()).cancel()));
+        return new TCancelOperationResp(
+                attempt(() -> operation(request.getOperationHandle()).cancel()));
     }
 
     @Override
     public TCloseOperationResp CloseOperation(TCloseOperationReq request) {
         TOperationHandle handle = request.getOperationHandle();
-        return new TCloseOperationResp(attempt(() -> handles.session(handle.getOperationId(), permission).close(handle)));
+        return new TCloseOperationResp(attempt(
+                () -> handles.session(handle.getOperationId(), permission).close(handle)));
     }
 
     @Override
@@ -210,7 +212,8 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
         if (status.isSetErrorMessage()) {
             throw new TApplicationException(status.getErrorMessage());
         }
-        return new TGetQueryIdResp(HiveHandles.operationOf(request.getOperationHandle()).toString());
+        return new TGetQueryIdResp(
+                HiveHandles.operationOf(request.getOperationHandle()).toString());
     }
 
     @Override
@@ -265,63 +268,99 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
     @Override
     public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
         TGetTypeInfoResp reply = new TGetTypeInfoResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_TYPE_INFO, session -> CatalogAnswers.types(), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_TYPE_INFO,
+                session -> CatalogAnswers.types(),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
         TGetCatalogsResp reply = new TGetCatalogsResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_CATALOGS, session -> CatalogAnswers.catalogs(), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_CATALOGS,
+                session -> CatalogAnswers.catalogs(),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
         TGetTableTypesResp reply = new TGetTableTypesResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_TABLE_TYPES, session -> CatalogAnswers.tableTypes(), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_TABLE_TYPES,
+                session -> CatalogAnswers.tableTypes(),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
         TGetSchemasResp reply = new TGetSchemasResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_SCHEMAS, session -> catalogOf(session).schemas(request), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_SCHEMAS,
+                session -> catalogOf(session).schemas(request),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetTablesResp GetTables(TGetTablesReq request) {
         TGetTablesResp reply = new TGetTablesResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_TABLES, session -> catalogOf(session).tables(request), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_TABLES,
+                session -> catalogOf(session).tables(request),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetColumnsResp GetColumns(TGetColumnsReq request) {
         TGetColumnsResp reply = new TGetColumnsResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_COLUMNS, session -> catalogOf(session).columns(request), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_COLUMNS,
+                session -> catalogOf(session).columns(request),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
         TGetFunctionsResp reply = new TGetFunctionsResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.GET_FUNCTIONS, session -> CatalogAnswers.functions(request, session.firstColumnOf("SHOW FUNCTIONS", waiting)), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.GET_FUNCTIONS,
+                session -> CatalogAnswers.functions(request, session.firstColumnOf("SHOW FUNCTIONS", waiting)),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
         TGetPrimaryKeysResp reply = new TGetPrimaryKeysResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.UNKNOWN, session -> catalogOf(session).primaryKeys(request), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.UNKNOWN,
+                session -> catalogOf(session).primaryKeys(request),
+                reply::setOperationHandle));
         return reply;
     }
 
     @Override
     public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
         TGetCrossReferenceResp reply = new TGetCrossReferenceResp();
-        reply.setStatus(ask(request.getSessionHandle(), TOperationType.UNKNOWN, session -> catalogOf(session).foreignKeys(request), reply::setOperationHandle));
+        reply.setStatus(ask(
+                request.getSessionHandle(),
+                TOperationType.UNKNOWN,
+                session -> catalogOf(session).foreignKeys(request),
+                reply::setOperationHandle));
         return reply;
     }
 

@@ -31,7 +31,8 @@ final class HiveSession implements AutoCloseable {
 
     /** Connects to Hive, so that a database that is missing fails the login, as it does in HiveServer2. */
     void begin(SessionRequest request, Waiting waiting) {
-        firstColumnOf(request.database().map(name -> "USE " + SqlText.name(name)).orElse(""), waiting);
+        firstColumnOf(
+                request.database().map(name -> "USE " + SqlText.name(name)).orElse(""), waiting);
     }
 
     UUID id() {

@@ -39,8 +39,8 @@ sealed interface HiveSet {
             if (key.isEmpty() || key.equals("-v")) {
                 settings.forEach((name, value) -> result.add(name + "=" + value));
             } else {
-                String value = settings.getOrDefault(
-                        Strings.CS.removeStart(key, "hiveconf:"), settings.get("hivevar:" + key));
+                String value =
+                        settings.getOrDefault(Strings.CS.removeStart(key, "hiveconf:"), settings.get("hivevar:" + key));
                 result.add(value == null ? key + " is undefined" : key + "=" + value);
             }
             return result;

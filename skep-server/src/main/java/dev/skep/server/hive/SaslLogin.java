@@ -62,8 +62,7 @@ record SaslLogin(ClientLine line, Permission permission) {
 
     private static Permission authenticate(ClientLine line, Credentials credentials) throws IOException {
         if (!receive(line).equals("PLAIN")) {
-            throw new SkepException(
-                            ErrorCode.ACCESS_DENIED, "the server takes neither Kerberos nor delegation tokens")
+            throw new SkepException(ErrorCode.ACCESS_DENIED, "the server takes neither Kerberos nor delegation tokens")
                     .withAdvice(HOW);
         }
         // Whom to act as, the user and the password.
@@ -73,8 +72,9 @@ record SaslLogin(ClientLine line, Permission permission) {
         }
         return credentials
                 .permissionOf(fields[2])
-                .orElseThrow(() -> new SkepException(ErrorCode.ACCESS_DENIED, "the password is not a token of this server")
-                        .withAdvice("Give the console's token, or the one that can only read."));
+                .orElseThrow(
+                        () -> new SkepException(ErrorCode.ACCESS_DENIED, "the password is not a token of this server")
+                                .withAdvice("Give the console's token, or the one that can only read."));
     }
 
     private static String receive(ClientLine line) throws IOException {
@@ -95,7 +95,8 @@ record SaslLogin(ClientLine line, Permission permission) {
             byte[] start = line.in().readNBytes(Math.min(line.in().available(), ThriftMessages.HEADER_BYTES));
             line.out().write(ThriftMessages.refusal(start, invalid("the server does not take NOSASL")));
         } else if (first == 'G' || first == 'P') {
-            byte[] body = (invalid("this port speaks HiveServer2's binary protocol, not HTTP").getMessage() + "\n")
+            byte[] body = (invalid("this port speaks HiveServer2's binary protocol, not HTTP")
+                                    .getMessage() + "\n")
                     .getBytes(UTF_8);
             line.out()
                     .writeBytes("HTTP/1.1 400 Use HiveServer2's binary mode\r\nContent-Type: text/plain\r\n"

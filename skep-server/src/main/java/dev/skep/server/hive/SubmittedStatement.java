@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.flink.table.data.RowData;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.apache.hive.service.rpc.thrift.TJobExecutionStatus;
@@ -70,7 +69,8 @@ final class SubmittedStatement implements HiveOperation {
         TGetOperationStatusResp status = new TGetOperationStatusResp(Statuses.success());
         status.setOperationState(
                 switch (state) {
-                    case RUNNING -> ready && isStreaming() ? TOperationState.FINISHED_STATE : TOperationState.RUNNING_STATE;
+                    case RUNNING ->
+                        ready && isStreaming() ? TOperationState.FINISHED_STATE : TOperationState.RUNNING_STATE;
                     case FINISHED -> TOperationState.FINISHED_STATE;
                     case CANCELLED -> timedOut ? TOperationState.TIMEDOUT_STATE : TOperationState.CANCELED_STATE;
                     case FAILED -> TOperationState.ERROR_STATE;
@@ -111,7 +111,8 @@ final class SubmittedStatement implements HiveOperation {
     private Optional<Throwable> failure() {
         return timedOut && operation.state() == ClientOperation.State.CANCELLED
                 ? Optional.of(new SkepException(
-                        ErrorCode.INTERRUPTED, "the statement has reached its timeout of " + timeout.toSeconds() + " s"))
+                        ErrorCode.INTERRUPTED,
+                        "the statement has reached its timeout of " + timeout.toSeconds() + " s"))
                 : operation.failure();
     }
 
@@ -164,10 +165,14 @@ final class SubmittedStatement implements HiveOperation {
     }
 
     private void collectLog() {
-        operation.header().flatMap(ResultHeader::job).filter(job -> !jobIsLogged).ifPresent(job -> {
-            jobIsLogged = true;
-            log.add("The query has started as job " + job);
-        });
+        operation
+                .header()
+                .flatMap(ResultHeader::job)
+                .filter(job -> !jobIsLogged)
+                .ifPresent(job -> {
+                    jobIsLogged = true;
+                    log.add("The query has started as job " + job);
+                });
         log.addAll(operation.takeLog(MOST_LOG_LINES));
         int dropped = Math.max(0, log.size() - MOST_LOG_LINES);
         log.subList(0, dropped).clear();

@@ -102,7 +102,8 @@ record WireColumn(String name, WireType type, int length, int scale) {
             case BOOLEAN -> TColumn.boolVal(new TBoolColumn(filled(values, Boolean.class::cast, false), nulls));
             case TINYINT -> TColumn.byteVal(new TByteColumn(filled(values, Byte.class::cast, (byte) 0), nulls));
             case SMALLINT ->
-                TColumn.i16Val(new TI16Column(filled(values, value -> ((Number) value).shortValue(), (short) 0), nulls));
+                TColumn.i16Val(
+                        new TI16Column(filled(values, value -> ((Number) value).shortValue(), (short) 0), nulls));
             case INT -> TColumn.i32Val(new TI32Column(filled(values, Integer.class::cast, 0), nulls));
             case BIGINT -> TColumn.i64Val(new TI64Column(filled(values, Long.class::cast, 0L), nulls));
             // By its digits, so that 0.1 does not arrive as 0.10000000149.

@@ -41,7 +41,9 @@ final class WireRows {
         }
         for (Column column : header.schema().getColumns()) {
             LogicalType held = column.getDataType().getLogicalType();
-            LogicalType type = header.hiveTypes().isEmpty() ? held : declared(held, header.hiveTypes().get(types.size()));
+            LogicalType type = header.hiveTypes().isEmpty()
+                    ? held
+                    : declared(held, header.hiveTypes().get(types.size()));
             types.add(type);
             columns.add(columnOf(column.getName(), type));
         }
@@ -60,7 +62,9 @@ final class WireRows {
             return new RowType(IntStream.range(0, row.getFieldCount())
                     .mapToObj(index -> new RowType.RowField(
                             struct.fields().get(index).name().toLowerCase(Locale.ROOT),
-                            declared(row.getTypeAt(index), struct.fields().get(index).type())))
+                            declared(
+                                    row.getTypeAt(index),
+                                    struct.fields().get(index).type())))
                     .toList());
         }
         if (hive instanceof Type.Char text) {

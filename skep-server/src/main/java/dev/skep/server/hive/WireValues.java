@@ -52,7 +52,9 @@ record WireValues(ZoneId zone) {
     }
 
     private static @Nullable Object field(RowData row, int index, LogicalType type) {
-        return row.isNullAt(index) ? null : RowData.createFieldGetter(type, index).getFieldOrNull(row);
+        return row.isNullAt(index)
+                ? null
+                : RowData.createFieldGetter(type, index).getFieldOrNull(row);
     }
 
     private String text(Object data, LogicalType type) {
@@ -60,7 +62,8 @@ record WireValues(ZoneId zone) {
         return switch (type.getTypeRoot()) {
             case CHAR -> padded(data.toString(), ((CharType) type).getLength());
             case BINARY, VARBINARY -> new String((byte[]) data, UTF_8);
-            case DECIMAL -> ((DecimalData) data).toBigDecimal().stripTrailingZeros().toPlainString();
+            case DECIMAL ->
+                ((DecimalData) data).toBigDecimal().stripTrailingZeros().toPlainString();
             case DATE -> LocalDate.ofEpochDay((Integer) data).toString();
             case TIME_WITHOUT_TIME_ZONE ->
                 DateTimeFormatter.ISO_LOCAL_TIME.format(

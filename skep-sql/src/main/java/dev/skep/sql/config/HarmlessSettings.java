@@ -42,6 +42,8 @@ public final class HarmlessSettings {
     /** Whether the step is a SET or a RESET that such a session may run. */
     public static boolean allow(Step step) {
         return (step.statement() instanceof SessionStatement.ResetOption reset && allow(reset.key()))
-                || step.setting().filter(setting -> allow(setting, step.dialect())).isPresent();
+                || step.setting()
+                        .filter(setting -> allow(setting, step.dialect()))
+                        .isPresent();
     }
 }

@@ -20,7 +20,18 @@ public final class HiveOptions {
     static final String ZONE = "hive.local.time.zone";
 
     private static final List<String> FAMILIES = List.of(
-            "hive.", "mapred.", "mapreduce.", "tez.", "spark.", "yarn.", "dfs.", "io.", "orc.", "parquet.", "hivevar:", "airflow.");
+            "hive.",
+            "mapred.",
+            "mapreduce.",
+            "tez.",
+            "spark.",
+            "yarn.",
+            "dfs.",
+            "io.",
+            "orc.",
+            "parquet.",
+            "hivevar:",
+            "airflow.");
 
     /** Those that change an answer, each with the only value that is supported. */
     private static final Map<String, String> FIXED = Map.of(

@@ -17,7 +17,12 @@ import org.apache.flink.table.catalog.ResolvedSchema;
  * @param hiveTypes those of the columns of a query in HiveQL, which say more than the schema. Otherwise none.
  */
 public record ResultHeader(
-        ResolvedSchema schema, boolean updating, boolean streaming, ZoneId zone, Optional<JobID> job, List<Type> hiveTypes) {
+        ResolvedSchema schema,
+        boolean updating,
+        boolean streaming,
+        ZoneId zone,
+        Optional<JobID> job,
+        List<Type> hiveTypes) {
     public ResultHeader(ResolvedSchema schema, boolean updating, boolean streaming, ZoneId zone, Optional<JobID> job) {
         this(schema, updating, streaming, zone, job, List.of());
     }

@@ -318,7 +318,8 @@ public final class ScriptRunner implements AutoCloseable {
                 return;
             }
             if (rows instanceof QueryRows query) {
-                Optional<Consumer<RowData>> typed = results.beginTyped(query.header().withHiveTypes(step.resultTypes()));
+                Optional<Consumer<RowData>> typed =
+                        results.beginTyped(query.header().withHiveTypes(step.resultTypes()));
                 if (typed.isPresent()) {
                     drain(query::fetchTyped, typed.get(), () -> {});
                     return;
