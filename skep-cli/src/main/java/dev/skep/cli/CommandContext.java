@@ -48,12 +48,13 @@ final class CommandContext implements AutoCloseable {
 
         this.services = new Services(home, console::progress);
         this.workspace = new Workspace(
-                RunStore.inHome(home.runs()),
-                environment,
-                console.workingDirectory(),
-                console.environment(),
-                services,
-                this::launchServer).withSharedRuns(console::progress);
+                        RunStore.inHome(home.runs()),
+                        environment,
+                        console.workingDirectory(),
+                        console.environment(),
+                        services,
+                        this::launchServer)
+                .withSharedRuns(console::progress);
     }
 
     private void launchServer() {

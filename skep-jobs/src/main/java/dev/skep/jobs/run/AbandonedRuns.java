@@ -18,7 +18,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * A home's unfinished runs, sorted into those that nobody has touched since a given time and the rest.
+ * The unfinished runs, sorted into those that nobody has touched since a given time and the rest.
  *
  * @param tablesInUse those that the rest write to; without their databases, which the records do not always name
  */
@@ -97,6 +97,14 @@ public record AbandonedRuns(List<Run> abandoned, Set<String> tablesInUse) {
             }
             // Its job has just replaced a checkpoint.
             lastUsed = Instant.now();
+        }
+        for (RunRecord.Entry entry : record.entries()) {
+            for (String state :
+                    entry.lastAttempt().map(Attempt::stateDirectories).orElse(List.of())) {
+                // A stream's record is as old as its start. Only its checkpoints show how long it went on.
+                Instant saved = entry.finished() ? Instant.EPOCH : SavedState.lastWrittenUnder(state);
+                lastUsed = saved.isAfter(lastUsed) ? saved : lastUsed;
+            }
         }
         return new Run(directory.name(), tables, lastUsed, bytes);
     }

@@ -36,7 +36,9 @@ record Revocations(RunDirectory run) {
     }
 
     private Optional<SharedStore> storeOf(Attempt attempt) {
-        return run.sharedRuns().map(SharedRuns::store).filter(any -> !attempt.target().isLocal());
+        return run.sharedRuns()
+                .map(SharedRuns::store)
+                .filter(any -> !attempt.target().isLocal());
     }
 
     private static boolean hasVanished(Optional<Outcome> outcome) {

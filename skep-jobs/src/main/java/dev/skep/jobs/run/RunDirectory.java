@@ -260,8 +260,9 @@ public final class RunDirectory {
 
     /** A run belongs to the first environment that gives it. Another would go on from its positions, in other tables. */
     void claimFor(String environment) {
-        Optional<String> owner =
-                readFile(ENVIRONMENT).map(String::strip).filter(any -> readFile(RECORD).isPresent());
+        Optional<String> owner = readFile(ENVIRONMENT)
+                .map(String::strip)
+                .filter(any -> readFile(RECORD).isPresent());
         if (owner.isPresent() && !owner.get().equals(environment) && !isShared()) {
             throw new SkepException(
                             ErrorCode.CANNOT_RESUME,

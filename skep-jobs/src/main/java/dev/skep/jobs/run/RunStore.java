@@ -121,9 +121,10 @@ public final class RunStore {
     /** Those that can have a job on this home's embedded Flink. The shared store is asked only if one of its runs has. */
     public List<RunDirectory> listForEmbeddedFlink() {
         List<RunDirectory> runs = new ArrayList<>(homeOnly().list());
-        pointers().forEach((name, pointer) -> shared().filter(store ->
-                        pointer.embedded() && pointer.store().equals(store.store().location()))
-                .ifPresent(store -> runs.add(new RunDirectory(new SharedRun(name, store, inHome(name))))));
+        pointers()
+                .forEach((name, pointer) -> shared().filter(store -> pointer.embedded()
+                                && pointer.store().equals(store.store().location()))
+                        .ifPresent(store -> runs.add(new RunDirectory(new SharedRun(name, store, inHome(name))))));
         return runs;
     }
 

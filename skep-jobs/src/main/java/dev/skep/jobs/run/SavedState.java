@@ -7,6 +7,7 @@ import dev.skep.jobs.compat.SavedStateMetadata;
 import java.io.DataInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -56,6 +57,19 @@ public record SavedState(String path, SavedStateMetadata metadata) {
                 .mapToLong(path -> Long.parseLong(path.substring(path.lastIndexOf('-') + 1)))
                 .max()
                 .orElse(0);
+    }
+
+    /** When the newest state under the directory was completed, or the epoch if there is none. */
+    static Instant lastWrittenUnder(String directory) {
+        return retrying(directory, () -> {
+            long newest = 0;
+            for (String path : complete(directory, "")) {
+                Path file = new Path(path, METADATA);
+                newest = Math.max(
+                        newest, file.getFileSystem().getFileStatus(file).getModificationTime());
+            }
+            return Instant.ofEpochMilli(newest);
+        });
     }
 
     private static List<SavedState> under(String directory, String prefix) {

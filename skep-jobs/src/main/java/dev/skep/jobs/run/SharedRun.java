@@ -28,7 +28,9 @@ record SharedRun(String name, SharedRuns shared, HomeRunFiles home) {
      *
      * @param id is in that home too, since two machines may have homes at the same path
      */
-    record Owner(@JsonProperty("id") String id, @JsonProperty("directory") String directory) {}
+    record Owner(
+            @JsonProperty("id") String id,
+            @JsonProperty("directory") String directory) {}
 
     SharedRunFiles files() {
         return shared.store().run(name);
@@ -51,7 +53,8 @@ record SharedRun(String name, SharedRuns shared, HomeRunFiles home) {
                             "That home has the run as " + other.get().directory() + ".")
                     .withAdvice(
                             "Stop it from there, or give this run another --name.",
-                            "If that home is gone for good, write " + other.get().id() + " into "
+                            "If that home is gone for good, write "
+                                    + other.get().id() + " into "
                                     + home.directory().resolve(HOME_ID) + ".");
         }
     }

@@ -189,7 +189,8 @@ public final class Lease implements AutoCloseable {
     static void requestStop(Folder folder) throws IOException {
         for (NumberedFile file : lastGeneration(folder)) {
             if (file.kind() == Kind.CLAIM) {
-                folder.create(new NumberedFile(Kind.STOP, file.generation(), NumberedFile.newToken(), 0).name(), NOTHING);
+                folder.create(
+                        new NumberedFile(Kind.STOP, file.generation(), NumberedFile.newToken(), 0).name(), NOTHING);
             }
         }
     }

@@ -27,6 +27,7 @@ record LeaseHolder(
             // A container has process ids of its own, and a system may hide each user's processes from the others.
             String machine = String.join(
                     " ",
+                    kernelValue("hostname"),
                     kernelValue("random/boot_id"),
                     Files.readSymbolicLink(Path.of("/proc/self/ns/pid")).toString(),
                     System.getProperty("user.name"));

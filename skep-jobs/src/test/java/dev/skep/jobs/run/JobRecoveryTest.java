@@ -9,11 +9,17 @@ import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.Outcome.State;
 import dev.skep.jobs.run.RunJournal.StartMode;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
@@ -168,6 +174,23 @@ class JobRecoveryTest {
         journal.ended(STEP.key(), Outcome.of(State.FINISHED));
         journal.scriptFinished();
         assertThat(journal.stateDirectory()).isEmptyDirectory();
+    }
+
+    @Test
+    void aLongStreamThatHasJustCrashedIsNotAbandonedThoughItsCheckpointsAreOutsideTheHome(@TempDir Path checkpoints)
+            throws IOException {
+        nextCommand();
+        Attempt attempt = new Attempt(new JobID().toHexString(), Target.LOCAL, false, List.of(checkpoints.toString()));
+        journal.submitting(STEP, true, journal.startOf(STEP), attempt, ResourceVersions.NONE);
+        endCommand();
+        Files.setLastModifiedTime(runs.resolve("job/run.json"), FileTime.fromMillis(0));
+        Supplier<AbandonedRuns> sweep = () -> AbandonedRuns.sweep(
+                RunStore.inHome(runs), clusters, Instant.now().minus(Duration.ofDays(7)), false);
+        assertThat(sweep.get().abandoned()).hasSize(1);
+
+        SavedStateFiles.checkpoint(checkpoints, 1);
+
+        assertThat(sweep.get().abandoned()).isEmpty();
     }
 
     @Test

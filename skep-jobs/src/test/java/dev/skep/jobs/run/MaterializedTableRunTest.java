@@ -11,7 +11,8 @@ class MaterializedTableRunTest {
     /** Users' homes hold records in this form: if this fails, migrate them. */
     @Test
     void aRegistrationOfTheFirstFormatOpensWhole() {
-        assertThat(MaterializedTableRun.registrations(RunStore.inHome(Path.of("src", "test", "resources", "stored", "kept-table-v1"))))
+        assertThat(MaterializedTableRun.registrations(
+                        RunStore.inHome(Path.of("src", "test", "resources", "stored", "kept-table-v1"))))
                 .containsExactly(new MaterializedTableRun.Registration(
                         new TableName("shop", "sales"),
                         "ecd0cc6f",

@@ -91,7 +91,8 @@ class RunStoreTest {
     void aCommandThatLooksInAnotherStoreOrInNoneDoesNotStartTheRunAgain() throws IOException {
         write(on("a").forCluster().run("clicks"), running("1"));
 
-        for (RunStore elsewhere : List.of(home("a"), on("a", root.resolve("new")).forCluster())) {
+        for (RunStore elsewhere :
+                List.of(home("a"), on("a", root.resolve("new")).forCluster())) {
             assertThatThrownBy(elsewhere.run("clicks")::lock)
                     .hasMessageContainingAll("CANNOT_RESUME", "is kept in file://" + root.resolve("store"));
         }
@@ -104,7 +105,9 @@ class RunStoreTest {
         write(on("a").forCluster().run("clicks"), record("1", CLUSTER, State.STOPPED, STATE));
         write(on("b").run("clicks"), record("1", Target.LOCAL, State.STARTED, STATE));
 
-        assertThat(on("b").listForEmbeddedFlink()).extracting(RunDirectory::name).containsExactly("clicks");
+        assertThat(on("b").listForEmbeddedFlink())
+                .extracting(RunDirectory::name)
+                .containsExactly("clicks");
         assertThat(on("a").list()).isEmpty();
         assertThatThrownBy(on("a").run("clicks")::lock).hasMessageContaining("embedded Flink of another home");
 
@@ -228,7 +231,8 @@ class RunStoreTest {
         TableName table = new TableName("shop", "sales");
         RunDirectory old = home("a").run("materialized-shop.sales");
         try (RunDirectory.Lock lock = old.lock()) {
-            old.setRegistration(Optional.of("""
+            old.setRegistration(Optional.of(
+                    """
                     {"formatVersion": 1, "value": {"table": {"database": "shop", "table": "sales"}, "definition": "1",
                      "hive": {"hive-conf-dir": "%s"}, "target": "", "environment": {"file": "%s", "name": "production"}}}""".formatted(hive("a").get("hive-conf-dir"), origin("a").file())));
         }
@@ -253,5 +257,4 @@ class RunStoreTest {
         assertThat(run.read()).contains(running("1"));
         assertThat(run.readLog()).isEqualTo("started\n");
     }
-
 }

@@ -53,8 +53,8 @@ class LeaseTest {
     void theTimesOfItsFilesCountForNothing() throws IOException {
         try (Lease held = machines.patient("a").tryServerLease().orElseThrow();
                 Stream<Path> files = Files.list(directory.resolve("store/server"))) {
-            for (Path claim : files.filter(file -> file.toString().contains("claim."))
-                    .toList()) {
+            for (Path claim :
+                    files.filter(file -> file.toString().contains("claim.")).toList()) {
                 Files.setLastModifiedTime(claim, FileTime.from(Instant.EPOCH));
             }
 
@@ -136,7 +136,9 @@ class LeaseTest {
 
         try (Lease first = Lease.tryAcquire(real, terms, "it").orElseThrow()) {
             assertThat(Lease.tryAcquire(overtaken, terms, "it")).isEmpty();
-            assertThat(first.confirm()).filteredOn(file -> file.kind() == NumberedFile.Kind.CLAIM).hasSize(1);
+            assertThat(first.confirm())
+                    .filteredOn(file -> file.kind() == NumberedFile.Kind.CLAIM)
+                    .hasSize(1);
         }
     }
 

@@ -43,8 +43,7 @@ class SharedRunFilesTest {
     @Test
     void anotherMachineReadsWhatWasWrittenLast() throws IOException {
         SharedRunFiles there = machines.patient("b").run("a: 100%3A 订单");
-        try (Writer writer =
-                machines.patient("a").run("a: 100%3A 订单").tryLock().orElseThrow()) {
+        try (Writer writer = machines.patient("a").run("a: 100%3A 订单").tryLock().orElseThrow()) {
             for (int i = 1; i <= 12; i++) {
                 writer.put("count", text("number " + i));
                 assertThat(there.read("count")).contains(text("number " + i));

@@ -31,6 +31,7 @@ final class TestFlink implements AutoCloseable {
     final List<Daemon> processes = new ArrayList<>();
     private final Path directory;
     private final Map<String, String> environment;
+    private final Map<String, String> jobManagerOptions;
     private final Map<String, String> options = new TreeMap<>();
     private final int[] ports = Ports.free(3);
 
@@ -38,6 +39,7 @@ final class TestFlink implements AutoCloseable {
             throws IOException {
         this.directory = directory;
         this.environment = environment;
+        this.jobManagerOptions = jobManagerOptions;
         for (String key : List.of(
                 "jobmanager.rpc.address",
                 "jobmanager.bind-host",
@@ -80,6 +82,10 @@ final class TestFlink implements AutoCloseable {
                         192)
                 .forEach((key, megabytes) -> options.put("taskmanager.memory." + key, megabytes + "m"));
 
+        startAll();
+    }
+
+    private void startAll() throws IOException {
         start(
                 "jobmanager",
                 jobManagerOptions,
@@ -90,6 +96,12 @@ final class TestFlink implements AutoCloseable {
                 .subList(1, 3)
                 .forEach(worker ->
                         worker.await(() -> worker.log().contains("Successful registration at resource manager")));
+    }
+
+    /** Starts it again at the same address, after {@link #close} has killed it. It knows no job then. */
+    void startEmpty() throws IOException {
+        processes.clear();
+        startAll();
     }
 
     String address() {

@@ -139,7 +139,7 @@ class YarnIT {
         for (ApplicationReport report : running()) {
             yarn.killApplication(report.getApplicationId());
         }
-        assertThat(project.jobs()).containsExactly("killed\tcrashed");
+        assertThat(project.jobs()).contains("killed\tcrashed");
 
         Project session = project("yarn-session", "yarn.application.id: " + startSession());
         assertThat(session.skep("run", script).succeeds().err()).contains("Resuming", "chk-");

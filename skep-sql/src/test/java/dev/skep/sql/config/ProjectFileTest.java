@@ -72,7 +72,8 @@ class ProjectFileTest {
     }
 
     private Optional<String> runsOf(String environment) throws IOException {
-        return read("environments: {a: {" + environment + "}}", Optional.empty()).runs();
+        return read("environments: {a: {" + environment + "}}", Optional.empty())
+                .runs();
     }
 
     @Test

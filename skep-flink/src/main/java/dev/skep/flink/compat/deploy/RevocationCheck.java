@@ -47,7 +47,10 @@ public final class RevocationCheck implements JobStatusHook {
             }
         } catch (IOException e) {
             throw new SkepException(
-                            ErrorCode.STORAGE_FAILED, e, "the cluster cannot look into " + revocation.getParent(), e.toString())
+                            ErrorCode.STORAGE_FAILED,
+                            e,
+                            "the cluster cannot look into " + revocation.getParent(),
+                            e.toString())
                     .withAdvice("Give 'runs' in skep.yaml a directory that the cluster can reach too.");
         }
     }
