@@ -149,7 +149,7 @@ public final class ProjectFile {
                 .checkpoints()
                 .or(batch::checkpoints)
                 .filter(any -> streaming.isOnCluster() || batch.isOnCluster())
-                .map(directory -> StringUtils.removeEnd(directory, "/") + "/skep-runs/" + SharedStore.escape(name));
+                .map(directory -> StringUtils.stripEnd(directory, "/") + "/skep-runs/" + SharedStore.escape(name));
     }
 
     private String uri(String directory) {
