@@ -47,11 +47,12 @@ final class BackgroundServer {
 
     /** Waits until a server answers. One of another build, or with other settings, is replaced. */
     void start() {
-        String own = ProcessFingerprint.of(
+        String own = ProcessFingerprint.ofSettings(
                 context.console(), context.workspace().environment(), SessionConfig.HiveLocation.DEFAULT);
         process.running()
-                .filter(server ->
-                        server.background() && !server.commands().fingerprint().equals(own))
+                .filter(server -> server.background()
+                        && !(server.commands().settings().equals(own)
+                                && server.commands().jvm().equals(ProcessFingerprint.ofJvm())))
                 .flatMap(server -> ProcessHandle.of(server.pid()))
                 .ifPresent(server -> {
                     context.console().progress("Stopping the server, which has another build or other settings");

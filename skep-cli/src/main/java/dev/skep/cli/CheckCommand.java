@@ -67,11 +67,6 @@ final class CheckCommand extends HomeCommand {
     }
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         try (HistoryDatabase history = context.history(options.config())) {
             if (since != null) {

@@ -3,16 +3,14 @@ package dev.skep.cli;
 import dev.skep.cli.output.Console;
 import dev.skep.cli.output.Format;
 import dev.skep.cli.output.Printer;
-import dev.skep.cli.remote.CommandClient;
+import dev.skep.cli.remote.CommandServer;
 import dev.skep.local.Home;
-import dev.skep.local.HomeServer;
-import dev.skep.local.RunningServer;
+import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.ProjectFile;
 import dev.skep.sql.config.SessionConfig;
 import dev.skep.sql.error.ErrorReport;
 import dev.skep.sql.result.OutputClosedException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
@@ -56,8 +54,8 @@ abstract class HomeCommand implements Callable<Integer> {
     @Option(names = "--no-server", description = "Works in this process, also if the home's server runs.")
     boolean noServer;
 
-    /** Whether the home's server can run it. That takes a command which needs no terminal, and which Ctrl-C can stop. */
-    boolean canGoThroughServer() {
+    /** Whether the server must hand it back, although it runs others of its name. */
+    boolean needsOwnProcess() {
         return false;
     }
 
@@ -73,17 +71,9 @@ abstract class HomeCommand implements Callable<Integer> {
         }
         checkUsage();
         Console console = console();
-        try (CommandContext context = open(console)) {
-            OptionalInt served = throughServer(context);
-            if (served.isPresent()) {
-                return served.getAsInt();
-            }
-            try {
-                run(context);
-            } catch (RuntimeException e) {
-                throw context.services().explain(e);
-            }
-            return ExitCode.OK;
+        try {
+            OptionalInt elsewhere = elsewhere();
+            return elsewhere.isPresent() ? elsewhere.getAsInt() : runHere(console);
         } catch (OutputClosedException e) {
             return ExitCode.OK;
         } catch (RuntimeException | LinkageError | AssertionError | VirtualMachineError e) {
@@ -93,30 +83,46 @@ abstract class HomeCommand implements Callable<Integer> {
         }
     }
 
-    /** The exit status, or empty if the command has to run here. */
-    private OptionalInt throughServer(CommandContext context) {
-        List<String> arguments = spec.root().commandLine().getParseResult().originalArgs();
-        // Such files as /dev/stdin and /dev/fd/63 are this process's own.
-        if (noServer
-                || !((Skep) spec.root().userObject()).ownsProcess
-                || !canGoThroughServer()
-                || arguments.stream().anyMatch(argument -> argument.matches("(-f|.*=)?/(dev|proc)/.*"))) {
-            return OptionalInt.empty();
-        }
-        HomeServer process = new HomeServer(context.home());
-        Optional<RunningServer.CommandPort> port = process.running().map(RunningServer::commands);
-        if (port.isEmpty()) {
-            return OptionalInt.empty();
-        }
-        if (!port.get()
-                .fingerprint()
-                .equals(ProcessFingerprint.of(console(), context.workspace().environment(), hiveLocation()))) {
-            if (verbose) {
-                console().progress("Not using the server, which has another build, Hive, login or time zone.");
+    private int runHere(Console console) {
+        try (CommandContext context = open(console)) {
+            try {
+                run(context);
+            } catch (RuntimeException e) {
+                throw context.services().explain(e);
             }
-            return OptionalInt.empty();
+            return ExitCode.OK;
         }
-        return CommandClient.run(port.get(), console(), arguments, process.log());
+    }
+
+    /** The exit status, unless the command has to run in this process. */
+    private OptionalInt elsewhere() {
+        Skep.Place place = ((Skep) spec.root().userObject()).place;
+        if (place instanceof Skep.InServer server && !fits(server)) {
+            return OptionalInt.of(CommandServer.HANDED_BACK);
+        }
+        if (place instanceof Skep.OwnProcess own) {
+            // Only skep.yaml can name a home that the start of the process has not tried.
+            return project(console())
+                    .flatMap(ProjectFile::home)
+                    .filter(named -> home == null)
+                    .map(named -> own.handover().to(console().workingDirectory().resolve(named)))
+                    .orElse(OptionalInt.empty());
+        }
+        return OptionalInt.empty();
+    }
+
+    private boolean fits(Skep.InServer server) {
+        Optional<ProjectFile> project = project(console());
+        if (noServer || needsOwnProcess() || !server.home().isAt(homeDirectory(console(), project))) {
+            return false;
+        }
+        boolean same = server.settings()
+                .equals(ProcessFingerprint.ofSettings(
+                        console(), project.map(ProjectFile::environment).orElse(Environment.NONE), hiveLocation()));
+        if (!same && verbose) {
+            console().progress("Not using the server, which has another Hive, login or environment.");
+        }
+        return same;
     }
 
     private SessionConfig.HiveLocation hiveLocation() {
@@ -129,15 +135,19 @@ abstract class HomeCommand implements Callable<Integer> {
 
     CommandContext open(Console console) {
         Optional<ProjectFile> project = project(console);
-        Path directory = Optional.ofNullable(home)
-                .map(Path::of)
-                .or(() -> project.flatMap(ProjectFile::home))
-                .orElseGet(() -> Path.of(console.variable("SKEP_HOME").orElse(".skep")));
         return new CommandContext(
-                homeAt(console.workingDirectory().resolve(directory)),
+                homeAt(homeDirectory(console, project)),
                 project,
                 console,
                 new Printer(console.out(), format, !noHeader));
+    }
+
+    private Path homeDirectory(Console console, Optional<ProjectFile> project) {
+        return console.workingDirectory()
+                .resolve(Optional.ofNullable(home)
+                        .map(Path::of)
+                        .or(() -> project.flatMap(ProjectFile::home))
+                        .orElseGet(() -> Handover.defaultHome(console)));
     }
 
     Home homeAt(Path directory) {

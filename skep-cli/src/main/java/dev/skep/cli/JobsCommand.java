@@ -15,11 +15,6 @@ final class JobsCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
             List<JobListing.Line> lines = new JobListing(context.workspace().runs(), clusters)

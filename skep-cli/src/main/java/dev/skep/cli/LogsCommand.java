@@ -12,11 +12,6 @@ final class LogsCommand extends HomeCommand {
     String name = "";
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         String log = new KeptRuns(context.workspace()).find(name).readLog();
         if (log.isEmpty()) {

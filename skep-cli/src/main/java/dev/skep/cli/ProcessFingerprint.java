@@ -33,21 +33,32 @@ final class ProcessFingerprint {
 
     private ProcessFingerprint() {}
 
-    static String of(Console console, Environment environment, SessionConfig.HiveLocation hive) {
-        List<Object> facts = new ArrayList<>(List.of(
-                System.getProperty("java.home"),
-                System.getProperty("user.name"),
-                TimeZone.getDefault().getID(),
-                Locale.getDefault(),
-                System.getProperty("native.encoding")));
+    /** What only the process itself can tell. Every command works this out, so it has to be quick. */
+    static String ofJvm() {
+        long build = 0;
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            File jar = new File(entry).getAbsoluteFile();
+            build = (build * 31 + jar.getPath().hashCode()) * 31 + jar.lastModified();
+        }
+        return List.of(
+                        build,
+                        System.getProperty("java.home"),
+                        System.getProperty("user.name"),
+                        TimeZone.getDefault().getID(),
+                        Locale.getDefault(),
+                        System.getProperty("native.encoding"))
+                .toString();
+    }
+
+    /** What follows from the command's variables, project and options. */
+    static String ofSettings(Console console, Environment environment, SessionConfig.HiveLocation hive) {
+        List<Object> facts = new ArrayList<>();
         JAVA_OPTIONS.stream()
                 .flatMap(name -> console.variable(name).stream())
                 .flatMap(Pattern.compile("\\s+")::splitAsStream)
                 .filter(option -> option.startsWith("-D"))
                 .forEach(facts::add);
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
-            facts.add(version(new File(entry).getAbsoluteFile()));
-        }
+
         Map<String, String> variables = new TreeMap<>(console.environment());
         variables
                 .keySet()
@@ -82,13 +93,9 @@ final class ProcessFingerprint {
         return files == null
                 ? directory.toString()
                 : Stream.of(files)
-                        .map(ProcessFingerprint::version)
+                        .map(file -> file + " " + file.lastModified())
                         .sorted()
                         .toList()
                         .toString();
-    }
-
-    private static String version(File file) {
-        return file + " " + file.lastModified();
     }
 }

@@ -117,11 +117,6 @@ final class ReconcileCommand extends HomeCommand {
     }
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         List<Verdict> verdicts = new ArrayList<>();
         try (SqlSession session = SqlSession.forBatchJobs(context.workspace(), options.config(), console())) {

@@ -42,11 +42,6 @@ final class RefreshCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         List<Refresh.Outcome> outcomes = new ArrayList<>();
         try (SqlSession session = SqlSession.forBatchJobs(context.workspace(), options.config(), console());

@@ -66,11 +66,6 @@ final class RunCommand extends HomeCommand {
     }
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         if (dryRun) {
             new DryRun(context, options.config(SessionConfig.Mode.STREAMING)).list(file);

@@ -57,6 +57,9 @@ final class ServeCommand extends HomeCommand {
 
     private final List<CommandServer> commandServers = new ArrayList<>();
 
+    /** Taken at the start, since an upgrade may replace the jars under this process. */
+    private String jvm = "";
+
     @Override
     void checkUsage() {
         server.mistake().ifPresent(mistake -> {
@@ -67,6 +70,7 @@ final class ServeCommand extends HomeCommand {
     @Override
     void run(CommandContext context) {
         HomeServer process = new HomeServer(context.home());
+        jvm = ProcessFingerprint.ofJvm();
         Optional<SSLContext> tls = server.tls(console());
         try (Interruption.Listening listening = console().interruption().listen()) {
             if (background) {
@@ -105,8 +109,9 @@ final class ServeCommand extends HomeCommand {
     private void serve(CommandContext context, HomeServer process, Optional<SSLContext> tls, BooleanSupplier goesOn) {
         ServerSettings settings = server.settings(context, tls, background);
         SessionConfig config = options.config();
-        String fingerprint =
-                ProcessFingerprint.of(console(), context.workspace().environment(), config.hive());
+        Skep.InServer here = new Skep.InServer(
+                context.home(),
+                ProcessFingerprint.ofSettings(console(), context.workspace().environment(), config.hive()));
         try (HistoryDatabase history = context.history(config)) {
             Server.Checks checks;
             String warning = "";
@@ -124,7 +129,8 @@ final class ServeCommand extends HomeCommand {
             try (ConsoleActions actions =
                             new ConsoleActions(context.workspace(), config.withReadOnly(server.readOnly));
                     Server running = new Server(context.workspace(), config, settings, checks, actions, console());
-                    CommandServer commands = new CommandServer(fingerprint, Skep::runHandedOver)) {
+                    CommandServer commands = new CommandServer(
+                            jvm, here.settings(), (console, arguments) -> Skep.run(here, console, arguments))) {
                 commandServers.add(commands);
                 process.announce(new RunningServer(
                         ProcessHandle.current().pid(), background, running.addresses(), commands.port(), warning));

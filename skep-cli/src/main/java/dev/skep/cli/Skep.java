@@ -1,7 +1,10 @@
 package dev.skep.cli;
 
 import dev.skep.cli.output.Console;
+import dev.skep.core.SkepException;
 import dev.skep.jobs.Interruption;
+import dev.skep.local.Home;
+import dev.skep.sql.error.ErrorReport;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -11,6 +14,7 @@ import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jline.utils.Signals;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -61,12 +65,23 @@ public final class Skep {
 
     final Console console;
 
-    /** Whether the command has this process to itself, and so can hand itself to the server. */
-    final boolean ownsProcess;
+    final Place place;
 
-    private Skep(Console console, boolean ownsProcess) {
+    /** Where a command runs. */
+    sealed interface Place {}
+
+    /** In the process that it was given to. */
+    record OwnProcess(Handover handover) implements Place {}
+
+    /** In the server of that home, which has those {@link ProcessFingerprint#ofSettings settings}. */
+    record InServer(Home home, String settings) implements Place {}
+
+    /** In a program that has called {@link Skep#run}. */
+    record InProgram() implements Place {}
+
+    private Skep(Console console, Place place) {
         this.console = console;
-        this.ownsProcess = ownsProcess;
+        this.place = place;
     }
 
     @SuppressWarnings("SystemConsoleNull") // The launcher picks the console that is null without a terminal.
@@ -91,7 +106,16 @@ public final class Skep {
                 }
             });
         }
-        System.exit(run(new Skep(console, true), arguments));
+        Handover handover = new Handover(console, List.of(arguments));
+        OptionalInt served;
+        try {
+            served = handover.toLikelyHome();
+        } catch (SkepException e) {
+            console.progress(ErrorReport.of(e, false));
+            served = OptionalInt.of(CommandLine.ExitCode.SOFTWARE);
+        }
+        System.exit(
+                served.isPresent() ? served.getAsInt() : run(new Skep(console, new OwnProcess(handover)), arguments));
     }
 
     private static Writer utf8(FileDescriptor stream) {
@@ -100,11 +124,11 @@ public final class Skep {
 
     /** Runs one command in this process, and returns its exit status. */
     public static int run(Console console, String... arguments) {
-        return run(new Skep(console, false), arguments);
+        return run(new Skep(console, new InProgram()), arguments);
     }
 
-    static int runHandedOver(Console console, List<String> arguments) {
-        return run(console, arguments.toArray(String[]::new));
+    static int run(InServer server, Console console, List<String> arguments) {
+        return run(new Skep(console, server), arguments.toArray(String[]::new));
     }
 
     private static int run(Skep root, String... arguments) {

@@ -31,8 +31,8 @@ final class SqlCommand extends HomeCommand {
     }
 
     @Override
-    boolean canGoThroughServer() {
-        return !opensShell() && !options.embedded;
+    boolean needsOwnProcess() {
+        return opensShell() || options.embedded;
     }
 
     private boolean opensShell() {

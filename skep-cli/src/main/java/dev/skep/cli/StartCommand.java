@@ -11,11 +11,6 @@ final class StartCommand extends HomeCommand {
     String name = "";
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         new KeptRuns(context.workspace()).start(name, console(), context.printer());
     }

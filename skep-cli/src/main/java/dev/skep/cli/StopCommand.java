@@ -15,11 +15,6 @@ final class StopCommand extends HomeCommand {
     TargetOption where = new TargetOption();
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
             new Runs(context.workspace().runs(), clusters)

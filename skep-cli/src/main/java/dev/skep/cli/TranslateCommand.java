@@ -20,11 +20,6 @@ final class TranslateCommand extends HomeCommand {
     SessionOptions options = new SessionOptions();
 
     @Override
-    boolean canGoThroughServer() {
-        return true;
-    }
-
-    @Override
     void run(CommandContext context) {
         if (!spec.commandLine().getParseResult().hasMatchedOption("--dialect")) {
             options.dialect = Dialect.HIVE;

@@ -79,7 +79,9 @@ class HiveLayoutIT {
                 "CREATE FUNCTION shout AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'");
         skep = open(true, database);
         // Hive is the oracle for Skep's own tables too.
-        run(skep, "CREATE TABLE own (id BIGINT, at TIMESTAMP) PARTITIONED BY (dt DATE); ALTER TABLE own ADD PARTITION (dt = '2024-05-20')");
+        run(
+                skep,
+                "CREATE TABLE own (id BIGINT, at TIMESTAMP) PARTITIONED BY (dt DATE); ALTER TABLE own ADD PARTITION (dt = '2024-05-20')");
     }
 
     @AfterAll
@@ -187,7 +189,8 @@ class HiveLayoutIT {
     @Test
     void aWrongPartitionClauseIsRefused() {
         assertThat(failure("SHOW PARTITIONS plain").summary()).contains("plain is not a partitioned table");
-        assertThat(failure("SHOW PARTITIONS acid PARTITION (day = 1)").summary()).contains("day is not a partition key");
+        assertThat(failure("SHOW PARTITIONS acid PARTITION (day = 1)").summary())
+                .contains("day is not a partition key");
         assertThat(failure("DESCRIBE acid PARTITION (hr = 9)").summary()).contains("a value for each partition key");
     }
 
@@ -198,7 +201,8 @@ class HiveLayoutIT {
 
     @Test
     void anOverlongPatternIsRefused() {
-        assertThat(failure("SHOW TABLES LIKE '" + "%a".repeat(501) + "'").code()).isEqualTo(ErrorCode.LIMIT_EXCEEDED);
+        assertThat(failure("SHOW TABLES LIKE '" + "%a".repeat(501) + "'").code())
+                .isEqualTo(ErrorCode.LIMIT_EXCEEDED);
     }
 
     @Test
@@ -225,13 +229,12 @@ class HiveLayoutIT {
     void noPasswordOrSecretIsShown() {
         String own = hive.newDatabase();
         Secrets.remember("sésame\"4711");
-        hive.execute(
-                "ALTER DATABASE " + own + " SET DBPROPERTIES ('api.token' = '4711')",
-                """
+        hive.execute("ALTER DATABASE " + own + " SET DBPROPERTIES ('api.token' = '4711')", """
                 CREATE EXTERNAL TABLE %s.of_hive (n INT) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'
                 WITH SERDEPROPERTIES ('word' = 'sésame"4711') TBLPROPERTIES ('dbcp.password' = '4711', 'word' = 'sésame"4711')""".formatted(own));
         try (SqlSession session = open(true, own)) {
-            String definition = " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
+            String definition =
+                    " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
             run(session, "CREATE TABLE stored" + definition + "; CREATE TEMPORARY TABLE passing" + definition);
 
             for (String table : List.of("of_hive", "stored", "passing")) {
@@ -253,17 +256,19 @@ class HiveLayoutIT {
         try (SqlSession asked = open(true, database);
                 SqlSession other = open(false, database)) {
             assertThat(run(other, "SHOW VIEWS")).containsExactly("view name", "v");
-            assertThat(run(asked, "SET table.sql-dialect = default; SHOW VIEWS")).containsExactly("view name", "v");
+            assertThat(run(asked, "SET table.sql-dialect = default; SHOW VIEWS"))
+                    .containsExactly("view name", "v");
             assertThat(run(asked, "SET table.sql-dialect = hive; SHOW VIEWS")).containsExactly("tab_name", "v");
             assertThat(run(asked, "SHOW CATALOGS")).contains("catalog name", "hive");
         }
     }
 
     private static SqlSession open(boolean hiveLayout, String current) {
-        Workspace workspace =
-                new Workspace(RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
+        Workspace workspace = new Workspace(
+                RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
         SessionConfig config = SessionConfig.of(SessionConfig.Mode.BATCH)
-                .withHive(new SessionConfig.HiveLocation(Optional.of(hive.confDir().toString()), Optional.empty(), true))
+                .withHive(new SessionConfig.HiveLocation(
+                        Optional.of(hive.confDir().toString()), Optional.empty(), true))
                 .withDialect(Dialect.HIVE)
                 .withSettings(Map.of("table.local-time-zone", TestHive.ZONE))
                 .withHiveLayout(hiveLayout);
@@ -290,7 +295,8 @@ class HiveLayoutIT {
 
     private static String line(List<?> cells) {
         return String.join(
-                "|", cells.stream().map(cell -> Objects.toString(cell, "<null>")).toList());
+                "|",
+                cells.stream().map(cell -> Objects.toString(cell, "<null>")).toList());
     }
 
     private static Diagnosis failure(String sql) {

@@ -78,6 +78,8 @@ final class FlinkServer implements EmbeddedServer {
         settings.put("taskmanager.memory.network.max", "256m");
         settings.put("taskmanager.network.sort-shuffle.min-buffers", "64");
 
+        // Flink would gather requests for 50 ms, which is a fifth of a small query's time.
+        settings.put("slotmanager.requirement-check.delay", "0 ms");
         // No more slots will come, so a job that needs too many fails instead of waiting.
         settings.put("resourcemanager.standalone.start-up-time", "5s");
         // Both ends are in this process: a missed heartbeat means a pause, such as a laptop's sleep.

@@ -110,6 +110,15 @@ public final class Home {
         return layout.root();
     }
 
+    /** Whether the directory is this home, by any of its names. */
+    public boolean isAt(Path directory) {
+        try {
+            return Files.isSameFile(root(), directory);
+        } catch (IOException missing) {
+            return false;
+        }
+    }
+
     public Path logs() {
         return layout.logs();
     }

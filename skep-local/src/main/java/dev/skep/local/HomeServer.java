@@ -42,6 +42,11 @@ public final class HomeServer {
         this.home = home;
     }
 
+    /** For a look at a directory that need not be a home. */
+    public static HomeServer at(Path directory) {
+        return new HomeServer(new HomeLayout(directory));
+    }
+
     /** Empty unless a server answers now. Another user's is not seen. */
     public Optional<RunningServer> running() {
         if (!Files.isReadable(addresses())) {

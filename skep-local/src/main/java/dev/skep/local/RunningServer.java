@@ -20,9 +20,10 @@ public record RunningServer(
     /**
      * A port of loopback, and what each side says in order to show that it can read the home.
      *
-     * @param fingerprint stands for all that a command takes from its process, and that the server cannot change for it
+     * @param jvm the fingerprint of its build, user and the like
+     * @param settings that of its Hive, login and variables
      */
-    public record CommandPort(int port, String greeting, String answer, String fingerprint) {
+    public record CommandPort(int port, String greeting, String answer, String jvm, String settings) {
         @Override
         public String toString() {
             return "port " + port;
@@ -43,8 +44,10 @@ public record RunningServer(
                 commands.greeting(),
                 "answer",
                 commands.answer(),
-                "fingerprint",
-                commands.fingerprint()));
+                "jvm",
+                commands.jvm(),
+                "settings",
+                commands.settings()));
         addresses.forEach((name, address) -> values.put(ADDRESS + name, address));
         return values;
     }
@@ -64,7 +67,8 @@ public record RunningServer(
                         Integer.parseInt(values.getProperty("port", "0")),
                         values.getProperty("greeting", ""),
                         values.getProperty("answer", ""),
-                        values.getProperty("fingerprint", "")),
+                        values.getProperty("jvm", ""),
+                        values.getProperty("settings", "")),
                 values.getProperty("warning", ""));
     }
 }

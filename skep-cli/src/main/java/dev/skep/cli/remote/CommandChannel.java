@@ -24,6 +24,8 @@ final class CommandChannel implements AutoCloseable {
         ARGUMENT,
         /** As NAME=VALUE. */
         VARIABLE,
+        /** Says that a person types the input. */
+        TERMINAL,
         /** With the working directory. It ends the request. */
         RUN,
         /** Text for the standard output, which gets DONE or FAILED. */
@@ -34,7 +36,7 @@ final class CommandChannel implements AutoCloseable {
         DONE,
         FAILED,
         INTERRUPT,
-        /** The server is stopping, and has not begun the command. */
+        /** The server has not begun the command, and will not. */
         REFUSED,
         EXIT
     }

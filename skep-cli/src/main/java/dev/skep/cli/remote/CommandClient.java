@@ -9,7 +9,9 @@ import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.RunningServer;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.ProtocolException;
+import java.net.Proxy;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -35,7 +37,7 @@ public final class CommandClient {
     /** Returns the exit status. Empty if the server does not answer, in which case it has not got the command. */
     public static OptionalInt run(RunningServer.CommandPort port, Console console, List<String> arguments, Path log) {
         boolean sent = false;
-        try (CommandChannel server = new CommandChannel(new Socket("127.0.0.1", port.port()))) {
+        try (CommandChannel server = new CommandChannel(connect(port.port()))) {
             server.expectHello(port.greeting(), GREETING_TIMEOUT);
             server.send(Kind.HELLO, port.answer());
             for (String argument : arguments) {
@@ -43,6 +45,9 @@ public final class CommandClient {
             }
             for (Map.Entry<String, String> variable : console.environment().entrySet()) {
                 server.send(Kind.VARIABLE, variable.getKey() + "=" + variable.getValue());
+            }
+            if (console.interactive()) {
+                server.send(Kind.TERMINAL, "");
             }
             sent = true;
             server.send(Kind.RUN, console.workingDirectory().toString());
@@ -59,6 +64,12 @@ public final class CommandClient {
                                     + log)
                     .withAdvice("'skep jobs' shows what runs, and 'skep run' resumes a run.");
         }
+    }
+
+    private static Socket connect(int port) throws IOException {
+        Socket socket = new Socket(Proxy.NO_PROXY);
+        socket.connect(new InetSocketAddress("127.0.0.1", port), (int) GREETING_TIMEOUT.toMillis());
+        return socket;
     }
 
     private OptionalInt follow() throws IOException {

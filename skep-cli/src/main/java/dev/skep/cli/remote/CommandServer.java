@@ -33,6 +33,9 @@ import org.slf4j.LoggerFactory;
 
 /** Runs the commands that other processes of the home's owner hand over. It listens on loopback only. */
 public final class CommandServer implements AutoCloseable {
+    /** The exit status of a command that has done nothing, and has to run in its own process. */
+    public static final int HANDED_BACK = -1;
+
     private static final Logger LOG = LoggerFactory.getLogger(CommandServer.class);
     private static final Duration GREETING_TIMEOUT = Duration.ofSeconds(5);
     private static final Duration LONGEST_WIND_DOWN = Duration.ofSeconds(10);
@@ -48,7 +51,7 @@ public final class CommandServer implements AutoCloseable {
     private final Set<Interruption> running = ConcurrentHashMap.newKeySet();
 
     /** Begins to listen. The function runs one command, and returns its exit status. */
-    public CommandServer(String fingerprint, ToIntBiFunction<Console, List<String>> commands) {
+    public CommandServer(String jvm, String settings, ToIntBiFunction<Console, List<String>> commands) {
         this.commands = commands;
         try {
             this.socket = new ServerSocket(0, MOST_CONNECTIONS, InetAddress.getByName(ListenAddress.ANY_LOCAL.host()));
@@ -56,7 +59,7 @@ public final class CommandServer implements AutoCloseable {
             throw new SkepException(ErrorCode.SERVICE_FAILED, e, "cannot listen for commands", e.toString());
         }
         this.port = new RunningServer.CommandPort(
-                socket.getLocalPort(), TokenFile.random(), TokenFile.random(), fingerprint);
+                socket.getLocalPort(), TokenFile.random(), TokenFile.random(), jvm, settings);
         SharedThreads.start("skep-commands", this::accept);
     }
 
@@ -87,9 +90,12 @@ public final class CommandServer implements AutoCloseable {
             client.expectHello(port.answer(), GREETING_TIMEOUT);
             List<String> arguments = new ArrayList<>();
             Map<String, String> variables = new HashMap<>();
+            boolean interactive = false;
             Message message = client.receive(CommandChannel.MOST_CHARACTERS);
             for (; message.kind() != Kind.RUN; message = client.receive(CommandChannel.MOST_CHARACTERS)) {
-                if (message.kind() == Kind.ARGUMENT) {
+                if (message.kind() == Kind.TERMINAL) {
+                    interactive = true;
+                } else if (message.kind() == Kind.ARGUMENT) {
                     arguments.add(message.text());
                 } else {
                     variables.put(
@@ -97,7 +103,7 @@ public final class CommandServer implements AutoCloseable {
                             StringUtils.substringAfter(message.text(), '='));
                 }
             }
-            run(client, new RemoteConsole(client, Path.of(message.text()), variables), arguments);
+            run(client, new RemoteConsole(client, interactive, Path.of(message.text()), variables), arguments);
         } catch (IOException e) {
             LOG.info("A command's connection has ended: {}", e.toString());
         } finally {
@@ -116,7 +122,7 @@ public final class CommandServer implements AutoCloseable {
             SharedThreads.start("skep-command-client", remote::listen);
             int status = commands.applyAsInt(console, arguments);
             console.err().flush();
-            client.send(Kind.EXIT, String.valueOf(status));
+            client.send(status == HANDED_BACK ? Kind.REFUSED : Kind.EXIT, String.valueOf(status));
         } finally {
             running.remove(console.interruption());
         }

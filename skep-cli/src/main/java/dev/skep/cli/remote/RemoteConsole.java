@@ -25,13 +25,13 @@ final class RemoteConsole {
     private final Console console;
     private volatile boolean gone;
 
-    RemoteConsole(CommandChannel client, Path workingDirectory, Map<String, String> variables) {
+    RemoteConsole(CommandChannel client, boolean interactive, Path workingDirectory, Map<String, String> variables) {
         this.client = client;
         this.console = new Console(
                 new Input(),
                 new BufferedWriter(writer(text -> ask(Kind.OUTPUT, text)), 1 << 15),
                 new PrintWriter(new BufferedWriter(writer(text -> client.send(Kind.PROGRESS, text))), true),
-                false,
+                interactive,
                 workingDirectory,
                 variables,
                 new Interruption());
