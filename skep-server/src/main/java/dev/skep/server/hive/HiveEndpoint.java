@@ -120,7 +120,8 @@ public final class HiveEndpoint implements Endpoint {
                     .withAdvice("Close one, or start it with a higher --max-sessions."));
             return;
         }
-        try (HiveService service = new HiveService(handles, login.permission(), login.line()::hasDropped)) {
+        try (HiveService service =
+                new HiveService(handles, login.permission(), new Waiting(login.line()::hasDropped))) {
             login.accept();
             new RequestLoop(login.line(), service, limits).run();
         } finally {

@@ -21,6 +21,16 @@ final class Statuses {
         return new TStatus(TStatusCode.SUCCESS_STATUS);
     }
 
+    /** Makes a call, and tells how it has ended. */
+    static TStatus attempt(Runnable call) {
+        try {
+            call.run();
+            return success();
+        } catch (RuntimeException e) {
+            return of(e);
+        }
+    }
+
     /** The message is the one that the command would print. */
     static TStatus of(Throwable failure) {
         Diagnosis diagnosis = Diagnosis.of(failure);
