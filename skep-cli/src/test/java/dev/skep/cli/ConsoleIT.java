@@ -149,7 +149,7 @@ class ConsoleIT extends WithHome {
         browser.awaitText("main", "shop.dws_sales", "visits", "5,103");
         browser.photograph("jobs");
         String card = "//section[.//h2='visits']";
-        URI page = URI.create(browser.driver.findElement(By.xpath(card + "//a")).getDomAttribute("href"));
+        URI page = URI.create(browser.driver.findElement(By.xpath(card + "//a")).getDomProperty("href"));
         try (InputStream in = page.toURL().openStream()) {
             assertThat(new String(in.readAllBytes(), StandardCharsets.UTF_8)).contains("Flink Web Dashboard");
         }

@@ -4,10 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -55,7 +52,7 @@ class SecretsIT extends WithHome {
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(HOME.resolve(closed))))
                     .isEqualTo("rwx------");
         }
-        String job = "http://" + addressOf("flink") + "/jobs/" + run.job();
+        String job = "/jobs/" + run.job();
         for (String page : List.of("", "/config", "/plan")) {
             assertThat(get(job + page).toString()).doesNotContain(mark);
         }
@@ -113,10 +110,10 @@ class SecretsIT extends WithHome {
                 .doesNotContain(mark);
     }
 
-    private static JsonNode get(String address) throws IOException {
-        try (InputStream reply = URI.create(address).toURL().openStream()) {
-            return new ObjectMapper().readTree(reply);
-        }
+    private JsonNode get(String path) throws IOException {
+        Http.Reply reply = flink().get(path);
+        assertThat(reply.status()).isEqualTo(200);
+        return reply.json();
     }
 
     /** Passes over Kafka's indexes, which are large and empty, and over locks, which a read would release. */

@@ -87,6 +87,20 @@ abstract class WithHome {
                 .replaceAll(".*(127\\.0\\.0\\.1:\\d+).*", "$1");
     }
 
+    /** One of the server's: token, or read-token. */
+    static String token(String file) throws IOException {
+        return Files.readString(HOME.resolve("services/monitor").resolve(file)).strip();
+    }
+
+    Path flinkTokenFile() {
+        return HOME.resolve("services/flink/tmp/token-" + addressOf("flink").replaceFirst(".*:", ""));
+    }
+
+    /** The embedded Flink's REST API. */
+    Http flink() throws IOException {
+        return new Http("http://" + addressOf("flink"), Files.readString(flinkTokenFile()));
+    }
+
     void killFlink() {
         String line = skep("status", "--format", "tsv").lines().stream()
                 .filter(row -> row.startsWith("flink\trunning"))

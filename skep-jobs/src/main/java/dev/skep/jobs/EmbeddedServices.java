@@ -22,6 +22,11 @@ public interface EmbeddedServices {
     /** Empty unless the service answers now. Starts nothing. */
     Optional<String> addressIfRunning(Kind service);
 
+    /** Empty unless Flink answers now. Starts nothing. */
+    default Optional<EmbeddedFlink> flinkIfRunning() {
+        return Optional.empty();
+    }
+
     /** Whether {@code skep up} keeps the services running after this process has ended. */
     boolean isHeld();
 

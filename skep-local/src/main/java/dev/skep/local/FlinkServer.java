@@ -1,5 +1,6 @@
 package dev.skep.local;
 
+import dev.skep.jobs.FlinkToken;
 import dev.skep.jobs.Secrets;
 import dev.skep.local.compat.InProcessCluster;
 import dev.skep.local.compat.SecretMaskingHandlerFactory;
@@ -30,6 +31,9 @@ final class FlinkServer implements EmbeddedServer {
         System.setOut(SecretMaskingStream.around(System.out));
         System.setErr(SecretMaskingStream.around(System.err));
         Configuration configuration = Configuration.fromMap(settings(port));
+        FlinkToken token = new FlinkToken(home.temporary(Service.FLINK));
+        token.create(port);
+        token.addTo(configuration);
         FileSystem.initialize(configuration, null);
         JobOutcomes outcomes = new JobOutcomes(home.jobOutcomes());
         InProcessCluster cluster =
@@ -61,12 +65,10 @@ final class FlinkServer implements EmbeddedServer {
         settings.put("jobmanager.bind-host", Service.HOST);
         settings.put("taskmanager.host", Service.HOST);
         settings.put("taskmanager.bind-host", Service.HOST);
-        // Flink's web UI takes no token, so it is read-only. Skep's own commands stop jobs through the REST API.
+        // The console shows Flink's page for looking only. Skep's own commands stop jobs through the REST API.
         settings.put("web.submit.enable", "false");
         settings.put("web.cancel.enable", "false");
         settings.put("web.rescale.enable", "false");
-        // By default any site that is open in a browser here could read the jobs' ids, and so cancel them.
-        settings.put("web.access-control-allow-origin", "http://" + Service.HOST + ":" + port);
         settings.put(SecretMaskingHandlerFactory.ENABLED.key(), "true");
         settings.put("security.delegation.tokens.enabled", "false");
         // Relative to the working directory, since Flink splits this option at commas and colons.

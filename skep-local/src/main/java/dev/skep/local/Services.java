@@ -2,8 +2,11 @@ package dev.skep.local;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.jobs.EmbeddedFlink;
 import dev.skep.jobs.EmbeddedServices;
+import dev.skep.jobs.FlinkToken;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -78,6 +81,12 @@ public final class Services implements EmbeddedServices, AutoCloseable {
         } catch (IOException e) {
             throw failure(e);
         }
+    }
+
+    @Override
+    public Optional<EmbeddedFlink> flinkIfRunning() {
+        return addressIfRunning(Kind.FLINK)
+                .map(address -> new EmbeddedFlink(URI.create(address), new FlinkToken(home.temporary(Service.FLINK))));
     }
 
     /** The services that answer now. Starts nothing, and keeps nothing running. */

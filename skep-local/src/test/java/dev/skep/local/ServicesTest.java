@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.skep.jobs.EmbeddedFlink;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -215,7 +216,8 @@ class ServicesTest {
         JobID finished;
         JobID interrupted;
         try (Services services = command()) {
-            URI flink = URI.create(services.address(FLINK));
+            var unused = services.address(FLINK);
+            EmbeddedFlink flink = services.flinkIfRunning().orElseThrow();
             finished = countTo(10, 16, flink, checkpoints).execute().getJobID();
             interrupted = countTo(Long.MAX_VALUE - 1, 1, flink, checkpoints)
                     .executeAsync()
@@ -344,16 +346,16 @@ class ServicesTest {
         return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket));
     }
 
-    private static StreamExecutionEnvironment countTo(long last, int parallelism, URI flink, Path checkpoints) {
-        StreamExecutionEnvironment job = new StreamExecutionEnvironment(Configuration.fromMap(Map.of(
+    private static StreamExecutionEnvironment countTo(long last, int parallelism, EmbeddedFlink flink, Path checkpoints) {
+        Configuration options = Configuration.fromMap(Map.of(
                 "execution.target",
                 "remote",
                 "execution.attached",
                 "true",
                 "rest.address",
-                flink.getHost(),
+                flink.address().getHost(),
                 "rest.port",
-                String.valueOf(flink.getPort()),
+                String.valueOf(flink.address().getPort()),
                 "parallelism.default",
                 String.valueOf(parallelism),
                 "execution.checkpointing.interval",
@@ -361,7 +363,9 @@ class ServicesTest {
                 "execution.checkpointing.dir",
                 checkpoints.toUri().toString(),
                 "execution.checkpointing.externalized-checkpoint-retention",
-                "RETAIN_ON_CANCELLATION")));
+                "RETAIN_ON_CANCELLATION"));
+        flink.token().addTo(options);
+        StreamExecutionEnvironment job = new StreamExecutionEnvironment(options);
         job.fromSequence(1, last).rebalance().sinkTo(new DiscardingSink<>());
         return job;
     }

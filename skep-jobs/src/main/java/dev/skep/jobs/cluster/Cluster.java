@@ -4,6 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.flink.compat.JobFailures;
 import dev.skep.flink.runtime.JobCounters;
+import dev.skep.jobs.EmbeddedFlink;
 import dev.skep.jobs.compat.CheckpointSummary;
 import dev.skep.jobs.compat.FlinkNames;
 import dev.skep.jobs.compat.FlinkRestClient;
@@ -32,13 +33,21 @@ public final class Cluster implements AutoCloseable {
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
 
     private final URI address;
+    private final Optional<EmbeddedFlink> embedded;
     private final Configuration clientOptions = new Configuration();
     private final Configuration settings;
     private final FlinkRestClient client;
 
-    /** @param settings the user's options, which may say how to authenticate */
-    Cluster(URI address, Configuration settings) {
+    /**
+     * Asks nothing of the cluster yet.
+     *
+     * @param settings the user's options, which may say how to authenticate
+     * @param embedded the home's Flink, if that is what listens at the address
+     */
+    Cluster(URI address, Configuration settings, Optional<EmbeddedFlink> embedded) {
         this.address = address;
+        this.embedded = embedded;
+        embedded.ifPresent(flink -> flink.token().addTo(clientOptions));
         boolean secure = "https".equals(address.getScheme());
         clientOptions.set(DeploymentOptions.TARGET, "remote");
         clientOptions.set(RestOptions.ADDRESS, address.getHost());
@@ -61,6 +70,11 @@ public final class Cluster implements AutoCloseable {
         } catch (Exception e) {
             throw unreachable(e);
         }
+    }
+
+    /** Whether it is the home's Flink, and takes no calls from others. One that an earlier release has started does. */
+    boolean isPrivate() {
+        return embedded.flatMap(EmbeddedFlink::authorization).isPresent();
     }
 
     JobClient clientOf(JobID job, ClassLoader loader) {

@@ -85,16 +85,20 @@ public final class Clusters implements AutoCloseable {
             return Optional.of(known);
         }
         Optional<Cluster> cluster = target.isLocal()
-                ? Optional.of(new Cluster(URI.create(services.address(EmbeddedServices.Kind.FLINK)), settings))
+                ? Optional.of(clusterAt(URI.create(services.address(EmbeddedServices.Kind.FLINK))))
                 : target.isManaged()
-                        ? locate(target).map(address -> new Cluster(address, settings))
+                        ? locate(target).map(address -> new Cluster(address, settings, Optional.empty()))
                         : Optional.of(probed(URI.create(target.name()), true));
         cluster.ifPresent(found -> connected.put(target, found));
         return cluster;
     }
 
+    private Cluster clusterAt(URI address) {
+        return new Cluster(address, settings, services.flinkIfRunning().filter(flink -> flink.isAt(address)));
+    }
+
     private Cluster probed(URI address, boolean mayBeGateway) {
-        Cluster cluster = new Cluster(address, settings);
+        Cluster cluster = clusterAt(address);
         try {
             cluster.probe();
             return cluster;

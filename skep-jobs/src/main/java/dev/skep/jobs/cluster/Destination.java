@@ -56,6 +56,9 @@ public record Destination(Clusters clusters, Target target) {
     /** Empty if Flink's own client can submit the job. */
     public Optional<JobClient> deploy(PlannedGraph graph, Configuration job, ClassLoader loader) {
         addSecretsToHide(graph.jobOptions());
+        if (!target.isManaged() && clusters.at(target).isPrivate()) {
+            graph.keepResultInProcess();
+        }
         return target.isApplication()
                 ? Optional.of(clusters.deploy(of(graph.id(), job), graph, job, loader))
                 : Optional.empty();

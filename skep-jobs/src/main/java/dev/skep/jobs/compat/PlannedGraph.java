@@ -1,6 +1,7 @@
 package dev.skep.jobs.compat;
 
 import dev.skep.flink.compat.deploy.JobGraphs;
+import dev.skep.jobs.compat.collect.ResultSinkFactory;
 import java.io.IOException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
@@ -21,6 +22,11 @@ public final class PlannedGraph {
     /** The options that travel with the job. A change to them changes the graph. */
     public Configuration jobOptions() {
         return graph.getJobConfiguration();
+    }
+
+    /** For the embedded Flink: a query's rows leave the job without a port that another user could connect to. */
+    public void keepResultInProcess() {
+        ResultSinkFactory.replaceFlinksIn(graph);
     }
 
     public byte[] serialize() throws IOException {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.RestOptions;
 import org.junit.jupiter.api.AfterEach;
@@ -20,8 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DestinationTest {
     private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     private final String address = "http://127.0.0.1:" + server.getAddress().getPort();
-    // Only the embedded Flink needs the embedded services.
-    private final Clusters clusters = new Clusters(null, new Configuration());
+    private final Clusters clusters = new Clusters(new StartedServices(Optional.empty()), new Configuration());
     private final Destination destination = new Destination(clusters, Target.parse(address));
 
     DestinationTest() throws IOException {}

@@ -33,7 +33,7 @@ import org.apache.flink.util.SerializedThrowable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the {@link Secrets} out of the embedded Flink's REST replies, which every user of the machine can ask for. Only
+ * Keeps the {@link Secrets} out of the embedded Flink's REST replies, which the console shows on its page. Only
  * fields that are meant for people change, so a password that is also part of a savepoint's path breaks no client.
  */
 public final class SecretMaskingHandlerFactory implements InboundChannelHandlerFactory {

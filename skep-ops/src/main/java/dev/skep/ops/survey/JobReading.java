@@ -91,8 +91,8 @@ public record JobReading(
             @JsonProperty("committed") long committed,
             @JsonProperty("checkpointMillis") long checkpointMillis) {}
 
-    public JobReading withoutPage() {
-        return new JobReading(name, run, id, statement, state, "", time, activity, cause, note);
+    public JobReading withPage(String other) {
+        return new JobReading(name, run, id, statement, state, other, time, activity, cause, note);
     }
 
     public Optional<Sample> sample() {

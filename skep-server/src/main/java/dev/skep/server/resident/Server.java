@@ -7,11 +7,11 @@ import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.Endpoint;
 import dev.skep.server.check.Checking;
 import dev.skep.server.hive.HiveEndpoint;
+import dev.skep.server.http.AccessControl;
 import dev.skep.server.monitor.Monitor;
 import dev.skep.server.security.Credentials;
 import dev.skep.server.session.SessionRegistry;
 import dev.skep.server.supervisor.Supervisor;
-import dev.skep.server.web.AccessControl;
 import dev.skep.server.web.Actions;
 import dev.skep.server.web.WebServer;
 import dev.skep.sql.config.SessionConfig;
@@ -58,14 +58,8 @@ public final class Server implements AutoCloseable {
                     caller));
             SessionRegistry sessions = own(new SessionRegistry(workspace, config, settings.limits()));
             Credentials credentials = settings.credentials();
-            WebServer console = own(new WebServer(
-                    new AccessControl(credentials.token(), settings.hostNames(), credentials.readOnly()),
-                    checks.history(),
-                    monitor::jobs,
-                    actions));
-            addresses.put(
-                    "console",
-                    console.start(settings.console().host(), settings.console().port()));
+            AccessControl access = new AccessControl(credentials, settings.hostNames());
+            serve("console", new WebServer(settings.console(), access, checks.history(), monitor::jobs, workspace.services()::flinkIfRunning, actions));
 
             serve("sql", new HiveEndpoint(settings.sql(), credentials, sessions));
 

@@ -12,6 +12,9 @@ public interface Actions {
      */
     record Script(String sql, boolean streaming, boolean hive) {}
 
+    /** The same actions, whose scripts can only look and query. */
+    Actions readOnly();
+
     void execute(Script script, Caller console, ResultReceiver results);
 
     /** Returns once its job is under way. */

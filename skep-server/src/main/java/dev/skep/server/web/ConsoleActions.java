@@ -48,6 +48,11 @@ public final class ConsoleActions implements Actions, AutoCloseable {
     }
 
     @Override
+    public Actions readOnly() {
+        return new ConsoleActions(workspace, config.withReadOnly(true));
+    }
+
+    @Override
     public void execute(Script script, Caller caller, ResultReceiver results) {
         try (SqlSession session = new SqlSession(workspace, configFor(script), caller)) {
             session.execute(new SourceText("the editor", script.sql()), caller, results)

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,11 +76,11 @@ record PageData(HistoryDatabase history, Supplier<List<JobReading>> readings) {
                 .toList();
     }
 
-    /** @param linked whether to give the address of Flink's own page, which needs no token and can cancel a job */
-    List<JobRow> jobs(boolean linked) {
+    /** @param links gives the link to show for the address of a job's page in Flink */
+    List<JobRow> jobs(UnaryOperator<String> links) {
         return readings.get().stream()
                 .map(job -> new JobRow(
-                        linked ? job : job.withoutPage(),
+                        job.withPage(links.apply(job.page())),
                         !job.page().isEmpty(),
                         job.activity() == null
                                 ? List.of()

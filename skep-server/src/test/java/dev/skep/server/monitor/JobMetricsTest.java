@@ -84,8 +84,7 @@ class JobMetricsTest {
                 .setNumSlotsPerTaskManager(2)
                 .build());
         flink.start();
-        // Only the embedded Flink needs the embedded services.
-        clusters = new Clusters(null, new Configuration());
+        clusters = new Clusters(new NoServices(), new Configuration());
         cluster = clusters.at(Target.parse(flink.getRestAddress().join().toString()));
 
         StreamExecutionEnvironment streams = environment();

@@ -8,6 +8,9 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.skep.jobs.Caller;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
+import dev.skep.server.http.AccessControl;
+import dev.skep.server.security.Credentials;
+import dev.skep.server.security.ListenAddress;
 import dev.skep.sql.result.Op;
 import dev.skep.sql.result.OutputClosedException;
 import dev.skep.sql.result.ResultReceiver;
@@ -18,6 +21,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -30,15 +34,22 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class WebServerTest {
     private static final String TOKEN = "Authorization: Bearer the-right-token";
+    private static final String READ_TOKEN = "Authorization: Bearer the-read-token";
 
     private HistoryDatabase history;
     private WebServer server;
     private int port;
 
     /** The text of a script chooses its result. */
-    private static final class Canned implements Actions {
+    private record Canned(boolean onlyReads) implements Actions {
+        @Override
+        public Actions readOnly() {
+            return new Canned(true);
+        }
+
         @Override
         public void execute(Script script, Caller console, ResultReceiver printer) {
+            console.progress(onlyReads ? "only reading" : "also writing");
             ResultReceiver.Rows result =
                     printer.begin(script.streaming() ? List.of("op", "=name", "n") : List.of("text"));
             if (script.streaming()) {
@@ -71,12 +82,14 @@ class WebServerTest {
     void start(@TempDir Path directory) {
         history = new HistoryDatabase(directory.resolve("history.db"));
         server = new WebServer(
-                new AccessControl("the-right-token", List.of("skep.example"), true),
+                ListenAddress.ANY_LOCAL,
+                new AccessControl(new Credentials("the-right-token", "the-read-token", false), List.of("skep.example")),
                 history,
                 () -> List.of(new JobReading(
                         "orders", "orders", "1f", "INSERT", "running", "http://flink:8081/", 1, null, "", "")),
-                new Canned());
-        port = URI.create(server.start("127.0.0.1", 0)).getPort();
+                Optional::empty,
+                new Canned(false));
+        port = URI.create(server.address()).getPort();
     }
 
     @AfterEach
@@ -116,6 +129,8 @@ class WebServerTest {
             strings = {
                 "GET /metrics",
                 "GET /api/tables",
+                "GET /api/flink",
+                "GET /flink/a/config",
                 "GET /api/jobs/",
                 "GET /api/tasks/a/csv",
                 "POST /api/execute",
@@ -144,16 +159,30 @@ class WebServerTest {
 
     @Test
     void readOnlyConsoleListsAJobWithoutTheWayToFlinksPage() throws IOException {
-        assertThat(ask("GET /api/jobs", ""))
+        assertThat(ask("GET /api/jobs", "")).contains("http://flink:8081/");
+        assertThat(send("GET /api/jobs", "localhost", "", READ_TOKEN))
                 .contains("orders", "\"active\":true")
                 .doesNotContain("8081");
         assertThat(ask("GET /metrics", "")).contains("orders").doesNotContain("8081");
     }
 
     @Test
+    void readOnlyTokenRunsOnlyWhatReadsAndCannotReachTheOthersTasks() throws IOException {
+        String script = "{\"sql\":\"q\",\"streaming\":true}";
+        String others = execute(script);
+        String own = "/api/tasks/" + send("POST /api/execute", "localhost", script, READ_TOKEN).split("\r\n\r\n", 2)[1].replace("\"", "");
+
+        assertThat(finished(others).path("progress").asText()).contains("also writing");
+        await().untilAsserted(() -> assertThat(send("GET " + own, "localhost", "", READ_TOKEN)).contains("only reading"));
+        for (String request : List.of("GET " + others, "GET " + others + "/csv", "DELETE " + others)) {
+            assertThat(send(request, "localhost", "", READ_TOKEN)).startsWith("HTTP/1.1 404");
+        }
+    }
+
+    @Test
     void badRequestsAreRefusedWithTheirCause() throws IOException {
-        assertThat(ask("POST /api/stop", "{}")).contains("read-only");
-        assertThat(ask("POST /api/submit", "{}")).contains("read-only");
+        assertThat(send("POST /api/stop", "localhost", "{}", READ_TOKEN)).contains("read-only");
+        assertThat(send("POST /api/submit", "localhost", "{}", READ_TOKEN)).contains("read-only");
         assertThat(ask("POST /api/execute", "{")).contains("not JSON");
         assertThat(ask("POST /api/execute", "")).contains("no statement");
         assertThat(send("POST /api/execute", "localhost", " ".repeat((1 << 20) + 1), TOKEN))

@@ -1,6 +1,6 @@
 import { rates, timeChart } from "./charts.js";
 import { ago, badge, card, count, faint, html, span, table, update } from "./parts.js";
-import { follow, get, now, server, start } from "./server.js";
+import { follow, getAll, now, server, start } from "./server.js";
 
 async function stop(job, report) {
   if (!confirm(`Stop ${job.run || job.name}? A stream takes a savepoint, and can be resumed.`)) {
@@ -53,9 +53,11 @@ function jobCard() {
 export function jobs(holder) {
   const [running, ended] = [html("div", { class: "columns" }), html("div")];
   const cards = new Map();
-  holder.append(html("h1", {}, "Jobs"), running, ended);
+  const flink = html("a", { class: "button push", target: "_blank", rel: "noreferrer", hidden: "" }, "Embedded Flink ↗");
+  holder.append(html("div", { class: "bar" }, html("h1", {}, "Jobs"), flink), running, ended);
   return async () => {
-    const all = await get("jobs");
+    const [all, link] = await getAll("jobs", "flink");
+    Object.assign(flink, { href: link, hidden: link === "" });
     const active = all.filter((row) => row.active);
     const others = all.filter((row) => !row.active).map(({ job }) => job);
     for (const [id, shown] of cards) {
