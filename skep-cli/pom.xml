@@ -295,6 +295,25 @@
                   <outputDirectory>${project.build.directory}/formats</outputDirectory>
                 </configuration>
               </execution>
+              <!-- Flink's SQL Client, which the tests run as a process. It holds another JLine than the shell's. -->
+              <execution>
+                <id>sql-client</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.flink</groupId>
+                      <artifactId>flink-sql-client</artifactId>
+                      <version>${flink.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                  <stripVersion>true</stripVersion>
+                  <outputDirectory>${project.build.directory}/sql-client</outputDirectory>
+                </configuration>
+              </execution>
             </executions>
           </plugin>
           <plugin>

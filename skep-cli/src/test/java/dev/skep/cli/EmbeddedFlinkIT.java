@@ -75,7 +75,8 @@ class EmbeddedFlinkIT extends WithHome {
     void itsAddressIsATargetForItsOwnHomeAlone() {
         String target = "--target=" + addressOf("flink");
 
-        assertThat(skep("sql", target, "--format=tsv", "--no-header", "-e", "SELECT 6 * 7; SHOW JOBS").lines())
+        assertThat(skep("sql", target, "--format=tsv", "--no-header", "-e", "SELECT 6 * 7; SHOW JOBS")
+                        .lines())
                 .startsWith("42");
         assertThat(skep("jobs", target, "--home=" + directory.resolve("other")).fails())
                 .contains("only from that home");
@@ -165,7 +166,9 @@ class EmbeddedFlinkIT extends WithHome {
             browser.driver.get(console.address() + "#token=" + console.token());
             browser.click("Jobs");
             browser.awaitText("main", "Embedded Flink");
-            String link = browser.driver.findElement(By.partialLinkText("Embedded Flink")).getDomProperty("href");
+            String link = browser.driver
+                    .findElement(By.partialLinkText("Embedded Flink"))
+                    .getDomProperty("href");
 
             browser.driver.get(link + "#/job/running/" + job() + "/overview");
 

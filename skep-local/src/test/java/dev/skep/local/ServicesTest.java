@@ -346,7 +346,8 @@ class ServicesTest {
         return new ThriftHiveMetastore.Client(new TBinaryProtocol(socket));
     }
 
-    private static StreamExecutionEnvironment countTo(long last, int parallelism, EmbeddedFlink flink, Path checkpoints) {
+    private static StreamExecutionEnvironment countTo(
+            long last, int parallelism, EmbeddedFlink flink, Path checkpoints) {
         Configuration options = Configuration.fromMap(Map.of(
                 "execution.target",
                 "remote",

@@ -18,7 +18,9 @@ record StartedServices(Optional<EmbeddedFlink> flinkIfRunning) implements Embedd
 
     @Override
     public Optional<String> addressIfRunning(Kind service) {
-        return flinkIfRunning.filter(any -> service == Kind.FLINK).map(flink -> flink.address().toString());
+        return flinkIfRunning
+                .filter(any -> service == Kind.FLINK)
+                .map(flink -> flink.address().toString());
     }
 
     @Override

@@ -65,7 +65,8 @@ public final class TokenCheckingHandlerFactory implements InboundChannelHandlerF
             if (!refused && message instanceof HttpRequest request) {
                 // Refused until the check has passed, also if it throws.
                 refused = true;
-                refused = !hasToken(request, (InetSocketAddress) channel.channel().localAddress());
+                refused =
+                        !hasToken(request, (InetSocketAddress) channel.channel().localAddress());
                 if (refused) {
                     channel.writeAndFlush(refusal());
                 }
@@ -82,7 +83,8 @@ public final class TokenCheckingHandlerFactory implements InboundChannelHandlerF
         }
 
         private boolean hasToken(HttpRequest request, InetSocketAddress local) {
-            byte[] given = request.headers().get(HttpHeaderNames.AUTHORIZATION, "").getBytes(UTF_8);
+            byte[] given =
+                    request.headers().get(HttpHeaderNames.AUTHORIZATION, "").getBytes(UTF_8);
             return token.authorization(local.getPort())
                     .filter(own -> MessageDigest.isEqual(given, own.getBytes(UTF_8)))
                     .isPresent();

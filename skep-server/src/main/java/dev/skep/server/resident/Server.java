@@ -6,6 +6,7 @@ import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.Endpoint;
 import dev.skep.server.check.Checking;
+import dev.skep.server.gateway.GatewayEndpoint;
 import dev.skep.server.hive.HiveEndpoint;
 import dev.skep.server.http.AccessControl;
 import dev.skep.server.monitor.Monitor;
@@ -59,9 +60,18 @@ public final class Server implements AutoCloseable {
             SessionRegistry sessions = own(new SessionRegistry(workspace, config, settings.limits()));
             Credentials credentials = settings.credentials();
             AccessControl access = new AccessControl(credentials, settings.hostNames());
-            serve("console", new WebServer(settings.console(), access, checks.history(), monitor::jobs, workspace.services()::flinkIfRunning, actions));
+            serve(
+                    "console",
+                    new WebServer(
+                            settings.console(),
+                            access,
+                            checks.history(),
+                            monitor::jobs,
+                            workspace.services()::flinkIfRunning,
+                            actions));
 
             serve("sql", new HiveEndpoint(settings.sql(), credentials, sessions));
+            serve("gateway", new GatewayEndpoint(settings.gateway(), access, sessions));
 
             supervisor = own(new Supervisor(workspace, caller));
             monitor.start(checks.requestsCompactions());

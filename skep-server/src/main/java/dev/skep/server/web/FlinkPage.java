@@ -29,8 +29,9 @@ final class FlinkPage {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    private static final String POLICY = "sandbox allow-scripts allow-downloads; default-src 'self' 'unsafe-inline' data:;"
-            + " form-action 'none'; frame-ancestors 'none'";
+    private static final String POLICY =
+            "sandbox allow-scripts allow-downloads; default-src 'self' 'unsafe-inline' data:;"
+                    + " form-action 'none'; frame-ancestors 'none'";
 
     /** What the page asks for. Some other GETs cancel or stop a job, or give a query's rows. */
     private static final Pattern FOR_LOOKING = Pattern.compile("""
@@ -93,9 +94,11 @@ final class FlinkPage {
     private static HttpRequest toFlink(EmbeddedFlink flink, String path, Context request) {
         // The names of metrics hold characters that a browser leaves as they are, and that a URI may not have.
         String query = Optional.ofNullable(request.queryString())
-                .map(given -> "?" + Pattern.compile("[\"\\\\^`{|}]")
-                        .matcher(given)
-                        .replaceAll(found -> "%%%02X".formatted((int) found.group().charAt(0))))
+                .map(given -> "?"
+                        + Pattern.compile("[\"\\\\^`{|}]")
+                                .matcher(given)
+                                .replaceAll(found ->
+                                        "%%%02X".formatted((int) found.group().charAt(0))))
                 .orElse("");
         HttpRequest.Builder forwarded = HttpRequest.newBuilder(URI.create(flink.address() + "/" + path + query))
                 .timeout(TIMEOUT);

@@ -37,7 +37,8 @@ final class Passes {
     synchronized boolean accept(String given) {
         dropExpired();
         return valid.stream()
-                .anyMatch(pass -> MessageDigest.isEqual(given.getBytes(UTF_8), pass.secret().getBytes(UTF_8)));
+                .anyMatch(pass -> MessageDigest.isEqual(
+                        given.getBytes(UTF_8), pass.secret().getBytes(UTF_8)));
     }
 
     private void dropExpired() {

@@ -150,7 +150,9 @@ public final class WebServer implements Endpoint {
                         Duration.ofHours(NumberUtils.toShort(request.queryParam("hours"), (short) 1)))));
         // The page of another cluster may take no token, and can cancel a job.
         routes.get("/api/jobs", json(request -> views.jobs(isReadOnly(request) ? page -> "" : flinkPage::linkTo)));
-        routes.get("/api/flink", json(request -> isReadOnly(request) ? "" : flinkPage.link().orElse("")));
+        routes.get(
+                "/api/flink",
+                json(request -> isReadOnly(request) ? "" : flinkPage.link().orElse("")));
         routes.get("/api/flows", json(request -> views.flows()));
         routes.get("/api/results", json(request -> views.results(CheckResult.KEPT)));
         routes.get("/api/one-off", json(request -> views.results(CheckResult.ONE_OFF)));
@@ -168,8 +170,9 @@ public final class WebServer implements Endpoint {
             requireWriting(request);
             JsonNode body = body(request);
             Actions.Script script = script(body);
-            return tasksOf(request).start(
-                    (console, printer) -> actions.submit(body.path("name").asText(), script, console));
+            return tasksOf(request)
+                    .start((console, printer) ->
+                            actions.submit(body.path("name").asText(), script, console));
         }));
         routes.post("/api/stop", json(request -> {
             requireWriting(request);
@@ -198,7 +201,8 @@ public final class WebServer implements Endpoint {
     }
 
     private static JsonNode body(Context request) throws IOException {
-        byte[] bytes = HttpListener.body(request, MOST_REQUEST_BYTES, "A request may have 1 MiB. Give a larger script to skep run.");
+        byte[] bytes = HttpListener.body(
+                request, MOST_REQUEST_BYTES, "A request may have 1 MiB. Give a larger script to skep run.");
         try {
             return JSON.readTree(bytes);
         } catch (JsonProcessingException e) {

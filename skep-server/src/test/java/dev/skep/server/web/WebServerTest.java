@@ -170,10 +170,14 @@ class WebServerTest {
     void readOnlyTokenRunsOnlyWhatReadsAndCannotReachTheOthersTasks() throws IOException {
         String script = "{\"sql\":\"q\",\"streaming\":true}";
         String others = execute(script);
-        String own = "/api/tasks/" + send("POST /api/execute", "localhost", script, READ_TOKEN).split("\r\n\r\n", 2)[1].replace("\"", "");
+        String own = "/api/tasks/"
+                + send("POST /api/execute", "localhost", script, READ_TOKEN)
+                        .split("\r\n\r\n", 2)[1]
+                        .replace("\"", "");
 
         assertThat(finished(others).path("progress").asText()).contains("also writing");
-        await().untilAsserted(() -> assertThat(send("GET " + own, "localhost", "", READ_TOKEN)).contains("only reading"));
+        await().untilAsserted(() ->
+                assertThat(send("GET " + own, "localhost", "", READ_TOKEN)).contains("only reading"));
         for (String request : List.of("GET " + others, "GET " + others + "/csv", "DELETE " + others)) {
             assertThat(send(request, "localhost", "", READ_TOKEN)).startsWith("HTTP/1.1 404");
         }

@@ -3,6 +3,7 @@ package dev.skep.sql.compat;
 import dev.skep.sql.engine.QueryRows;
 import dev.skep.sql.result.Op;
 import dev.skep.sql.result.ResultHeader;
+import dev.skep.sql.result.compat.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -49,7 +49,8 @@ final class ResultSink<T> extends AbstractStreamOperator<Object> implements OneI
         this.rows = new WaitingRows(pageBytes);
         OperatorEventDispatcher events = parameters.getOperatorEventDispatcher();
         events.registerEventHandler(parameters.getStreamConfig().getOperatorID(), event -> {});
-        this.coordinator = events.getOperatorEventGateway(parameters.getStreamConfig().getOperatorID());
+        this.coordinator =
+                events.getOperatorEventGateway(parameters.getStreamConfig().getOperatorID());
     }
 
     private static ListState<Long> savedFirst(OperatorStateStore store) throws Exception {

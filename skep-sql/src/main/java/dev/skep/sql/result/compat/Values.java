@@ -1,4 +1,4 @@
-package dev.skep.sql.compat;
+package dev.skep.sql.result.compat;
 
 import dev.skep.sql.result.Cells;
 import dev.skep.sql.result.ResultReceiver;
