@@ -77,7 +77,7 @@ class HiveLayoutIT {
                         .formatted(database),
                 "CREATE VIEW v (x COMMENT 'ex', y) COMMENT 'of plain' AS SELECT id,\n name FROM plain",
                 "CREATE FUNCTION shout AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'");
-        skep = open(true, database);
+        skep = open(config().withHiveLayout(true), database);
         // Hive is the oracle for Skep's own tables too.
         run(
                 skep,
@@ -207,7 +207,7 @@ class HiveLayoutIT {
 
     @Test
     void flinksTablesHaveTheColumnsThatAQuerySees() {
-        try (SqlSession session = open(true, hive.newDatabase())) {
+        try (SqlSession session = open(config().withHiveLayout(true), hive.newDatabase())) {
             run(session, """
                     CREATE TABLE stored (id BIGINT COMMENT 'key', tags ARRAY<STRING>, twice AS id * 2) WITH ('connector' = 'datagen');
                     CREATE TEMPORARY TABLE Passing (seen TIMESTAMP(3), clock TIME) WITH ('connector' = 'datagen')""");
@@ -232,9 +232,8 @@ class HiveLayoutIT {
         hive.execute("ALTER DATABASE " + own + " SET DBPROPERTIES ('api.token' = '4711')", """
                 CREATE EXTERNAL TABLE %s.of_hive (n INT) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'
                 WITH SERDEPROPERTIES ('word' = 'sésame"4711') TBLPROPERTIES ('dbcp.password' = '4711', 'word' = 'sésame"4711')""".formatted(own));
-        try (SqlSession session = open(true, own)) {
-            String definition =
-                    " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
+        try (SqlSession session = open(config().withHiveLayout(true), own)) {
+            String definition = " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
             run(session, "CREATE TABLE stored" + definition + "; CREATE TEMPORARY TABLE passing" + definition);
 
             for (String table : List.of("of_hive", "stored", "passing")) {
@@ -252,9 +251,28 @@ class HiveLayoutIT {
     }
 
     @Test
+    void flinksLayoutShowsNoStoredPasswordToAClientOrAReader() {
+        String own = hive.newDatabase();
+        String show = "SET table.sql-dialect = default; SHOW CREATE TABLE stored";
+        try (SqlSession command = open(config(), own);
+                SqlSession client = open(config().withHiveLayout(true), own);
+                SqlSession reader = open(config().withReadOnly(true), own)) {
+            run(command, "CREATE TABLE stored (n INT) WITH ('connector' = 'jdbc', 'password' = 'bee')");
+            List<String> masked = run(command, show).stream()
+                    .map(row -> row.replace("'bee'", "'******'"))
+                    .toList();
+
+            assertThat(masked.get(1)).contains("'password' = '******'");
+            assertThat(run(client, show)).isEqualTo(masked);
+            assertThat(run(reader, "SHOW CREATE TABLE stored")).isEqualTo(masked);
+            assertThat(run(reader, show)).isEqualTo(masked);
+        }
+    }
+
+    @Test
     void flinksDialectAndOtherSessionsKeepFlinksLayout() {
-        try (SqlSession asked = open(true, database);
-                SqlSession other = open(false, database)) {
+        try (SqlSession asked = open(config().withHiveLayout(true), database);
+                SqlSession other = open(config(), database)) {
             assertThat(run(other, "SHOW VIEWS")).containsExactly("view name", "v");
             assertThat(run(asked, "SET table.sql-dialect = default; SHOW VIEWS"))
                     .containsExactly("view name", "v");
@@ -263,15 +281,16 @@ class HiveLayoutIT {
         }
     }
 
-    private static SqlSession open(boolean hiveLayout, String current) {
-        Workspace workspace = new Workspace(
-                RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
-        SessionConfig config = SessionConfig.of(SessionConfig.Mode.BATCH)
-                .withHive(new SessionConfig.HiveLocation(
-                        Optional.of(hive.confDir().toString()), Optional.empty(), true))
+    private static SessionConfig config() {
+        return SessionConfig.of(SessionConfig.Mode.BATCH)
+                .withHive(new SessionConfig.HiveLocation(Optional.of(hive.confDir().toString()), Optional.empty(), true))
                 .withDialect(Dialect.HIVE)
-                .withSettings(Map.of("table.local-time-zone", TestHive.ZONE))
-                .withHiveLayout(hiveLayout);
+                .withSettings(Map.of("table.local-time-zone", TestHive.ZONE));
+    }
+
+    private static SqlSession open(SessionConfig config, String current) {
+        Workspace workspace =
+                new Workspace(RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
         SqlSession session = new SqlSession(workspace, config, new Silent(new Interruption()));
         run(session, "USE " + current);
         return session;

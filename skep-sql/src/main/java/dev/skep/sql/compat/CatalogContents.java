@@ -145,6 +145,11 @@ record CatalogContents(Planners planners, SessionCatalogs registry, FunctionCata
                 .toList();
     }
 
+    /** What Flink's SHOW CREATE TABLE gives, but without passwords. Empty if there is no such table. */
+    Optional<String> ddlOf(ObjectIdentifier table) {
+        return planners.resolvingCatalogs().getTable(table).map(this::ddlOf);
+    }
+
     private String ddlOf(ContextResolvedTable found) {
         ResolvedCatalogBaseTable<?> table = found.getResolvedTable();
         if (table instanceof ResolvedCatalogView) {

@@ -17,7 +17,6 @@ import dev.skep.sql.engine.PlanFacts;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.engine.SqlEngine;
 import dev.skep.sql.engine.Versions;
-import dev.skep.sql.layout.HiveLayout;
 import dev.skep.sql.script.LocalPaths;
 import dev.skep.sql.script.Step;
 import java.time.Duration;
@@ -85,7 +84,7 @@ public final class GatewayEngine implements SqlEngine {
                 userFunctions,
                 session.getSessionState().moduleManager,
                 new QueryJobs(planners, connectors, destination),
-                new HiveLayout(new CatalogContents(planners, registry, session.getSessionState().functionCatalog)));
+                new CatalogContents(planners, registry, session.getSessionState().functionCatalog));
         this.writes = new WriteJobs(planners, connectors, registry);
     }
 
@@ -193,6 +192,11 @@ public final class GatewayEngine implements SqlEngine {
     @Override
     public Versions versions() {
         return new SessionVersions(catalogs, connectors, registry::metastoreOf, planners::zone, paths);
+    }
+
+    @Override
+    public void hidePasswords() {
+        handlers.hidePasswords();
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.skep.hiveql.statement.Statement;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.layout.HiveLayout;
+import dev.skep.sql.layout.TextRows;
 import dev.skep.sql.result.ResultHeader;
 import dev.skep.sql.script.ScriptReader;
 import dev.skep.sql.script.Step;
@@ -25,6 +26,7 @@ import org.apache.flink.table.gateway.api.operation.OperationHandle;
 import org.apache.flink.table.gateway.service.operation.OperationExecutor;
 import org.apache.flink.table.gateway.service.result.ResultFetcher;
 import org.apache.flink.table.module.ModuleManager;
+import org.apache.flink.table.operations.ShowCreateTableOperation;
 import org.apache.flink.table.operations.ddl.CreateCatalogOperation;
 
 /** Carries out the statements that write no rows. A kind of statement without a handler goes to Flink as it is. */
@@ -35,6 +37,7 @@ final class StatementHandlers {
     private final UserFunctions functions;
     private final ModuleManager modules;
     private final Destination destination;
+    private final CatalogContents contents;
 
     StatementHandlers(
             Planners planners,
@@ -42,11 +45,12 @@ final class StatementHandlers {
             UserFunctions functions,
             ModuleManager modules,
             QueryJobs queries,
-            HiveLayout layout) {
+            CatalogContents contents) {
         this.planners = planners;
         this.catalogs = catalogs;
         this.functions = functions;
         this.modules = modules;
+        this.contents = contents;
         this.destination = queries.destination();
         on(Statement.Query.class, (query, step) -> queries.start(step));
         on(SessionStatement.SetOption.class, (set, step) -> setOption(step));
@@ -61,12 +65,25 @@ final class StatementHandlers {
                         inFlink(step, call.mayStartJob() ? destination.clientOptionsFor(true) : new Configuration()));
         on(Analyze.class, this::analyze);
         for (Class<?> kind : Listing.class.getPermittedSubclasses()) {
-            on(kind.asSubclass(Listing.class), (listing, step) -> layout.answer(listing));
+            on(kind.asSubclass(Listing.class), (listing, step) -> new HiveLayout(contents).answer(listing));
         }
     }
 
     private <S extends Statement> void on(Class<S> kind, BiFunction<S, Step, Rows> handler) {
         handlers.put(kind, step -> handler.apply(kind.cast(step.statement()), step));
+    }
+
+    /** Flink's SHOW CREATE TABLE prints a table's options as the catalog has filled them in. */
+    void hidePasswords() {
+        on(Statement.Description.class, (description, step) -> maskedDdl(step)
+                .<Rows>map(ddl -> TextRows.ofColumn("result", Stream.of(ddl)))
+                .orElseGet(() -> inFlink(step)));
+    }
+
+    private Optional<String> maskedDdl(Step step) {
+        return step.words().contains("create") && planners.parse(step.sql()) instanceof ShowCreateTableOperation show
+                ? contents.ddlOf(show.getTableIdentifier())
+                : Optional.empty();
     }
 
     Rows execute(Step step) {

@@ -46,6 +46,9 @@ public interface SqlEngine extends AutoCloseable {
     /** Fails if a translated step would. It changes only the session, which is then good for nothing but more of this. */
     void rehearse(Step step);
 
+    /** From now on, SHOW CREATE TABLE masks a table's passwords. */
+    void hidePasswords();
+
     /** Loads the planner's classes, which is worth doing while a service starts. */
     void warmUp();
 

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A result of strings that is put together in memory, and then fetched in one page. */
-final class TextRows implements Rows {
+public final class TextRows implements Rows {
     private final List<String> columns;
     private final List<List<@Nullable Object>> rows = new ArrayList<>();
     private boolean fetched;
@@ -18,7 +18,7 @@ final class TextRows implements Rows {
         this.columns = columns;
     }
 
-    static TextRows ofColumn(String name, Stream<String> values) {
+    public static TextRows ofColumn(String name, Stream<String> values) {
         TextRows result = new TextRows(List.of(name));
         values.forEachOrdered(result::add);
         return result;

@@ -111,6 +111,10 @@ public final class Session implements AutoCloseable {
                         caller::progress),
                 new Destination(clusters, target),
                 new LocalPaths(workspace.workingDirectory()));
+        // Such a session's user need not be the one who has stored the passwords.
+        if (config.readOnly() || config.hiveLayout()) {
+            engine.hidePasswords();
+        }
     }
 
     private void check(Step.Setting setting, Dialect written, Target where) {
