@@ -7,7 +7,8 @@ from airflow.sdk import DAG
 # Airflow hands the values over as variables of the environment, so that the shell never reads them as commands.
 ENVIRONMENT = {
     "SKEP_HOME": "{{ var.value.skep_home }}",
-    "DAY": "{{ macros.ds_add(dag_run.run_after | ds, -1) }}",
+    # A run that was triggered without a date has no interval.
+    "DAY": "{{ macros.ds_add((dag_run.data_interval_end or dag_run.run_after) | ds, -1) }}",
 }
 
 with DAG(
