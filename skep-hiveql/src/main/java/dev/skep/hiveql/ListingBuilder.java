@@ -2,7 +2,7 @@ package dev.skep.hiveql;
 
 import dev.skep.hiveql.grammar.HiveQlParser;
 import dev.skep.hiveql.grammar.HiveQlParserBaseVisitor;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.hiveql.tree.Name;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the parse tree of a SHOW or a DESCRIBE into a {@link Listing}. */
-final class ListingBuilder extends HiveQlParserBaseVisitor<Listing> {
+/** Turns the parse tree of a SHOW or a DESCRIBE into a {@link HiveListing}. */
+final class ListingBuilder extends HiveQlParserBaseVisitor<HiveListing> {
     private final Terminals terminals;
 
     ListingBuilder(String statement) {
@@ -19,65 +19,65 @@ final class ListingBuilder extends HiveQlParserBaseVisitor<Listing> {
     }
 
     @Override
-    public Listing visitListDatabases(HiveQlParser.ListDatabasesContext context) {
-        return new Listing.ShowDatabases(pattern(context.namePattern()));
+    public HiveListing visitListDatabases(HiveQlParser.ListDatabasesContext context) {
+        return new HiveListing.ShowDatabases(pattern(context.namePattern()));
     }
 
     @Override
-    public Listing visitListTables(HiveQlParser.ListTablesContext context) {
-        return new Listing.ShowTables(
+    public HiveListing visitListTables(HiveQlParser.ListTablesContext context) {
+        return new HiveListing.ShowTables(
                 context.VIEWS() != null,
                 Optional.ofNullable(context.name()).map(terminals::name).map(Name::text),
                 pattern(context.namePattern()));
     }
 
     @Override
-    public Listing visitListFunctions(HiveQlParser.ListFunctionsContext context) {
-        return new Listing.ShowFunctions(pattern(context.namePattern()));
+    public HiveListing visitListFunctions(HiveQlParser.ListFunctionsContext context) {
+        return new HiveListing.ShowFunctions(pattern(context.namePattern()));
     }
 
     @Override
-    public Listing visitListColumns(HiveQlParser.ListColumnsContext context) {
+    public HiveListing visitListColumns(HiveQlParser.ListColumnsContext context) {
         List<String> table = context.name() == null
                 ? path(context.qualifiedName(), 3)
                 : List.of(
                         terminals.name(context.name()).text(),
                         path(context.qualifiedName(), 1).get(0));
-        return new Listing.ShowColumns(table, pattern(context.namePattern()));
+        return new HiveListing.ShowColumns(table, pattern(context.namePattern()));
     }
 
     @Override
-    public Listing visitListPartitions(HiveQlParser.ListPartitionsContext context) {
+    public HiveListing visitListPartitions(HiveQlParser.ListPartitionsContext context) {
         int limit = context.LIMIT() == null
                 ? Integer.MAX_VALUE
                 : terminals.integer(context.INTEGER_LITERAL().getSymbol(), "a LIMIT", 0, Integer.MAX_VALUE);
-        return new Listing.ShowPartitions(path(context.qualifiedName(), 3), values(context.partitionSpec()), limit);
+        return new HiveListing.ShowPartitions(path(context.qualifiedName(), 3), values(context.partitionSpec()), limit);
     }
 
     @Override
-    public Listing visitListProperties(HiveQlParser.ListPropertiesContext context) {
-        return new Listing.ShowProperties(
+    public HiveListing visitListProperties(HiveQlParser.ListPropertiesContext context) {
+        return new HiveListing.ShowProperties(
                 path(context.qualifiedName(), 3),
                 Optional.ofNullable(context.STRING_LITERAL()).map(terminals::string));
     }
 
     @Override
-    public Listing visitListDefinition(HiveQlParser.ListDefinitionContext context) {
-        return new Listing.ShowCreateTable(path(context.qualifiedName(), 3));
+    public HiveListing visitListDefinition(HiveQlParser.ListDefinitionContext context) {
+        return new HiveListing.ShowCreateTable(path(context.qualifiedName(), 3));
     }
 
     @Override
-    public Listing visitListDatabase(HiveQlParser.ListDatabaseContext context) {
-        return new Listing.DescribeDatabase(path(context.qualifiedName(), 2), context.EXTENDED() != null);
+    public HiveListing visitListDatabase(HiveQlParser.ListDatabaseContext context) {
+        return new HiveListing.DescribeDatabase(path(context.qualifiedName(), 2), context.EXTENDED() != null);
     }
 
     @Override
-    public Listing visitListTable(HiveQlParser.ListTableContext context) {
-        Listing.Detail unlessFormatted = context.EXTENDED() == null ? Listing.Detail.NONE : Listing.Detail.EXTENDED;
-        return new Listing.DescribeTable(
+    public HiveListing visitListTable(HiveQlParser.ListTableContext context) {
+        HiveListing.Detail unlessFormatted = context.EXTENDED() == null ? HiveListing.Detail.NONE : HiveListing.Detail.EXTENDED;
+        return new HiveListing.DescribeTable(
                 path(context.qualifiedName(), 3),
                 values(context.partitionSpec()),
-                context.FORMATTED() == null ? unlessFormatted : Listing.Detail.FORMATTED);
+                context.FORMATTED() == null ? unlessFormatted : HiveListing.Detail.FORMATTED);
     }
 
     private List<String> path(HiveQlParser.QualifiedNameContext name, int maxParts) {

@@ -1,6 +1,6 @@
 package dev.skep.hiveql;
 
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.hiveql.tree.Command;
 import dev.skep.hiveql.tree.Translated;
@@ -48,7 +48,7 @@ public record ParsedStatement(
         return StatementParser.parse(text, script, rules);
     }
 
-    /** Reads a SHOW or a DESCRIBE of Hive's as a {@link Listing}. Empty for any other statement. */
+    /** Reads a SHOW or a DESCRIBE of Hive's as a {@link HiveListing}. Empty for any other statement. */
     public static Optional<ParsedStatement> ofListing(String text) {
         return StatementParser.listing(text);
     }

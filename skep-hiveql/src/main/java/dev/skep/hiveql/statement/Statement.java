@@ -11,7 +11,7 @@ public sealed interface Statement
                 RowChange,
                 Analyze,
                 Call,
-                Listing,
+                HiveListing,
                 Statement.Description,
                 Statement.JobCommand,
                 Statement.Query,

@@ -4,7 +4,7 @@ import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.metastore.MetastoreConnection;
 import dev.skep.core.table.TableName;
 import dev.skep.hiveql.statement.Analyze;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.hiveql.statement.RowChange;
 import dev.skep.hiveql.statement.SessionStatement;
@@ -111,7 +111,7 @@ public final class GatewayEngine implements SqlEngine {
             return Optional.of(create.flinkSql());
         }
         boolean unknown = step.hiveQl().isPresent()
-                || statement instanceof Listing
+                || statement instanceof HiveListing
                 || statement instanceof SessionStatement.SetOption
                 || statement instanceof SessionStatement.ShowOptions
                 || statement instanceof SessionStatement.ResetOption

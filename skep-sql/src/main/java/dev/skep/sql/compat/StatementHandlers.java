@@ -2,7 +2,7 @@ package dev.skep.sql.compat;
 
 import dev.skep.hiveql.statement.Analyze;
 import dev.skep.hiveql.statement.Call;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.hiveql.statement.ObjectStatement;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
@@ -64,8 +64,8 @@ final class StatementHandlers {
                 (call, step) ->
                         inFlink(step, call.mayStartJob() ? destination.clientOptionsFor(true) : new Configuration()));
         on(Analyze.class, this::analyze);
-        for (Class<?> kind : Listing.class.getPermittedSubclasses()) {
-            on(kind.asSubclass(Listing.class), (listing, step) -> new HiveLayout(contents).answer(listing));
+        for (Class<?> kind : HiveListing.class.getPermittedSubclasses()) {
+            on(kind.asSubclass(HiveListing.class), (listing, step) -> new HiveLayout(contents).answer(listing));
         }
     }
 

@@ -5,7 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.core.metastore.DatabaseDefinition;
 import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.TableDefinition;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.jobs.Secrets;
 import dev.skep.sql.engine.Rows;
 import java.util.ArrayList;
@@ -30,37 +30,37 @@ public record HiveLayout(SessionObjects objects) {
             "remote_dbname",
             "parameters");
 
-    public Rows answer(Listing listing) {
-        if (listing instanceof Listing.ShowDatabases show) {
+    public Rows answer(HiveListing listing) {
+        if (listing instanceof HiveListing.ShowDatabases show) {
             return names("database_name", objects.databases(), show.pattern());
         }
-        if (listing instanceof Listing.ShowTables show) {
+        if (listing instanceof HiveListing.ShowTables show) {
             String database = database(List.of(show.database().orElseGet(objects::currentDatabase)))
                     .name();
             return names(
                     "tab_name", show.onlyViews() ? objects.views(database) : objects.tables(database), show.pattern());
         }
-        if (listing instanceof Listing.ShowFunctions show) {
+        if (listing instanceof HiveListing.ShowFunctions show) {
             return names("tab_name", objects.functions(), show.pattern());
         }
-        if (listing instanceof Listing.ShowColumns show) {
+        if (listing instanceof HiveListing.ShowColumns show) {
             Stream<String> names = table(show.table()).allColumns().stream().map(FieldDefinition::name);
             return TextRows.ofColumn("field", names.filter(LikePattern.ofColumns(show.pattern())));
         }
-        if (listing instanceof Listing.ShowPartitions show) {
+        if (listing instanceof HiveListing.ShowPartitions show) {
             Stream<String> names = ShownPartitions.of(table(show.table())).names(show.values());
             return TextRows.ofColumn("partition", names.limit(show.limit()));
         }
-        if (listing instanceof Listing.ShowProperties show) {
+        if (listing instanceof HiveListing.ShowProperties show) {
             return properties(table(show.table()).definition(), show.key());
         }
-        if (listing instanceof Listing.ShowCreateTable show) {
+        if (listing instanceof HiveListing.ShowCreateTable show) {
             return definition(show.table());
         }
-        if (listing instanceof Listing.DescribeTable describe) {
+        if (listing instanceof HiveListing.DescribeTable describe) {
             return new TableDescription(table(describe.table()), objects.zone()).answer(describe);
         }
-        return describe((Listing.DescribeDatabase) listing);
+        return describe((HiveListing.DescribeDatabase) listing);
     }
 
     private static Rows names(String column, Collection<String> names, Optional<String> pattern) {
@@ -90,7 +90,7 @@ public record HiveLayout(SessionObjects objects) {
         return TextRows.ofColumn("createtab_stmt", Secrets.hide(text).lines());
     }
 
-    private Rows describe(Listing.DescribeDatabase statement) {
+    private Rows describe(HiveListing.DescribeDatabase statement) {
         DatabaseDefinition database = database(statement.database());
         List<String> cells = new ArrayList<>();
         Stream.of(

@@ -5,7 +5,7 @@ import dev.skep.core.table.FieldDefinition;
 import dev.skep.core.table.PartitionDefinition;
 import dev.skep.core.table.StorageDefinition;
 import dev.skep.core.table.TableDefinition;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.jobs.Secrets;
 import dev.skep.sql.engine.Rows;
 import java.time.Instant;
@@ -38,20 +38,20 @@ final class TableDescription {
         this.zone = zone;
     }
 
-    Rows answer(Listing.DescribeTable statement) {
+    Rows answer(HiveListing.DescribeTable statement) {
         Optional<PartitionDefinition> partition = statement.partition().isEmpty()
                 ? Optional.empty()
                 : Optional.of(ShownPartitions.of(shown).get(statement.partition()));
-        columns(statement.detail() == Listing.Detail.FORMATTED ? shown.dataColumns() : shown.allColumns());
+        columns(statement.detail() == HiveListing.Detail.FORMATTED ? shown.dataColumns() : shown.allColumns());
         if (table.isPartitioned()) {
             section("Partition Information");
             rows.add("# col_name", "data_type", "comment");
             columns(table.partitionKeys());
         }
-        if (statement.detail() == Listing.Detail.FORMATTED) {
+        if (statement.detail() == HiveListing.Detail.FORMATTED) {
             partition.ifPresentOrElse(this::formatted, () -> formatted(withTotals()));
             formatted(shown.constraints());
-        } else if (statement.detail() == Listing.Detail.EXTENDED) {
+        } else if (statement.detail() == HiveListing.Detail.EXTENDED) {
             rows.add("");
             partition.ifPresentOrElse(
                     found -> rows.add("Detailed Partition Information", found.wholeRecord(), ""),

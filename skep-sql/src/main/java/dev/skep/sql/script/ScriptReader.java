@@ -10,7 +10,7 @@ import dev.skep.hiveql.Script;
 import dev.skep.hiveql.StatementText;
 import dev.skep.hiveql.Token;
 import dev.skep.hiveql.Tokens;
-import dev.skep.hiveql.statement.Listing;
+import dev.skep.hiveql.statement.HiveListing;
 import dev.skep.hiveql.statement.SessionStatement;
 import dev.skep.hiveql.statement.Statement;
 import dev.skep.sql.error.Location;
@@ -57,7 +57,7 @@ public final class ScriptReader {
         this(variables, dialect, false);
     }
 
-    /** With {@code hiveLayout}, a SHOW or a DESCRIBE in Hive's dialect is read as a {@link Listing}, and not translated. */
+    /** With {@code hiveLayout}, a SHOW or a DESCRIBE in Hive's dialect is read as a {@link HiveListing}, and not translated. */
     public ScriptReader(Variables variables, Dialect dialect, boolean hiveLayout) {
         this.variables = variables;
         this.hiveLayout = hiveLayout;
