@@ -233,7 +233,8 @@ class HiveLayoutIT {
                 CREATE EXTERNAL TABLE %s.of_hive (n INT) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'
                 WITH SERDEPROPERTIES ('word' = 'sésame"4711') TBLPROPERTIES ('dbcp.password' = '4711', 'word' = 'sésame"4711')""".formatted(own));
         try (SqlSession session = open(config().withHiveLayout(true), own)) {
-            String definition = " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
+            String definition =
+                    " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
             run(session, "CREATE TABLE stored" + definition + "; CREATE TEMPORARY TABLE passing" + definition);
 
             for (String table : List.of("of_hive", "stored", "passing")) {
@@ -283,14 +284,15 @@ class HiveLayoutIT {
 
     private static SessionConfig config() {
         return SessionConfig.of(SessionConfig.Mode.BATCH)
-                .withHive(new SessionConfig.HiveLocation(Optional.of(hive.confDir().toString()), Optional.empty(), true))
+                .withHive(new SessionConfig.HiveLocation(
+                        Optional.of(hive.confDir().toString()), Optional.empty(), true))
                 .withDialect(Dialect.HIVE)
                 .withSettings(Map.of("table.local-time-zone", TestHive.ZONE));
     }
 
     private static SqlSession open(SessionConfig config, String current) {
-        Workspace workspace =
-                new Workspace(RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
+        Workspace workspace = new Workspace(
+                RunStore.inHome(directory.resolve("runs")), Environment.NONE, directory, Map.of(), services, () -> {});
         SqlSession session = new SqlSession(workspace, config, new Silent(new Interruption()));
         run(session, "USE " + current);
         return session;

@@ -73,7 +73,8 @@ final class ListingBuilder extends HiveQlParserBaseVisitor<HiveListing> {
 
     @Override
     public HiveListing visitListTable(HiveQlParser.ListTableContext context) {
-        HiveListing.Detail unlessFormatted = context.EXTENDED() == null ? HiveListing.Detail.NONE : HiveListing.Detail.EXTENDED;
+        HiveListing.Detail unlessFormatted =
+                context.EXTENDED() == null ? HiveListing.Detail.NONE : HiveListing.Detail.EXTENDED;
         return new HiveListing.DescribeTable(
                 path(context.qualifiedName(), 3),
                 values(context.partitionSpec()),

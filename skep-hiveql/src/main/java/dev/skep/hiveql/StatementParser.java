@@ -26,7 +26,8 @@ final class StatementParser {
     /** The statements that Skep takes apart itself in Flink's dialect, and whose mistakes it therefore reports. */
     private static final Set<Integer> OWN_VERBS = Set.of(HiveQlParser.MERGE, HiveQlParser.UPDATE, HiveQlParser.ANALYZE);
 
-    private static final Set<Integer> LISTING_VERBS = Set.of(HiveQlParser.SHOW, HiveQlParser.DESC, HiveQlParser.DESCRIBE);
+    private static final Set<Integer> LISTING_VERBS =
+            Set.of(HiveQlParser.SHOW, HiveQlParser.DESC, HiveQlParser.DESCRIBE);
 
     private final String text;
     private final StatementParts parts;

@@ -171,8 +171,8 @@ record CatalogContents(Planners planners, SessionCatalogs registry, FunctionCata
         for (String database : databases()) {
             functionCatalog
                     .getUserDefinedFunctions(catalogs().getCurrentCatalog(), database)
-                    .forEach(function -> names.add(function.getSimpleName()
-                            .orElseGet(() -> database + "." + function.getFunctionName())));
+                    .forEach(function -> names.add(
+                            function.getSimpleName().orElseGet(() -> database + "." + function.getFunctionName())));
         }
         // The translator registers the bridge's functions under such names.
         names.removeIf(name -> name.startsWith("hive$"));

@@ -75,9 +75,11 @@ final class StatementHandlers {
 
     /** Flink's SHOW CREATE TABLE prints a table's options as the catalog has filled them in. */
     void hidePasswords() {
-        on(Statement.Description.class, (description, step) -> maskedDdl(step)
-                .<Rows>map(ddl -> TextRows.ofColumn("result", Stream.of(ddl)))
-                .orElseGet(() -> inFlink(step)));
+        on(
+                Statement.Description.class,
+                (description, step) -> maskedDdl(step)
+                        .<Rows>map(ddl -> TextRows.ofColumn("result", Stream.of(ddl)))
+                        .orElseGet(() -> inFlink(step)));
     }
 
     private Optional<String> maskedDdl(Step step) {

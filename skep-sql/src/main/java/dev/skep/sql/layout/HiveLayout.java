@@ -84,9 +84,8 @@ public record HiveLayout(SessionObjects objects) {
 
     private Rows definition(List<String> name) {
         ShownTable table = table(name);
-        String text = table instanceof ShownTable.OfFlink flink
-                ? flink.ddl()
-                : new TableDdl(table).text(name.size() > 1);
+        String text =
+                table instanceof ShownTable.OfFlink flink ? flink.ddl() : new TableDdl(table).text(name.size() > 1);
         return TextRows.ofColumn("createtab_stmt", Secrets.hide(text).lines());
     }
 

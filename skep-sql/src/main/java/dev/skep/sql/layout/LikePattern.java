@@ -36,8 +36,7 @@ final class LikePattern {
                 .replace("\\_", "_")
                 .replace('%', '*')
                 .split("\\|", -1));
-        return name -> choices.stream()
-                .anyMatch(choice -> matches(name.toLowerCase(Locale.ROOT), choice.strip()));
+        return name -> choices.stream().anyMatch(choice -> matches(name.toLowerCase(Locale.ROOT), choice.strip()));
     }
 
     /** It goes back only to the latest star. A regular expression with many of them could take hours. */

@@ -86,7 +86,8 @@ record ShownPartitions(TableDefinition table, Partitions partitions) {
             totals.put(statistic, String.valueOf(sum));
         }
         totals.remove(ACCURATE);
-        if (all.stream().allMatch(parameters -> parameters.getOrDefault(ACCURATE, "").contains(BASIC_STATISTICS))) {
+        if (all.stream()
+                .allMatch(parameters -> parameters.getOrDefault(ACCURATE, "").contains(BASIC_STATISTICS))) {
             totals.put(ACCURATE, "{" + BASIC_STATISTICS + "}");
         }
         return summed;

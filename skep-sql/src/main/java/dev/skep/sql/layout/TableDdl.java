@@ -53,13 +53,17 @@ final class TableDdl {
 
     /** @param withDatabase whether the table's name is to have its database's before it */
     String text(boolean withDatabase) {
-        String name = withDatabase ? SqlText.name(table.name()) : SqlText.name(table.name().table());
+        String name = withDatabase
+                ? SqlText.name(table.name())
+                : SqlText.name(table.name().table());
         if (table.isView()) {
             return "CREATE VIEW " + name + " AS " + table.expandedQuery();
         }
         clauses.add("CREATE %sTABLE %s(\n%s)"
                 .formatted(
-                        table.is(TableDefinition.Type.EXTERNAL) ? "EXTERNAL " : "", name, columns(shown.dataColumns())));
+                        table.is(TableDefinition.Type.EXTERNAL) ? "EXTERNAL " : "",
+                        name,
+                        columns(shown.dataColumns())));
         if (table.parameters().containsKey("comment")) {
             clauses.add("COMMENT " + Escapes.literal(table.parameters().get("comment")));
         }
@@ -84,7 +88,9 @@ final class TableDdl {
         if (storage.bucketColumns().isEmpty()) {
             return;
         }
-        clauses.add(storage.bucketColumns().stream().map(SqlText::name).collect(Collectors.joining(",\n  ", "CLUSTERED BY (\n  ", ")")));
+        clauses.add(storage.bucketColumns().stream()
+                .map(SqlText::name)
+                .collect(Collectors.joining(",\n  ", "CLUSTERED BY (\n  ", ")")));
         if (!storage.sortKeys().isEmpty()) {
             Stream<String> keys = storage.sortKeys().stream()
                     .map(key -> SqlText.name(key.column()) + (key.descending() ? " DESC" : " ASC"));
@@ -119,7 +125,11 @@ final class TableDdl {
                     case PRIMARY_KEY -> "ADD CONSTRAINT %s PRIMARY KEY (%s)".formatted(name, columns);
                     case NOT_NULL ->
                         "CHANGE COLUMN %s %s %s CONSTRAINT %s NOT NULL"
-                                .formatted(columns, columns, typeOf(constraint.columns().get(0)), name);
+                                .formatted(
+                                        columns,
+                                        columns,
+                                        typeOf(constraint.columns().get(0)),
+                                        name);
                 };
         clauses.add("ALTER TABLE %s %s %s %s %s;"
                 .formatted(

@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** The rows of one DESCRIBE. Its padding, and which cells are empty and which NULL, are Hive's too, since parsers go by them. */
 final class TableDescription {
     private static final int WIDTH = 20;
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss zzz yyyy", Locale.US);
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("EEE MMM dd HH:mm:ss zzz yyyy", Locale.US);
 
     private final TextRows rows = new TextRows(List.of("col_name", "data_type", "comment"));
     private final ShownTable shown;
