@@ -13,7 +13,9 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,6 +24,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HiveAnswersIT {
     private static final TestHive HIVE = TestHive.of(HiveRelease.HIVE_4_0);
     private static final String DATABASE = HIVE.newDatabase();
+
+    @AutoClose
+    private static final SqlEndpoint SERVER = SqlEndpoint.start(HIVE, Map.of());
 
     private interface Question {
         ResultSet ask(Connection connection) throws SQLException;
@@ -68,7 +73,7 @@ class HiveAnswersIT {
     }
 
     private static Connection skep(HiveRelease driver) throws SQLException {
-        return SqlEndpoint.on(HIVE).connect(driver, DATABASE, SqlEndpoint.READ_TOKEN);
+        return SERVER.connect(driver, DATABASE, SqlEndpoint.READ_TOKEN);
     }
 
     /** The columns, and then the rows in a fixed order, with the class of each value. */

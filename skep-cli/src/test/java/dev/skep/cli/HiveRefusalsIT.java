@@ -10,6 +10,7 @@ import dev.skep.testing.HiveJdbc;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ import org.apache.thrift.protocol.TMessageType;
 import org.apache.thrift.protocol.TProtocol;
 import org.apache.thrift.protocol.TType;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +42,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HiveRefusalsIT {
     private static final TestHive HIVE = TestHive.of(HiveRelease.HIVE_4_0);
     private static final String DATABASE = HIVE.newDatabase();
-    private static final SqlEndpoint SERVER = SqlEndpoint.on(HIVE);
+
+    @AutoClose
+    private static final SqlEndpoint SERVER = SqlEndpoint.start(HIVE, Map.of());
 
     private Connection bystander;
 
@@ -61,7 +65,7 @@ class HiveRefusalsIT {
     }
 
     private static Socket socket() throws IOException {
-        Socket socket = new Socket("127.0.0.1", SERVER.port());
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), SERVER.port());
         socket.setSoTimeout((int) Invocation.PATIENCE.toMillis());
         return socket;
     }

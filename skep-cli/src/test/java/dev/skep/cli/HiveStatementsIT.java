@@ -28,6 +28,7 @@ import org.apache.hive.service.rpc.thrift.TExecuteStatementReq;
 import org.apache.hive.service.rpc.thrift.TFetchResultsResp;
 import org.apache.hive.service.rpc.thrift.TOperationHandle;
 import org.apache.hive.service.rpc.thrift.TSessionHandle;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -36,7 +37,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class HiveStatementsIT {
     private static final TestHive HIVE = TestHive.of(HiveRelease.HIVE_4_0);
     private static final String DATABASE = HIVE.newDatabase();
-    private static final SqlEndpoint SERVER = SqlEndpoint.on(HIVE);
+
+    @AutoClose
+    private static final SqlEndpoint SERVER = SqlEndpoint.start(HIVE, Map.of());
+
     private static final int CLIENTS = 20;
 
     private static String numbers(int count, int perSecond) {
@@ -274,7 +278,7 @@ class HiveStatementsIT {
         CyclicBarrier together = new CyclicBarrier(CLIENTS);
         List<Callable<List<String>>> clients = IntStream.range(0, CLIENTS)
                 .<Callable<List<String>>>mapToObj(client -> () -> {
-                    HiveRelease driver = HiveRelease.values()[client % 2];
+                    HiveRelease driver = client % 2 == 0 ? HiveRelease.HIVE_3_1 : HiveRelease.HIVE_4_0;
                     try (Connection connection =
                             SERVER.connect(driver, DATABASE + "#me=" + client, SqlEndpoint.TOKEN)) {
                         rows(connection, numbers(client + 1, 1000));

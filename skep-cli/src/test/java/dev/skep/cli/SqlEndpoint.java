@@ -19,17 +19,6 @@ record SqlEndpoint(Invocation command, String url) implements AutoCloseable {
     static final String TOKEN = "the-token-that-writes-0123456789abcdef";
     static final String READ_TOKEN = "the-token-that-reads-0123456789abcdef";
 
-    private static SqlEndpoint shared;
-
-    /** The one that the test classes share. It ends with this JVM. */
-    static synchronized SqlEndpoint on(TestHive hive) {
-        if (shared == null) {
-            shared = start(hive, Map.of());
-            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
-        }
-        return shared;
-    }
-
     static SqlEndpoint start(TestHive hive, Map<String, String> variables, String... options) {
         Map<String, String> environment = new HashMap<>(variables);
         environment.putAll(Map.of(
