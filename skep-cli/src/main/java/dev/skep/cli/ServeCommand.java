@@ -13,7 +13,7 @@ import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.server.check.Checking;
 import dev.skep.server.check.ChecksFile;
-import dev.skep.server.resident.Server;
+import dev.skep.server.resident.ResidentServer;
 import dev.skep.server.resident.ServerSettings;
 import dev.skep.server.web.ConsoleActions;
 import dev.skep.sql.config.SessionConfig;
@@ -113,7 +113,7 @@ final class ServeCommand extends HomeCommand {
                 context.home(),
                 ProcessFingerprint.ofSettings(console(), context.workspace().environment(), config.hive()));
         try (HistoryDatabase history = context.history(config)) {
-            Server.Checks checks;
+            ResidentServer.Checks checks;
             String warning = "";
             try {
                 checks = checks(context, history);
@@ -122,13 +122,14 @@ final class ServeCommand extends HomeCommand {
                     throw e;
                 }
                 // The streams must be supervised even so.
-                checks = new Server.Checks(history, CheckPlan.USUAL, List.of(), false);
+                checks = new ResidentServer.Checks(history, CheckPlan.USUAL, List.of(), false);
                 warning = "the server runs only the usual checks, and sends no alert: " + ErrorReport.brief(e);
                 console().warn(warning);
             }
             try (ConsoleActions actions =
                             new ConsoleActions(context.workspace(), config.withReadOnly(server.readOnly));
-                    Server running = new Server(context.workspace(), config, settings, checks, actions, console());
+                    ResidentServer running =
+                            new ResidentServer(context.workspace(), config, settings, checks, actions, console());
                     CommandServer commands = new CommandServer(
                             jvm, here.settings(), (console, arguments) -> Skep.run(here, console, arguments))) {
                 commandServers.add(commands);
@@ -148,22 +149,23 @@ final class ServeCommand extends HomeCommand {
         }
     }
 
-    private Server.Checks checks(CommandContext context, HistoryDatabase history) {
+    private ResidentServer.Checks checks(CommandContext context, HistoryDatabase history) {
         return Optional.ofNullable(file)
                 .or(() -> Optional.of(ChecksFile.NAME)
                         .filter(name ->
                                 Files.exists(console().workingDirectory().resolve(name))))
                 .map(name -> Checking.read(context.workspace(), options.config(), name))
-                .map(given -> new Server.Checks(
+                .map(given -> new ResidentServer.Checks(
                         history,
                         given.plan(),
                         given.channels(context.options()::withSecrets),
                         given.requestsCompactions()))
-                .orElseGet(() -> new Server.Checks(history, CheckPlan.USUAL, List.of(), false));
+                .orElseGet(() -> new ResidentServer.Checks(history, CheckPlan.USUAL, List.of(), false));
     }
 
     /** In the background this goes to a log, which must not get the token. */
-    private void report(CommandContext context, Server running, ServerSettings settings, Server.Checks checks) {
+    private void report(
+            CommandContext context, ResidentServer running, ServerSettings settings, ResidentServer.Checks checks) {
         if (background) {
             console().progress(Instant.now() + " Skep: the server is ready at " + running.addresses());
             return;

@@ -5,7 +5,7 @@ import dev.skep.local.HomeServer;
 import dev.skep.server.resident.ServerSettings;
 import dev.skep.server.security.Credentials;
 import dev.skep.server.security.ListenAddress;
-import dev.skep.server.security.Tls;
+import dev.skep.server.security.ServerTls;
 import dev.skep.server.security.TokenFile;
 import dev.skep.server.session.ServerLimits;
 import java.time.Duration;
@@ -101,10 +101,10 @@ final class ServerOptions {
     /** Checks the address and reads the key. Empty for plain connections. */
     Optional<SSLContext> tls(Console console) {
         if (keyStore == null && !tlsProxy) {
-            Tls.requireLoopback(host);
+            ServerTls.requireLoopback(host);
         }
         return Optional.ofNullable(keyStore)
-                .map(file -> Tls.load(
+                .map(file -> ServerTls.load(
                         console.workingDirectory().resolve(file),
                         console.environment().getOrDefault("SKEP_TLS_PASSWORD", "")));
     }

@@ -9,6 +9,7 @@ import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.RunningServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Proxy;
@@ -68,7 +69,8 @@ public final class CommandClient {
 
     private static Socket connect(int port) throws IOException {
         Socket socket = new Socket(Proxy.NO_PROXY);
-        socket.connect(new InetSocketAddress("127.0.0.1", port), (int) GREETING_TIMEOUT.toMillis());
+        socket.connect(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), port), (int) GREETING_TIMEOUT.toMillis());
         return socket;
     }
 

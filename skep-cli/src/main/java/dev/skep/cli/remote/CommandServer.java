@@ -9,7 +9,6 @@ import dev.skep.core.concurrent.Pause;
 import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.jobs.Interruption;
 import dev.skep.local.RunningServer;
-import dev.skep.server.security.ListenAddress;
 import dev.skep.server.security.TokenFile;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,7 +53,7 @@ public final class CommandServer implements AutoCloseable {
     public CommandServer(String jvm, String settings, ToIntBiFunction<Console, List<String>> commands) {
         this.commands = commands;
         try {
-            this.socket = new ServerSocket(0, MOST_CONNECTIONS, InetAddress.getByName(ListenAddress.ANY_LOCAL.host()));
+            this.socket = new ServerSocket(0, MOST_CONNECTIONS, InetAddress.getLoopbackAddress());
         } catch (IOException e) {
             throw new SkepException(ErrorCode.SERVICE_FAILED, e, "cannot listen for commands", e.toString());
         }

@@ -2,6 +2,7 @@ package dev.skep.jobs.cluster;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.Pause;
 import dev.skep.flink.compat.JobFailures;
 import dev.skep.flink.runtime.JobCounters;
 import dev.skep.jobs.EmbeddedFlink;
@@ -13,6 +14,7 @@ import dev.skep.jobs.compat.JobOverview;
 import dev.skep.jobs.compat.VertexMetric;
 import java.net.URI;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,8 @@ import org.apache.flink.core.execution.JobClient;
 /** A Flink session cluster, through its REST interface. */
 public final class Cluster implements AutoCloseable {
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
+
+    private static final Duration END_POLL_INTERVAL = Duration.ofMillis(10);
 
     private final URI address;
     private final Optional<EmbeddedFlink> embedded;
@@ -96,6 +100,14 @@ public final class Cluster implements AutoCloseable {
                 .filter(listed -> listed.id().equals(job))
                 .map(JobOverview::status)
                 .findFirst();
+    }
+
+    /** Waits for a job that has just been submitted, but no longer than that. */
+    public void awaitEnd(JobID job, Duration longest) {
+        Instant deadline = Instant.now().plus(longest);
+        while (Instant.now().isBefore(deadline) && !await(client.status(job)).isGloballyTerminalState()) {
+            Pause.of(END_POLL_INTERVAL);
+        }
     }
 
     public Exception failureOf(JobID job) {

@@ -77,6 +77,11 @@ public final class FlinkRestClient implements AutoCloseable {
                         .toList());
     }
 
+    /** Fails for a job that the cluster does not know. */
+    public CompletableFuture<JobStatus> status(JobID job) {
+        return client.getJobStatus(job);
+    }
+
     /** Completes once the job has ended. */
     public CompletableFuture<Optional<Throwable>> failureCause(JobID job) {
         return client.requestJobResult(job)

@@ -2,7 +2,7 @@ package dev.skep.server.gateway;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
-import dev.skep.server.Endpoint;
+import dev.skep.server.ClientEndpoint;
 import dev.skep.server.gateway.compat.GatewayRequests;
 import dev.skep.server.gateway.compat.GatewayResponses;
 import dev.skep.server.gateway.compat.ResultPage;
@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * token. It calls the service on Netty's event loops, where one waiting client holds up others. And it answers each
  * failure with a stack trace.
  */
-public final class GatewayEndpoint implements Endpoint {
+public final class GatewayEndpoint implements ClientEndpoint {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayEndpoint.class);
 
     private static final String WRONG_TOKEN = "The token is missing or wrong. Send the header 'Authorization: Bearer"

@@ -4,7 +4,7 @@ import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
 import dev.skep.core.concurrent.Pause;
 import dev.skep.core.concurrent.SharedThreads;
-import dev.skep.server.Endpoint;
+import dev.skep.server.ClientEndpoint;
 import dev.skep.server.security.Credentials;
 import dev.skep.server.security.ListenAddress;
 import dev.skep.server.session.ServerLimits;
@@ -25,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Listens for Hive's clients, and gives each connection a thread. */
-public final class HiveEndpoint implements Endpoint {
+public final class HiveEndpoint implements ClientEndpoint {
     private static final Logger LOG = LoggerFactory.getLogger(HiveEndpoint.class);
 
     /** Beyond this, the one that has waited longest gives way, so silent connections shut nobody out. */

@@ -1,6 +1,6 @@
 package dev.skep.server.http;
 
-import dev.skep.server.Endpoint;
+import dev.skep.server.ClientEndpoint;
 import dev.skep.server.security.ListenAddress;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
@@ -19,7 +19,7 @@ import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** An HTTP server on one port, with TLS if its address has that. */
-public final class HttpListener implements Endpoint {
+public final class HttpListener implements ClientEndpoint {
     private final ListenAddress where;
     private final Javalin server;
 

@@ -256,7 +256,7 @@ public final class ClientOperation implements AutoCloseable {
 
                 @Override
                 public void end() {
-                    Listing listing = Listing.of(columns, rows);
+                    ListedRows listing = ListedRows.of(columns, rows);
                     ClientOperation.this.begin(listing.header());
                     listing.rows().forEach(ClientOperation.this::add);
                 }

@@ -99,7 +99,7 @@ public final class SessionRegistry implements AutoCloseable {
     }
 
     private void closeIdle() {
-        for (ClientSession session : sessions.values()) {
+        for (ClientSession session : List.copyOf(sessions.values())) {
             if (session.isIdle() && sessions.remove(session.id()) != null) {
                 SharedThreads.start("skep-close-session", () -> close(session));
             }

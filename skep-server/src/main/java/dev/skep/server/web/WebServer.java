@@ -7,7 +7,7 @@ import dev.skep.jobs.EmbeddedFlink;
 import dev.skep.ops.check.CheckResult;
 import dev.skep.ops.history.HistoryDatabase;
 import dev.skep.ops.survey.JobReading;
-import dev.skep.server.Endpoint;
+import dev.skep.server.ClientEndpoint;
 import dev.skep.server.http.AccessControl;
 import dev.skep.server.http.HttpListener;
 import dev.skep.server.monitor.PrometheusMetrics;
@@ -36,7 +36,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The console's pages, their data, and the metrics. Only the pages' own files, which hold no data, need no token. */
-public final class WebServer implements Endpoint {
+public final class WebServer implements ClientEndpoint {
     private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
     private static final int MOST_REQUEST_BYTES = 1 << 20;
     private static final JsonMapper JSON = new JsonMapper();

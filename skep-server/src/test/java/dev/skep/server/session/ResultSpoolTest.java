@@ -26,7 +26,9 @@ class ResultSpoolTest {
 
     private static RowData row(int n, int length) {
         return GenericRowData.ofKind(
-                RowKind.values()[n % 4], n, length == 0 ? null : StringData.fromString("é".repeat(length)));
+                RowKind.fromByteValue((byte) (n % 4)),
+                n,
+                length == 0 ? null : StringData.fromString("é".repeat(length)));
     }
 
     private static String text(RowData row) {

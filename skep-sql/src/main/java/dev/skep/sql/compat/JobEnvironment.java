@@ -31,6 +31,9 @@ final class JobEnvironment extends StreamExecutionEnvironment {
     /** The last word on a job. */
     interface Gate {
         void admit(StreamGraph graph, Set<Integer> boundedSources);
+
+        /** Is called once the cluster has the job, before Flink asks for its rows. */
+        default void submitted(JobID job) {}
     }
 
     private final Destination destination;
@@ -91,6 +94,8 @@ final class JobEnvironment extends StreamExecutionEnvironment {
         RevocationCheck.addTo(graph, configuration);
         gate.admit(graph, boundedSources);
         Optional<JobClient> deployed = destination.deploy(new PlannedGraph(graph), configuration, getUserClassloader());
-        return deployed.isPresent() ? deployed.get() : super.executeAsync(graph);
+        JobClient job = deployed.isPresent() ? deployed.get() : super.executeAsync(graph);
+        gate.submitted(job.getJobID());
+        return job;
     }
 }

@@ -1,7 +1,7 @@
 package dev.skep.server;
 
 /** One protocol of the server's, on a port of its own. It listens from when it is made. */
-public interface Endpoint extends AutoCloseable {
+public interface ClientEndpoint extends AutoCloseable {
     /** As a client on this machine writes it. */
     String address();
 

@@ -4,7 +4,7 @@ import dev.skep.jobs.Caller;
 import dev.skep.ops.alert.Channel;
 import dev.skep.ops.check.CheckPlan;
 import dev.skep.ops.history.HistoryDatabase;
-import dev.skep.server.Endpoint;
+import dev.skep.server.ClientEndpoint;
 import dev.skep.server.check.Checking;
 import dev.skep.server.gateway.GatewayEndpoint;
 import dev.skep.server.hive.HiveEndpoint;
@@ -27,8 +27,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The resident process: the sessions and their endpoints, the supervisor, the checks and the console. */
-public final class Server implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+public final class ResidentServer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ResidentServer.class);
 
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
     private final Map<String, String> addresses = new LinkedHashMap<>();
@@ -43,7 +43,7 @@ public final class Server implements AutoCloseable {
             HistoryDatabase history, CheckPlan plan, List<Channel> channels, boolean requestsCompactions) {}
 
     /** Starts every part, or none. */
-    public Server(
+    public ResidentServer(
             Workspace workspace,
             SessionConfig config,
             ServerSettings settings,
@@ -87,7 +87,7 @@ public final class Server implements AutoCloseable {
         return part;
     }
 
-    private void serve(String name, Endpoint endpoint) {
+    private void serve(String name, ClientEndpoint endpoint) {
         addresses.put(name, own(endpoint).address());
     }
 

@@ -18,8 +18,8 @@ import org.apache.flink.table.types.DataType;
 import org.jspecify.annotations.Nullable;
 
 /** The result of a statement such as SHOW or DESCRIBE, which has plain values, with the types that those show. */
-record Listing(ResultHeader header, List<RowData> rows) {
-    static Listing of(List<String> columns, List<? extends List<? extends @Nullable Object>> values) {
+record ListedRows(ResultHeader header, List<RowData> rows) {
+    static ListedRows of(List<String> columns, List<? extends List<? extends @Nullable Object>> values) {
         List<DataType> types = IntStream.range(0, columns.size())
                 .mapToObj(column -> typeOf(values.stream()
                         .<@Nullable Object>map(row -> row.get(column))
@@ -39,7 +39,7 @@ record Listing(ResultHeader header, List<RowData> rows) {
             }
             rows.add(row);
         }
-        return new Listing(
+        return new ListedRows(
                 new ResultHeader(
                         ResolvedSchema.physical(columns, types), false, false, ZoneOffset.UTC, Optional.empty()),
                 rows);

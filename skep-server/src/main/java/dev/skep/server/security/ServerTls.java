@@ -14,10 +14,10 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** The server's TLS, without which its tokens must not cross a network. */
-public final class Tls {
+public final class ServerTls {
     private static final String ADVICE = "Give a PKCS #12 or JKS file, and its password in $SKEP_TLS_PASSWORD.";
 
-    private Tls() {}
+    private ServerTls() {}
 
     /** Reads the certificate and its key. */
     public static SSLContext load(Path keyStore, String password) {
