@@ -260,6 +260,28 @@ class FailoverIT {
     }
 
     @Test
+    void aPausedCommandThatWakesAfterTheTakeoverLeavesTheJobToItsNewOwner() throws Exception {
+        Project first = machine("first");
+        Project second = machine("second");
+        Program paused = first.skep("run", script(first));
+        programs.add(paused);
+        paused.awaitProgress("running, checkpoints");
+        assertThat(second.skep("run", script(second)).fails()).contains("RUN_ACTIVE");
+
+        signal("STOP", paused);
+        Program successor = second.skep("run", script(second));
+        programs.add(successor);
+        successor.awaitProgress("reattached");
+        signal("CONT", paused);
+
+        assertThat(paused.fails()).contains("LOCK_LOST");
+        assertEachRowOnceIn(numbers);
+        assertThat(statesOfJobs()).containsExactly("RUNNING");
+        first.skep("stop", "numbers").succeeds();
+        assertThat(successor.succeeds().err()).contains("stopped with the savepoint");
+    }
+
+    @Test
     void aRunningStreamMovesOutOfItsHomeAndAnotherMachineStopsAndResumesIt() throws Exception {
         Project before = machine("first", flink.address(), "runs: home");
         Project second = machine("second");
