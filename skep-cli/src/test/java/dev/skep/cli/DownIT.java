@@ -2,6 +2,8 @@ package dev.skep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import static org.awaitility.Awaitility.await;
+import java.time.Duration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -52,6 +54,23 @@ class DownIT {
 
         assertThat(skep("jobs", "--format", "tsv").succeeds().out()).contains("job\tstopped");
         assertThat(skep("status", "--format", "tsv").succeeds().out()).doesNotContain("running");
+    }
+
+    @Test
+    void upResumesWhatDownHasStoppedAndStartWaitsForARunWithoutUp() {
+        skep("run", "job.sql", "--detach").succeeds();
+        skep("run", "job.sql", "--detach", "--name", "resting").succeeds();
+        skep("stop", "resting").succeeds();
+        assertThat(skep("down").succeeds().err()).contains("until 'skep up'");
+
+        Invocation waiting = skep("start", "resting").awaitProgress("running");
+        assertThat(waiting.interrupt().succeeds().err()).contains("Without 'skep up'", "/savepoint-");
+        skep("up").succeeds();
+
+        await().atMost(Invocation.PATIENCE)
+                .pollInterval(Duration.ofSeconds(2))
+                .untilAsserted(() -> assertThat(skep("jobs", "--format", "tsv").succeeds().out())
+                        .contains("job\trunning", "resting\tstopped"));
     }
 
     @Test

@@ -47,6 +47,10 @@ class StoredHomeIT extends WithHome {
         String[] jobs = {"jobs", "--home", old.toString(), "--format", "tsv"};
         assertThat(skep(jobs).succeeds().out()).contains("kept\tstopped");
 
+        assertThat(skep("start", "kept", "--home", old.toString()).fails())
+                .contains("has kept no script", "Give its 'skep run");
+        assertThat(skep("logs", "kept", "--home", old.toString()).succeeds().err()).contains("has no log yet");
+
         // As if the command had died first, so that only Flink's record tells how the job ended.
         edit(old.resolve(RECORD), "STOPPED", "STARTED");
         assertThat(skep(jobs).succeeds().out()).contains("kept\tstopped");

@@ -78,17 +78,17 @@ class TuningIT extends WithStreams {
     }
 
     @Test
-    void aMaterializedTableThatIsBehindItsHiveTableGrowsToItsBound() throws IOException {
+    void aMaterializedTableWhoseAggregationIsTooSlowGrowsToItsBound() throws IOException {
         createSlowFunction("");
         sql("""
-                CREATE TABLE ${t} (id INT, part INT) PARTITIONED BY (part);
+                CREATE TABLE ${t} (id INT, note STRING);
                 CREATE TEMPORARY TABLE numbers (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '1000000',
                   'number-of-rows' = '200000', 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' = '200000');
-                INSERT INTO ${t} SELECT n, MOD(n, 8) FROM numbers""");
+                INSERT INTO ${t} SELECT n, REPEAT('x', 200) FROM numbers""");
         String run = materialize(
                 BOUNDS.replace("'4'", "'2'"),
                 name + "_copy",
-                "FRESHNESS = INTERVAL '2' SECOND AS SELECT ${t}_f(id) AS id FROM ${t}");
+                "FRESHNESS = INTERVAL '2' SECOND AS SELECT id, ${t}_f(CHAR_LENGTH(MAX(note))) AS n FROM ${t} GROUP BY id");
 
         eventually(() -> assertThat(listed(run).note()).contains("rescaled from 1 to 2", "had not caught up"));
         eventually(() -> assertThat(listed(run).note()).contains("not rescaled: its bound is a parallelism of 2"));

@@ -46,7 +46,8 @@ public record JobListing(RunStore runs, Clusters clusters) {
                     directory.read().map(RunRecord::entries).orElse(List.of());
             own.forEach(job -> lines.add(lineOf(job, notes, supervision, entryOf(job, entries))));
             if (supervision.currentError().isPresent() && own.stream().noneMatch(JobListing::isDown)) {
-                lines.add(lineOf(new Runs.Job(name, "", "failed", "", target), notes, supervision, Optional.empty()));
+                String state = supervision.phase() == Supervision.Phase.WATCHED ? "unreachable" : "failed";
+                lines.add(lineOf(new Runs.Job(name, "", state, "", target), notes, supervision, Optional.empty()));
             }
         }
         jobs.stream()
@@ -102,11 +103,13 @@ public record JobListing(RunStore runs, Clusters clusters) {
                 && MaterializedTableRun.registrationOf(directory).isEmpty()) {
             return Optional.of("not supervised, since it has kept no script: give its 'skep run --detach' again");
         }
+        if (isDown(job) && supervision.phase() == Supervision.Phase.WATCHED) {
+            return supervision.currentError().isPresent()
+                    ? Optional.of("the server cannot watch it")
+                    : Optional.of("supervised").filter(any -> !job.state().matches("stopped|cancelled"));
+        }
         if (isDown(job)) {
-            return supervision.phase() == Supervision.Phase.WATCHED
-                            && !job.state().matches("stopped|cancelled")
-                    ? Optional.of("supervised")
-                    : RunFailure.outlook(directory.name(), supervision);
+            return RunFailure.outlook(directory.name(), supervision);
         }
         return Optional.ofNullable(supervision.error())
                 .filter(any -> supervision.currentError().isEmpty() && supervision.failures() > 0)

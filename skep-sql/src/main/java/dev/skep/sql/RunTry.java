@@ -1,5 +1,6 @@
 package dev.skep.sql;
 
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.core.ErrorCode;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
@@ -127,6 +128,15 @@ final class RunTry implements Caller {
     @Override
     public Interruption interruption() {
         return caller.interruption();
+    }
+
+    /** For a run that has just been detached by a command. */
+    void warnUnlessServed(EmbeddedServices services) {
+        boolean byServer = origin == Origin.CONSOLE || origin == Origin.SUPERVISOR;
+        if (!byServer && directory.isDetached() && !services.isHeld() && !notes.hasActiveServer()) {
+            caller.progress("After a crash it is resumed only while 'skep serve' or 'skep up' runs in this "
+                    + (directory.isShared() ? "environment." : "home."));
+        }
     }
 
     /** Carries out the work, which calls {@link #accept} unless it is refused. */

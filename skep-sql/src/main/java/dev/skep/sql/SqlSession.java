@@ -296,6 +296,7 @@ public final class SqlSession implements AutoCloseable {
                 List<Step> steps = session.reader(journal.id()).reread(script, draft);
                 if (request.detach()) {
                     runner.detach(steps);
+                    attempt.warnUnlessServed(session.workspace().services());
                 } else {
                     runner.run(steps);
                 }

@@ -57,7 +57,11 @@ public final class MaterializedTableRun implements AutoCloseable {
     }
 
     public static MaterializedTableRun open(RunStore runs, TableName table, Clusters clusters) {
-        return open(runs.run(PREFIX + table), clusters);
+        return open(directoryOf(runs, table), clusters);
+    }
+
+    public static RunDirectory directoryOf(RunStore runs, TableName table) {
+        return runs.run(PREFIX + table);
     }
 
     /** Waits until no other command holds the run's lock. */

@@ -1,5 +1,7 @@
 package dev.skep.jobs.run;
 
+import dev.skep.core.storage.Storage;
+import java.io.IOException;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
@@ -121,6 +123,16 @@ public record RunNotes(RunDirectory directory) {
     public void startedByPerson() {
         update(Supervision::withoutFailures);
         keep(scalings().stream().map(Scaling::withAnotherChance).toList());
+    }
+
+    /** Whether the run is in a shared store, and some server holds that store's lease. */
+    public boolean hasActiveServer() {
+        Optional<SharedRuns> shared = directory.sharedRuns();
+        try {
+            return shared.isPresent() && shared.get().store().activeServer().isPresent();
+        } catch (IOException e) {
+            throw Storage.failed("find the server of " + directory.name(), e);
+        }
     }
 
     void forget() {

@@ -67,7 +67,9 @@ final class SupervisedRun implements Supervised {
             }
             throw e;
         }
-        if (jobs.allRun()) {
+        if (seen.currentError().isPresent()) {
+            whileUnchanged(seen, () -> notes.update(any -> seen.withoutFailures().started(Phase.WATCHED, Instant.now())));
+        } else if (jobs.allRun()) {
             tuner.round(jobs);
         } else {
             whileUnchanged(seen, () -> jobs.review().ifPresent(this::failed));
@@ -86,7 +88,12 @@ final class SupervisedRun implements Supervised {
 
     private Clusters clustersOf(KeptCommand kept) {
         if (clusters == null) {
-            clusters = new EnvironmentOptions(kept.workspace(workspace)).clusters(kept.config());
+            Workspace own = kept.workspace(workspace);
+            boolean embedded = directory.read().stream()
+                    .flatMap(record -> record.entries().stream())
+                    .flatMap(entry -> entry.lastAttempt().stream())
+                    .allMatch(attempt -> attempt.target().isLocal());
+            clusters = embedded ? Clusters.embedded(own.services()) : new EnvironmentOptions(own).clusters(kept.config());
         }
         return clusters;
     }

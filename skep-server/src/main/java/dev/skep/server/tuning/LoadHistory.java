@@ -38,9 +38,7 @@ final class LoadHistory {
     }
 
     void add(LoadSample sample) {
-        if (!samples.isEmpty()
-                && (last().runningSince() != sample.runningSince()
-                        || last().vertices().size() != sample.vertices().size())) {
+        if (!samples.isEmpty() && !sample.continues(last())) {
             samples.clear();
         }
         samples.add(sample);

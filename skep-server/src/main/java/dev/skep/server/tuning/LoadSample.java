@@ -13,6 +13,20 @@ import java.util.OptionalLong;
  */
 record LoadSample(Instant time, long runningSince, List<VertexLoad> vertices) {
 
+    /** Whether both count from the same start. Just after a restart, a cluster may still answer with the counters from before. */
+    boolean continues(LoadSample earlier) {
+        return runningSince == earlier.runningSince
+                && vertices.size() == earlier.vertices.size()
+                && rowsRead() >= earlier.rowsRead();
+    }
+
+    private long rowsRead() {
+        return vertices.stream()
+                .flatMap(vertex -> vertex.source().stream())
+                .mapToLong(SourceLoad::rows)
+                .sum();
+    }
+
     /**
      * One chain of operators. Its times are in milliseconds, summed over its tasks.
      *

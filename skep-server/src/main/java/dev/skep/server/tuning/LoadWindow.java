@@ -107,8 +107,10 @@ record LoadWindow(List<LoadSample> samples) {
         if (!knowsBacklog(vertex)) {
             return halves().stream().allMatch(half -> half.idle(vertex) < MOST_IDLE);
         }
+        // Kafka counts the marker that ends a transaction, which is no row.
+        int markers = source(vertex).partitions().orElse(0);
         return samples.stream()
-                        .allMatch(sample -> sourceIn(sample, vertex).backlog().orElseThrow() > 0)
+                        .allMatch(sample -> sourceIn(sample, vertex).backlog().orElseThrow() > markers)
                 && halves().stream().allMatch(half -> half.backlog(vertex) > LEAST_LAG * rowsRead(vertex))
                 && backlog(vertex) > -2L * WINDOWS_TO_CATCH_UP * halves().get(1).growth(vertex);
     }

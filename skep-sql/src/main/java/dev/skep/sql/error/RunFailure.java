@@ -20,6 +20,8 @@ public record RunFailure(RunNotes notes, Throwable failure) {
     /** An outage says nothing of a new size, unless it comes back with each try. */
     private static final int MOST_OUTAGES_ON_TRIAL = 3;
 
+    private static final int MOST_LOGGED_OUTAGES = 10;
+
     /** Whether another machine has the run now, so that this process must leave it and its jobs alone. */
     public static boolean isTakeover(Throwable failure) {
         return Diagnosis.of(failure).code() == ErrorCode.LOCK_LOST;
@@ -93,12 +95,18 @@ public record RunFailure(RunNotes notes, Throwable failure) {
 
     /** Records the failure, and leaves the run in that phase. */
     public void note(Phase phase) {
+        // A long outage would otherwise fill the log with one error.
+        boolean repeated = RetryPolicy.of(failure) == RetryPolicy.SOON
+                && failuresInARow() > MOST_LOGGED_OUTAGES;
         Supervision noted = notes.update(before -> before.failed(
                 phase,
                 Diagnosis.of(failure).code().name(),
                 ErrorReport.brief(failure),
                 Instant.now(),
                 RetryPolicy.of(failure).longestPause()));
+        if (repeated && phase == Phase.DUE) {
+            return;
+        }
         String name = notes.directory().name();
         notes.log(ErrorReport.of(failure, false));
         outlook(name, noted).ifPresent(next -> notes.log(name + ": " + next));

@@ -1,5 +1,10 @@
 package dev.skep.sql.materialized;
 
+import dev.skep.core.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.MaterializedTableRun.Registration;
@@ -13,7 +18,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** Keeps the home's materialized tables for as long as one command lasts, where no server does. */
+/**
+ * Keeps materialized tables for as long as one command lasts, where no server does: all those of the home, and the shared
+ * ones that the command's own script has created or resumed.
+ */
 final class Keeper implements AutoCloseable {
 
     private static final Duration INTERVAL = Duration.ofSeconds(2);
@@ -21,11 +29,16 @@ final class Keeper implements AutoCloseable {
     private final Workspace workspace;
     private final Caller caller;
     private final Map<Registration, TableUpkeep> tables = new LinkedHashMap<>();
+    private final Set<TableName> included = new LinkedHashSet<>();
     private Instant nextRound = Instant.MIN;
 
     Keeper(Workspace workspace, Caller caller) {
         this.workspace = workspace;
         this.caller = caller;
+    }
+
+    void include(TableName table) {
+        included.add(table);
     }
 
     /** Skips the round if the previous one has only just run. One table's fault is reported, and stops no other table. */
@@ -58,7 +71,12 @@ final class Keeper implements AutoCloseable {
     }
 
     private void forEachTable(BiConsumer<RunDirectory, Registration> action) {
-        for (RunDirectory directory : workspace.runs().homeOnly().list()) {
+        List<RunDirectory> runs = new ArrayList<>(workspace.runs().homeOnly().list());
+        included.stream()
+                .map(table -> MaterializedTableRun.directoryOf(workspace.runs(), table))
+                .filter(run -> run.isShared() && !new RunNotes(run).hasActiveServer())
+                .forEach(runs::add);
+        for (RunDirectory directory : runs) {
             MaterializedTableRun.registrationOf(directory)
                     .ifPresent(registration -> action.accept(directory, registration));
         }

@@ -156,7 +156,7 @@ public final class MaterializedStatements implements TableKeeper {
             caller.progress(table.name() + " is kept by the home in which it was created.");
             return;
         }
-        boolean kept = commandStays || workspace.services().isHeld();
+        boolean kept = commandStays || workspace.services().isHeld() || run.notes().hasActiveServer();
         boolean outlivesCommand = !TableUpkeep.streamsLocally(registration.get());
         run.notes().startedByPerson();
         run.notes().update(before -> before.started(Supervision.Phase.DUE, Instant.now()));
@@ -170,9 +170,9 @@ public final class MaterializedStatements implements TableKeeper {
             }
         }
         if (!kept && !table.definition().suspended()) {
-            caller.warn(
-                    table.name()
-                            + " is kept current only under 'skep up', or while 'skep run' runs a script that creates or resumes it.");
+            String server = TableUpkeep.needsEmbeddedServices(registration.get()) ? "'skep up'" : "'skep up' or 'skep serve'";
+            caller.warn(table.name() + " is kept current only under " + server
+                    + ", or while 'skep run' runs a script that creates or resumes it.");
         }
     }
 
@@ -225,15 +225,19 @@ public final class MaterializedStatements implements TableKeeper {
 
     @Override
     public void reached(Step step) {
-        boolean activates = step.statement() instanceof MaterializedStatement.CreateMaterialized
-                || (step.statement() instanceof MaterializedStatement.SetSuspended change && !change.suspended());
-        if (!activates) {
+        List<String> name;
+        if (step.statement() instanceof MaterializedStatement.CreateMaterialized create) {
+            name = create.name();
+        } else if (step.statement() instanceof MaterializedStatement.SetSuspended change && !change.suspended()) {
+            name = change.name();
+        } else {
             return;
         }
         if (workspace.services().isHeld()) {
             workspace.launchKeeper().run();
-        } else if (commandStays && keeper == null) {
-            keeper = new Keeper(workspace, caller);
+        } else if (commandStays) {
+            keeper = keeper == null ? new Keeper(workspace, caller) : keeper;
+            keeper.include(nameOf(session.engine().qualify(name)));
         }
     }
 
