@@ -1,12 +1,12 @@
 package dev.skep.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.awaitility.Awaitility.await;
-import java.time.Duration;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,7 +69,8 @@ class DownIT {
 
         await().atMost(Invocation.PATIENCE)
                 .pollInterval(Duration.ofSeconds(2))
-                .untilAsserted(() -> assertThat(skep("jobs", "--format", "tsv").succeeds().out())
+                .untilAsserted(() -> assertThat(
+                                skep("jobs", "--format", "tsv").succeeds().out())
                         .contains("job\trunning", "resting\tstopped"));
     }
 

@@ -49,7 +49,8 @@ class StoredHomeIT extends WithHome {
 
         assertThat(skep("start", "kept", "--home", old.toString()).fails())
                 .contains("has kept no script", "Give its 'skep run");
-        assertThat(skep("logs", "kept", "--home", old.toString()).succeeds().err()).contains("has no log yet");
+        assertThat(skep("logs", "kept", "--home", old.toString()).succeeds().err())
+                .contains("has no log yet");
 
         // As if the command had died first, so that only Flink's record tells how the job ended.
         edit(old.resolve(RECORD), "STOPPED", "STARTED");

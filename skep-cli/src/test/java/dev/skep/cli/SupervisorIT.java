@@ -150,6 +150,29 @@ class SupervisorIT extends WithStreams {
 
     @Test
     @Tag("long")
+    void aResumeHasTheTimeZoneAndTheVariablesThatTheCommandHad() throws Exception {
+        createTopic(1);
+        send(1);
+        String project = "environments: {dev: {variables: {seconds: '%d'}}}";
+        Files.writeString(directory.resolve("skep.yaml"), project.formatted(0));
+        Map<String, String> environment = new HashMap<>(ENVIRONMENT);
+        environment.put("TZ", "Asia/Kathmandu");
+        String script = script(
+                EVENTS + "INSERT INTO ${t} SELECT CAST(FROM_UNIXTIME(id + ${seconds}, 'HHmm') AS INT) FROM events;");
+        Invocation.process(directory, environment, LAUNCHER, "run", script, "--detach")
+                .succeeds();
+        awaitCommits(1);
+        Files.writeString(directory.resolve("skep.yaml"), project.formatted(3600));
+
+        kill("flink");
+        send(1);
+
+        eventually(() -> assertThat(sql("SELECT id FROM ${t}")).hasSize(2));
+        assertThat(sql("SELECT id FROM ${t}")).containsExactly("530", "530");
+    }
+
+    @Test
+    @Tag("long")
     void aRefreshThatHangsDelaysNoOtherTable() throws IOException {
         Path brake = directory.resolve("brake");
         Path hanging = directory.resolve("hanging");

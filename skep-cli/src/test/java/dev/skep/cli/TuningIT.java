@@ -88,7 +88,8 @@ class TuningIT extends WithStreams {
         String run = materialize(
                 BOUNDS.replace("'4'", "'2'"),
                 name + "_copy",
-                "FRESHNESS = INTERVAL '2' SECOND AS SELECT id, ${t}_f(CHAR_LENGTH(MAX(note))) AS n FROM ${t} GROUP BY id");
+                "(PRIMARY KEY (id) NOT ENFORCED) FRESHNESS = INTERVAL '2' SECOND AS"
+                        + " SELECT id, ${t}_f(CHAR_LENGTH(MAX(note))) AS n FROM ${t} GROUP BY id");
 
         eventually(() -> assertThat(listed(run).note()).contains("rescaled from 1 to 2", "had not caught up"));
         eventually(() -> assertThat(listed(run).note()).contains("not rescaled: its bound is a parallelism of 2"));

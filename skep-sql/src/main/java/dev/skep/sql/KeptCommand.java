@@ -18,10 +18,14 @@ import dev.skep.sql.config.Workspace;
 import dev.skep.sql.script.SourceText;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.flink.configuration.ExecutionOptions;
+import org.apache.flink.table.api.config.TableConfigOptions;
 
 /** The {@code skep run} that a run has kept, as this process would give it. */
 public record KeptCommand(RunDirectory directory, KeptScript kept) {
@@ -74,6 +78,7 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
                 config.dialect() == Dialect.HIVE,
                 variables,
                 config.settings(),
+                ZoneId.systemDefault().getId(),
                 embedded);
     }
 
@@ -105,7 +110,8 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
                 : ProjectFile.environmentOf(origin);
     }
 
-    public SessionConfig config() {
+    /** The options that the command gave, for the workspace that {@link #workspace} has made. */
+    public SessionConfig config(Workspace workspace) {
         KeptScript.NamedHive hive = kept.hive();
         return SessionConfig.of(kept.streaming() ? SessionConfig.Mode.STREAMING : SessionConfig.Mode.BATCH)
                 .withDialect(kept.hiveDialect() ? Dialect.HIVE : Dialect.FLINK)
@@ -117,7 +123,20 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
                         .filter(name -> !name.isEmpty())
                         .map(Target::new))
                 .withVariables(kept.variables())
-                .withSettings(kept.settings());
+                .withSettings(settingsIn(workspace.environment()));
+    }
+
+    /** In this process's own time zone, the same script would give other dates and windows. */
+    private Map<String, String> settingsIn(Environment environment) {
+        Map<String, String> settings = new LinkedHashMap<>(kept.settings());
+        String zone = TableConfigOptions.LOCAL_TIME_ZONE.key();
+        String mode =
+                settings.getOrDefault(ExecutionOptions.RUNTIME_MODE.key(), kept.streaming() ? "streaming" : "batch");
+        if (!kept.zone().equals(ZoneId.systemDefault().getId())
+                && !environment.jobs(!mode.equalsIgnoreCase("batch")).options().containsKey(zone)) {
+            settings.putIfAbsent(zone, kept.zone());
+        }
+        return settings;
     }
 
     SourceText script() {

@@ -50,7 +50,8 @@ public record KeptRuns(Workspace workspace) {
             KeptCommand command, RunTry.Origin origin, boolean detach, Caller caller, ResultReceiver results) {
         RunTry attempt = new RunTry(command.directory(), origin, detach, caller);
         attempt.carryOut(() -> {
-            try (SqlSession session = new SqlSession(command.workspace(workspace), command.config(), caller)) {
+            Workspace own = command.workspace(workspace);
+            try (SqlSession session = new SqlSession(own, command.config(own), caller)) {
                 session.resume(command.script(), command.request(detach), attempt, results)
                         .await();
             }

@@ -1,8 +1,8 @@
 package dev.skep.sql;
 
-import dev.skep.jobs.EmbeddedServices;
 import dev.skep.core.ErrorCode;
 import dev.skep.jobs.Caller;
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.Interruption;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.KeptScript;

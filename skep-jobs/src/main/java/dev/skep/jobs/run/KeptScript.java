@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param hive the Hive that the command or its process named
  * @param target empty if the environment decides
  * @param variables with those of the environment, since another value would be an edit
+ * @param zone the time zone of the command's process
  * @param embedded whether the script needs one of the embedded services
  */
 public record KeptScript(
@@ -28,6 +29,7 @@ public record KeptScript(
         @JsonProperty("hiveDialect") boolean hiveDialect,
         @JsonProperty("variables") Map<String, String> variables,
         @JsonProperty("settings") Map<String, String> settings,
+        @JsonProperty("zone") String zone,
         @JsonProperty("embedded") boolean embedded) {
 
     /**

@@ -1,11 +1,11 @@
 package dev.skep.jobs.run;
 
-import dev.skep.core.storage.Storage;
-import java.io.IOException;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.skep.core.SkepException;
 import dev.skep.core.StoredForm;
+import dev.skep.core.storage.Storage;
 import dev.skep.jobs.Secrets;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -30,7 +30,10 @@ class RunNotesTest {
         notes = new RunNotes(run);
         lock = run.lock();
         assertThat(start("write", 2, 16)).isEmpty();
-        notes.keep(notes.scalings().get(0).rescaled(8, 100, "behind", Instant.EPOCH).proved());
+        notes.keep(notes.scalings()
+                .get(0)
+                .rescaled(8, 100, "behind", Instant.EPOCH)
+                .proved());
     }
 
     @AfterEach

@@ -68,7 +68,8 @@ final class SupervisedRun implements Supervised {
             throw e;
         }
         if (seen.currentError().isPresent()) {
-            whileUnchanged(seen, () -> notes.update(any -> seen.withoutFailures().started(Phase.WATCHED, Instant.now())));
+            whileUnchanged(
+                    seen, () -> notes.update(any -> seen.withoutFailures().started(Phase.WATCHED, Instant.now())));
         } else if (jobs.allRun()) {
             tuner.round(jobs);
         } else {
@@ -93,7 +94,9 @@ final class SupervisedRun implements Supervised {
                     .flatMap(record -> record.entries().stream())
                     .flatMap(entry -> entry.lastAttempt().stream())
                     .allMatch(attempt -> attempt.target().isLocal());
-            clusters = embedded ? Clusters.embedded(own.services()) : new EnvironmentOptions(own).clusters(kept.config());
+            clusters = embedded
+                    ? Clusters.embedded(own.services())
+                    : new EnvironmentOptions(own).clusters(kept.config(own));
         }
         return clusters;
     }

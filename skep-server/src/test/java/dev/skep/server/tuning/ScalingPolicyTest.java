@@ -57,7 +57,8 @@ class ScalingPolicyTest {
                         vertex("committer", 1, second, committerBusy, 1 - committerBusy, Optional.empty())));
     }
 
-    private VertexLoad vertex(String name, int tasks, int second, double busy, double idle, Optional<SourceLoad> source) {
+    private VertexLoad vertex(
+            String name, int tasks, int second, double busy, double idle, Optional<SourceLoad> source) {
         long millis = 1000L * second * tasks;
         return new VertexLoad(
                 name,
@@ -71,8 +72,9 @@ class ScalingPolicyTest {
     }
 
     private Verdict decide() {
-        List<LoadSample> samples =
-                IntStream.rangeClosed(0, 20).mapToObj(i -> sample(i * SECONDS / 20)).toList();
+        List<LoadSample> samples = IntStream.rangeClosed(0, 20)
+                .mapToObj(i -> sample(i * SECONDS / 20))
+                .toList();
         return new ScalingPolicy(scaling, new LoadWindow(samples), freeSlots).decide();
     }
 
@@ -92,11 +94,13 @@ class ScalingPolicyTest {
     void aGrowingBacklogGetsTheTasksThatItsRatesCallFor() {
         scaling = at(8, 16);
 
-        // 1,100 rows arrive a second, and 144 more clear the backlog in time. Ten tasks read that, and 13 do with time to spare.
+        // 1,100 rows arrive a second, and 144 more clear the backlog in time. Ten tasks read that, and 13 do with time
+        // to spare.
         assertThat(decide())
-                .isEqualTo(new Grow(
-                        13,
-                        "the backlog in ods.clicks went from 100,000 to 130,000 rows in 5 min, and source was busy 100% of the time"));
+                .isEqualTo(
+                        new Grow(
+                                13,
+                                "the backlog in ods.clicks went from 100,000 to 130,000 rows in 5 min, and source was busy 100% of the time"));
     }
 
     @Test
@@ -249,7 +253,8 @@ class ScalingPolicyTest {
         IntStream.range(20, 100).forEach(i -> history.add(sample(15 * i)));
         assertThat(history.fullWindow().orElseThrow().seconds()).isEqualTo(SECONDS);
 
-        history.add(new LoadSample(Instant.ofEpochSecond(1500), 1490_000, sample(10).vertices()));
+        history.add(
+                new LoadSample(Instant.ofEpochSecond(1500), 1490_000, sample(10).vertices()));
         assertThat(history.fullWindow()).isEmpty();
     }
 }

@@ -96,8 +96,7 @@ public record RunFailure(RunNotes notes, Throwable failure) {
     /** Records the failure, and leaves the run in that phase. */
     public void note(Phase phase) {
         // A long outage would otherwise fill the log with one error.
-        boolean repeated = RetryPolicy.of(failure) == RetryPolicy.SOON
-                && failuresInARow() > MOST_LOGGED_OUTAGES;
+        boolean repeated = RetryPolicy.of(failure) == RetryPolicy.SOON && failuresInARow() > MOST_LOGGED_OUTAGES;
         Supervision noted = notes.update(before -> before.failed(
                 phase,
                 Diagnosis.of(failure).code().name(),

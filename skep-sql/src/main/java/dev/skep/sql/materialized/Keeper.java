@@ -1,10 +1,6 @@
 package dev.skep.sql.materialized;
 
 import dev.skep.core.table.TableName;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.MaterializedTableRun.Registration;
@@ -14,8 +10,12 @@ import dev.skep.jobs.run.Supervision;
 import dev.skep.sql.config.Workspace;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /**

@@ -156,7 +156,8 @@ public final class MaterializedStatements implements TableKeeper {
             caller.progress(table.name() + " is kept by the home in which it was created.");
             return;
         }
-        boolean kept = commandStays || workspace.services().isHeld() || run.notes().hasActiveServer();
+        boolean kept =
+                commandStays || workspace.services().isHeld() || run.notes().hasActiveServer();
         boolean outlivesCommand = !TableUpkeep.streamsLocally(registration.get());
         run.notes().startedByPerson();
         run.notes().update(before -> before.started(Supervision.Phase.DUE, Instant.now()));
@@ -170,7 +171,8 @@ public final class MaterializedStatements implements TableKeeper {
             }
         }
         if (!kept && !table.definition().suspended()) {
-            String server = TableUpkeep.needsEmbeddedServices(registration.get()) ? "'skep up'" : "'skep up' or 'skep serve'";
+            String server =
+                    TableUpkeep.needsEmbeddedServices(registration.get()) ? "'skep up'" : "'skep up' or 'skep serve'";
             caller.warn(table.name() + " is kept current only under " + server
                     + ", or while 'skep run' runs a script that creates or resumes it.");
         }

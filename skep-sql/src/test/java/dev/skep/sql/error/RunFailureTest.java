@@ -89,7 +89,8 @@ class RunFailureTest {
 
     @Test
     void thePauseDoublesUpToFiveMinutesAndBeginsAnewAfterAHealthyTime() {
-        assertThat(pausesAfter(10, ErrorCode.JOB_FAILED)).containsExactly(2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 300L, 300L);
+        assertThat(pausesAfter(10, ErrorCode.JOB_FAILED))
+                .containsExactly(2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 300L, 300L);
 
         Supervision noted = notes.supervision();
         Instant failed = Instant.ofEpochMilli(noted.error().time());
@@ -101,7 +102,9 @@ class RunFailureTest {
 
     @Test
     void aLongOutageIsAskedAboutOftenAndDoesNotFillTheLog() {
-        assertThat(pausesAfter(100, ErrorCode.FLINK_UNREACHABLE)).startsWith(2L, 4L, 8L, 10L).endsWith(10L);
+        assertThat(pausesAfter(100, ErrorCode.FLINK_UNREACHABLE))
+                .startsWith(2L, 4L, 8L, 10L)
+                .endsWith(10L);
         assertThat(notes.directory().readLog().lines().filter(line -> line.contains("error[")))
                 .hasSize(10);
     }
