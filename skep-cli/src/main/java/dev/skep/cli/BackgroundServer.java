@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Starts the server that {@code skep up} keeps beside the embedded services. It has the project and the variables of the command. */
+/** Starts the server that {@code skep up} keeps beside the embedded services. It has the directory and the variables of the command. */
 final class BackgroundServer {
     private static final Duration START_TIMEOUT = Duration.ofMinutes(3);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -36,13 +36,13 @@ final class BackgroundServer {
             return Optional.empty();
         }
         List<String> arguments = new ArrayList<>(List.of(
-                "-D" + Skep.DIRECTORY_PROPERTY + "=" + context.console().workingDirectory(),
                 Skep.class.getName(),
                 "serve",
                 "--background",
                 "--home=" + context.home().root()));
         context.workspace().environment().origin().ifPresent(origin -> arguments.add("--env=" + origin.name()));
-        return Optional.of(process.launch(context.console().environment(), arguments));
+        return Optional.of(process.launch(
+                context.console().workingDirectory(), context.console().environment(), arguments));
     }
 
     /** Waits until a server answers. One of another build, or with other settings, is replaced. */

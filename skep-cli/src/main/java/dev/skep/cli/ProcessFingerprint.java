@@ -2,6 +2,7 @@ package dev.skep.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.security.auth.module.UnixSystem;
 import dev.skep.cli.output.Console;
 import dev.skep.sql.config.Environment;
 import dev.skep.sql.config.SessionConfig;
@@ -52,12 +53,12 @@ final class ProcessFingerprint {
 
     /** What follows from the command's variables, project and options. */
     static String ofSettings(Console console, Environment environment, SessionConfig.HiveLocation hive) {
-        List<Object> facts = new ArrayList<>();
-        JAVA_OPTIONS.stream()
+        List<String> properties = JAVA_OPTIONS.stream()
                 .flatMap(name -> console.variable(name).stream())
                 .flatMap(Pattern.compile("\\s+")::splitAsStream)
                 .filter(option -> option.startsWith("-D"))
-                .forEach(facts::add);
+                .toList();
+        List<Object> facts = new ArrayList<>(properties);
 
         Map<String, String> variables = new TreeMap<>(console.environment());
         variables
@@ -70,6 +71,16 @@ final class ProcessFingerprint {
                 new TreeMap<>(environment.hive()),
                 new TreeMap<>(environment.site()),
                 environment.keytab()));
+        // Java would look for such a file from the server's directory.
+        facts.add(Stream.concat(variables.values().stream(), properties.stream())
+                .flatMap(Pattern.compile("[=:]")::splitAsStream)
+                .filter(value -> !value.isEmpty() && !value.startsWith("/"))
+                .map(value -> new File(console.workingDirectory().toFile(), value))
+                .filter(File::exists)
+                .toList());
+        if (environment.keytab().isEmpty()) {
+            facts.add(ticketCache(console).lastModified());
+        }
         Stream.of(
                         hive.confDirectory(),
                         Optional.ofNullable(environment.hive().get("hive-conf-dir")),
@@ -85,6 +96,13 @@ final class ProcessFingerprint {
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** A process keeps its first login, and a later kinit may be someone else's. */
+    private static File ticketCache(Console console) {
+        return new File(console.variable("KRB5CCNAME")
+                .map(name -> name.replaceFirst("^FILE:", ""))
+                .orElseGet(() -> "/tmp/krb5cc_" + new UnixSystem().getUid()));
     }
 
     /** Hadoop reads them once for a process. */

@@ -60,9 +60,6 @@ public final class Skep {
     @CommandLine.Option(names = "--version", versionHelp = true, description = "Shows Skep's version.")
     boolean version;
 
-    /** Names the working directory of a process that has been started in another. */
-    static final String DIRECTORY_PROPERTY = "skep.directory";
-
     final Console console;
 
     final Place place;
@@ -92,7 +89,7 @@ public final class Skep {
                 utf8(FileDescriptor.out),
                 new PrintWriter(utf8(FileDescriptor.err), true),
                 System.console() != null,
-                Path.of(System.getProperty(DIRECTORY_PROPERTY, "")).toAbsolutePath(),
+                Path.of("").toAbsolutePath(),
                 System.getenv(),
                 new Interruption());
         // Whatever a library prints is not a result.

@@ -3,6 +3,7 @@ package dev.skep.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -42,6 +43,7 @@ INSERT INTO ${t} SELECT n FROM numbers;
     void aCommandGoesThroughTheServerUnlessItsProcessDiffers() throws IOException {
         assertThat(isServed(Map.of())).isTrue();
         assertThat(isServed(Map.of("TZ", "Pacific/Chatham"))).isFalse();
+        assertThat(isServed(Map.of("HADOOP_USER_NAME", "another"))).isFalse();
     }
 
     @Test
@@ -109,5 +111,41 @@ INSERT INTO ${t} SELECT n FROM f;
     void listeningOffLoopbackNeedsTls() {
         assertThat(skep("serve", "--host", "0.0.0.0").fails()).contains("needs TLS", "--tls-keystore");
         assertThat(skep("serve", "--tls-keystore", "none.p12").fails()).contains("cannot read the key store");
+    }
+
+    @Test
+    void aPasswordThatOneCommandHasTypedIsStillANameToAnother() {
+        sql("CREATE TABLE ${t} (n INT)");
+
+        assertThat(launch(
+                                "sql",
+                                "--format",
+                                "tsv",
+                                "-e",
+                                "CREATE TEMPORARY TABLE j (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:mysql://127.0.0.1/d', 'table-name' = 'j', 'username' = 'u', 'password' = '%s'); EXPLAIN SELECT * FROM j; SHOW CREATE TABLE j"
+                                        .formatted(name))
+                        .succeeds()
+                        .out())
+                .contains("******")
+                .doesNotContain(name);
+
+        assertThat(launch("sql", "--format", "tsv", "-e", "SHOW TABLES").lines())
+                .contains(name);
+    }
+
+    @Test
+    void aQueryLeavesNoOutcomeOnDisk() throws IOException {
+        sql("CREATE TABLE ${t} (n INT)");
+        String insert = launch(
+                        "sql", "-e", "INSERT INTO " + name + " VALUES (1); SELECT n AS " + name + "_read FROM " + name)
+                .succeeds()
+                .job();
+
+        String query = Files.readString(HOME.resolve("logs/flink.log"), StandardCharsets.ISO_8859_1)
+                .replaceAll("(?s).*?" + name + "_read.*?\\((\\p{XDigit}{32})\\).*", "$1");
+        assertThat(query).hasSize(32);
+        assertThat(HOME.resolve("services/flink/outcomes"))
+                .isDirectoryContaining(file -> file.toString().contains(insert))
+                .isDirectoryNotContaining(file -> file.toString().contains(query));
     }
 }

@@ -6,6 +6,9 @@ import org.apache.flink.api.common.JobStatus;
 
 /** The metastore, Kafka and Flink of a home, which stand in for those that the user has not named. */
 public interface EmbeddedServices {
+    /** A job with this option is a query, about whose end no later command will ask. */
+    String QUERY_OPTION = "skep.query";
+
     /** The services that jobs can use. */
     enum Kind {
         METASTORE,

@@ -8,7 +8,10 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -39,16 +42,25 @@ public final class Secrets {
     private static final Map<String, Pattern> SPELLINGS = new ConcurrentSkipListMap<>(
             Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
 
+    /** Those that an environment has named, and so are secret to every session. */
+    private static final Set<String> DECLARED = ConcurrentHashMap.newKeySet();
+
     private Secrets() {}
 
     public static String remember(String value) {
-        textsOf(value).forEach(Secrets::add);
+        textsOf(value).forEach(text -> {
+            add(text);
+            DECLARED.add(text);
+        });
         return value;
     }
 
-    /** For an option that holds a password itself, and not the name of a secret. */
-    public static void rememberTyped(String value) {
-        textsOf(value).filter(text -> text.length() >= SHORTEST_TYPED).forEach(Secrets::add);
+    /** For an option that holds a password itself, and not the name of a secret. Returns what is hidden from now on. */
+    public static List<String> rememberTyped(String value) {
+        List<String> texts =
+                textsOf(value).filter(text -> text.length() >= SHORTEST_TYPED).toList();
+        texts.forEach(Secrets::add);
+        return texts;
     }
 
     private static void add(String text) {
@@ -110,16 +122,26 @@ public final class Secrets {
     }
 
     public static String hide(String text) {
+        return hide(text, any -> true);
+    }
+
+    private static String hide(String text, Predicate<String> counts) {
         String hidden = text;
-        for (Pattern spelling : SPELLINGS.values()) {
-            hidden = spelling.matcher(hidden).replaceAll(MASK);
+        for (Map.Entry<String, Pattern> secret : SPELLINGS.entrySet()) {
+            if (counts.test(secret.getKey())) {
+                hidden = secret.getValue().matcher(hidden).replaceAll(MASK);
+            }
         }
         return hidden;
     }
 
-    public static List<@Nullable Object> hideIn(List<? extends @Nullable Object> row) {
+    /** For a row of a listing. A password that only another session has typed may be a table's name in this one. */
+    public static List<@Nullable Object> hideIn(List<? extends @Nullable Object> row, Set<String> typedHere) {
         List<@Nullable Object> cells = new ArrayList<>();
-        row.forEach(cell -> cells.add(cell instanceof String text ? hide(text) : cell));
+        row.forEach(cell -> cells.add(
+                cell instanceof String text
+                        ? hide(text, secret -> DECLARED.contains(secret) || typedHere.contains(secret))
+                        : cell));
         return cells;
     }
 }

@@ -1,5 +1,6 @@
 package dev.skep.local;
 
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.FlinkToken;
 import dev.skep.jobs.Secrets;
 import dev.skep.local.compat.InProcessCluster;
@@ -8,6 +9,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.fs.FileSystem;
 
@@ -36,8 +40,21 @@ final class FlinkServer implements EmbeddedServer {
         token.addTo(configuration);
         FileSystem.initialize(configuration, null);
         JobOutcomes outcomes = new JobOutcomes(home.jobOutcomes());
-        InProcessCluster cluster =
-                new InProcessCluster(configuration, SLOTS, Secrets::rememberThoseOf, outcomes::write);
+        Set<JobID> queries = ConcurrentHashMap.newKeySet();
+        InProcessCluster cluster = new InProcessCluster(
+                configuration,
+                SLOTS,
+                (job, options) -> {
+                    Secrets.rememberThoseOf(options);
+                    if (options.containsKey(EmbeddedServices.QUERY_OPTION)) {
+                        queries.add(job);
+                    }
+                },
+                (job, status) -> {
+                    if (!queries.remove(job)) {
+                        outcomes.write(job, status);
+                    }
+                });
         cluster.start();
         while (cluster.registeredSlots() < SLOTS) {
             Thread.sleep(20);

@@ -65,8 +65,9 @@ public final class HomeServer {
     }
 
     /** Launches the process in the background. If two start at once, one of them ends. */
-    public Process launch(Map<String, String> environment, List<String> javaArguments) {
-        return with("background", lock -> ServiceLauncher.launchServer(home, log(), environment, javaArguments));
+    public Process launch(Path directory, Map<String, String> environment, List<String> javaArguments) {
+        return with(
+                "background", lock -> ServiceLauncher.launchServer(home, log(), directory, environment, javaArguments));
     }
 
     public Path log() {

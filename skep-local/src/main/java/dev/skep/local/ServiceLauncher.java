@@ -8,7 +8,6 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,15 +59,14 @@ public final class ServiceLauncher {
     }
 
     /** Runs the server, and runs it again after a kill or a lack of memory, for as long as {@code skep up} holds. */
-    static Process launchServer(HomeLayout home, Path log, Map<String, String> environment, List<String> arguments)
+    static Process launchServer(
+            HomeLayout home, Path log, Path directory, Map<String, String> environment, List<String> arguments)
             throws IOException {
         List<String> line = new ArrayList<>(List.of("-XX:+UseSerialGC", "-Xss4m"));
         Optional.ofNullable(System.getProperty("skep.root")).ifPresent(root -> line.add("-Dskep.root=" + root));
         line.addAll(List.of(StringUtils.split(environment.getOrDefault("SKEP_JAVA_OPTS", ""))));
         line.addAll(arguments);
-        // An empty directory, so that a relative path that no command has resolved finds no other file.
-        ProcessBuilder builder =
-                java(line, Files.createDirectories(home.server().resolve("empty")), log);
+        ProcessBuilder builder = java(line, directory, log);
         builder.command().set(2, RESTARTING);
         builder.command().add(4, home.hold().toString());
         builder.environment().putAll(environment);

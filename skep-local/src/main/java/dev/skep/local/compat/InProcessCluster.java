@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
@@ -38,7 +38,7 @@ public final class InProcessCluster {
 
     /** @param beforeJob is given a job's options before any of the job's code runs */
     public InProcessCluster(
-            Configuration configuration, int slots, Consumer<Configuration> beforeJob, EndListener afterJob) {
+            Configuration configuration, int slots, BiConsumer<JobID, Configuration> beforeJob, EndListener afterJob) {
         MiniClusterConfiguration shape = new MiniClusterConfiguration.Builder()
                 .setConfiguration(configuration)
                 .setNumTaskManagers(1)
@@ -118,11 +118,11 @@ public final class InProcessCluster {
         };
     }
 
-    private static ExecutionPlanStore planStore(Consumer<Configuration> beforeJob) {
+    private static ExecutionPlanStore planStore(BiConsumer<JobID, Configuration> beforeJob) {
         return new StandaloneExecutionPlanStore() {
             @Override
             public void putExecutionPlan(ExecutionPlan job) {
-                beforeJob.accept(job.getJobConfiguration());
+                beforeJob.accept(job.getJobID(), job.getJobConfiguration());
             }
         };
     }

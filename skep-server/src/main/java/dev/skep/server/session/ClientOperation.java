@@ -150,7 +150,11 @@ public final class ClientOperation implements AutoCloseable {
             throw new SkepException(ErrorCode.INTERRUPTED, "the statement has been closed");
         }
         List<RowData> rows = spool == null ? List.of() : spool.take(mostRows, PAGE_BYTES);
-        return new Page(rows, state == State.FINISHED && (spool == null || spool.isEmpty()));
+        boolean last = state == State.FINISHED && (spool == null || spool.isEmpty());
+        if (last) {
+            dropRows();
+        }
+        return new Page(rows, last);
     }
 
     private boolean await(Duration longest, BooleanSupplier condition) {

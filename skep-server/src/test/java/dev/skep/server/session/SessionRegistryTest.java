@@ -164,7 +164,9 @@ class SessionRegistryTest {
                 "SET hiveconf:io.tmp.dirs=/a",
                 "SET high-availability=a.Factory",
                 "SET hivevar:v=DROP TABLE t; ${v}",
-                "SELECT reflect('a.B', 'c')"
+                "SELECT reflect('a.B', 'c')",
+                "SET table.sql-dialect=default; SELECT * FROM t /***/ ' */ /*+ OPTIONS('path'='/a') */ -- '\n AS a",
+                "SET table.sql-dialect=default; EXPLAIN CREATE TABLE x WITH ('connector' = 'print') AS SELECT 1"
             })
     void aReadOnlySessionRefuses(String statement) {
         assertThat(failureOfReadOnly(statement)).contains("read-only");
@@ -174,6 +176,7 @@ class SessionRegistryTest {
     @ValueSource(
             strings = {
                 "SELECT 1",
+                "EXPLAIN SELECT replace('a', 'b', 'c')",
                 "USE a",
                 "SET hivevar:day-before=1",
                 "SET hive.exec.parallel=true",

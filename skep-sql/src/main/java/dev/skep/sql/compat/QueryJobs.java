@@ -2,6 +2,7 @@ package dev.skep.sql.compat;
 
 import dev.skep.flink.input.StartOffsets;
 import dev.skep.ingest.Connectors;
+import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.sql.engine.Rows;
 import dev.skep.sql.result.ResultHeader;
@@ -35,6 +36,7 @@ record QueryJobs(Planners planners, Connectors connectors, Destination destinati
             @Override
             public void admit(StreamGraph graph, Set<Integer> boundedSources) {
                 job.set(graph.getJobID());
+                graph.getJobConfiguration().setString(EmbeddedServices.QUERY_OPTION, "true");
             }
 
             @Override

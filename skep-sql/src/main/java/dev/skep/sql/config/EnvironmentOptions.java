@@ -16,8 +16,11 @@ import dev.skep.jobs.store.SharedStore;
 import dev.skep.sql.script.Variables;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,12 +28,25 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.SecurityOptions;
 import org.apache.flink.core.fs.FileSystem;
+import org.jspecify.annotations.Nullable;
 
 /** Turns an environment into the options that the catalog, Hadoop and Flink each take. */
-public record EnvironmentOptions(Workspace workspace) {
+public final class EnvironmentOptions {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{([^}]+)}");
     private static final Pattern OF_THE_METASTORES_CLIENT = Pattern.compile(
             "(hive\\.)?metastore\\.(uris|thrift\\.uris|sasl\\..*|kerberos\\.principal|use\\.SSL|truststore\\..*|thrift\\.(compact|framed)\\..*)");
+
+    private final Workspace workspace;
+    private final Set<String> typedPasswords = ConcurrentHashMap.newKeySet();
+
+    public EnvironmentOptions(Workspace workspace) {
+        this.workspace = workspace;
+    }
+
+    /** Without the environment's secrets, and the passwords of the options that have passed through here. */
+    public List<@Nullable Object> hideIn(List<@Nullable Object> row) {
+        return Secrets.hideIn(row, typedPasswords);
+    }
 
     /** A secret is read only when something uses it. Other references are Hadoop's own. */
     public Map<String, String> withSecrets(Map<String, String> options) {
@@ -38,7 +54,7 @@ public record EnvironmentOptions(Workspace workspace) {
         filled.replaceAll((key, value) -> {
             String whole = withSecrets(value);
             if (PasswordFiles.isPassword(key, value)) {
-                Secrets.rememberTyped(whole);
+                typedPasswords.addAll(Secrets.rememberTyped(whole));
             }
             return whole;
         });

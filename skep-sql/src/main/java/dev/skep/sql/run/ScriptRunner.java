@@ -5,7 +5,6 @@ import dev.skep.core.SkepException;
 import dev.skep.hiveql.statement.MaterializedStatement;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.Interruption;
-import dev.skep.jobs.Secrets;
 import dev.skep.jobs.cluster.Destination;
 import dev.skep.jobs.run.Attempt;
 import dev.skep.jobs.run.JobControl;
@@ -29,6 +28,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +54,7 @@ public final class ScriptRunner implements AutoCloseable {
     private final ResultReceiver results;
     private final Watch watch;
     private final TableKeeper tables;
+    private final UnaryOperator<List<@Nullable Object>> withoutSecrets;
     private final List<Step> reattached = new ArrayList<>();
 
     public ScriptRunner(
@@ -62,7 +63,9 @@ public final class ScriptRunner implements AutoCloseable {
             Journal journal,
             Caller caller,
             ResultReceiver results,
-            TableKeeper tables) {
+            TableKeeper tables,
+            UnaryOperator<List<@Nullable Object>> withoutSecrets) {
+        this.withoutSecrets = withoutSecrets;
         this.tables = tables;
         this.engine = engine;
         this.inputs = new InputChecks(journal, engine.versions(), step -> engine.factsOf(engine.translate(step)));
@@ -265,7 +268,8 @@ public final class ScriptRunner implements AutoCloseable {
                 print(step);
             }
         } catch (RuntimeException e) {
-            if (!crashedHere) {
+            // Abandoned work may have done half of it, and has to look like a crash to the next try.
+            if (!crashedHere && !caller.interruption().isAbandoned()) {
                 earlier.ifPresentOrElse(state -> journal.note(step, state), () -> journal.forget(step));
             }
             if (!tookEffect) {
@@ -312,7 +316,7 @@ public final class ScriptRunner implements AutoCloseable {
             if (step.kind() != Step.Kind.QUERY) {
                 List<List<@Nullable Object>> all = new ArrayList<>();
                 for (var page = rows.fetch(); page.isPresent(); page = rows.fetch()) {
-                    page.get().forEach(row -> all.add(Secrets.hideIn(row)));
+                    page.get().forEach(row -> all.add(withoutSecrets.apply(row)));
                 }
                 results.accept(rows.columns(), all);
                 return;

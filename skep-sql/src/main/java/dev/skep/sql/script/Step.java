@@ -252,7 +252,18 @@ public final class Step implements ScriptStep {
     public boolean onlyReads() {
         return (kind() == Kind.QUERY || kind() == Kind.DESCRIPTION || StepKeys.isUse(statement()))
                 && words().stream().noneMatch(word -> word.matches("reflect2?|java_method|in_file"))
-                && recorded.tokens().stream().noneMatch(token -> token.kind() == Token.Kind.HINT);
+                // Anywhere, since Flink's parser has its own idea of where a comment or a string ends.
+                && !recorded.text().contains("/*+")
+                && !explainsCreation();
+    }
+
+    /** The planner would open the connector of such a table, with the options that the statement gives. */
+    private boolean explainsCreation() {
+        List<String> words = words();
+        return words.indexOf("explain") == 0
+                && words.stream()
+                        .takeWhile(word -> !word.equals("select"))
+                        .anyMatch(word -> word.equals("create") || word.equals("replace"));
     }
 
     public Location location() {

@@ -299,7 +299,8 @@ public final class Session implements AutoCloseable {
     }
 
     public ScriptRunner runner(Journal journal, ResultReceiver results, TableKeeper tables) {
-        return new ScriptRunner(engine, new Destination(clusters, target), journal, caller, results, tables);
+        return new ScriptRunner(
+                engine, new Destination(clusters, target), journal, caller, results, tables, options::hideIn);
     }
 
     /** A runner for statements that Skep has written itself, which show nothing. */
