@@ -126,6 +126,10 @@
                   <include>org.apache.commons:commons-text</include>
                   <include>commons-pool:*</include>
                 </includes>
+                <excludes>
+                  <!-- Only the server speaks HiveServer2's protocol. -->
+                  <exclude>org.apache.hive:hive-service-rpc</exclude>
+                </excludes>
               </artifactSet>
               <filters>
                 <filter>
