@@ -125,6 +125,25 @@ class SupervisorIT extends WithStreams {
 
     @Test
     @Tag("long")
+    void aBatchJobThatKeepsFailingIsGivenUpAndACommandsFailureOutsideJobsIsListed() throws IOException {
+        createFunction("public Integer eval(Integer id) { throw new IllegalStateException(\"no luck\"); }");
+        sql("CREATE TABLE ${t} (id INT); INSERT INTO ${t} VALUES (1)");
+
+        skep("run", script("INSERT INTO ${t} SELECT ${t}_f(id) FROM ${t}"), "--mode=batch", "--detach")
+                .succeeds();
+
+        eventually(() -> assertThat(listed(name).note()).startsWith("needs a person"));
+        assertThat(listed(name).cause()).startsWith("JOB_FAILED: ").contains("no luck");
+        assertThat(log(name).lines().filter(line -> line.contains("started as job")))
+                .hasSize(3);
+
+        skep("run", script("INSERT INTO ${t} SELECT id FROM nowhere"), "--name", name + "_typo")
+                .fails();
+        assertThat(listed(name + "_typo").cause()).startsWith("TABLE_NOT_FOUND: ");
+    }
+
+    @Test
+    @Tag("long")
     void aSecretIsNotKeptAndAServerWithoutItSaysSo() throws Exception {
         createTopic(1);
         send(5);

@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.jobs.Caller;
 import dev.skep.jobs.run.MaterializedTableRun;
 import dev.skep.jobs.run.RunDirectory;
+import dev.skep.jobs.run.RunNotes;
 import dev.skep.sql.config.Workspace;
 import dev.skep.sql.materialized.TableUpkeep;
 import dev.skep.sql.result.ResultReceiver;
@@ -31,7 +32,7 @@ public record KeptRuns(Workspace workspace) {
             TableUpkeep.resume(workspace, table.get(), caller);
             return;
         }
-        try (RunDirectory.Lock lock = directory.lock()) {
+        try (RunDirectory.Lock lock = new RunNotes(directory).lockForCommand()) {
             KeptCommand command = KeptCommand.of(directory);
             boolean detach = !command.kept().embedded() || workspace.services().isHeld();
             if (!detach) {

@@ -9,6 +9,7 @@ import dev.skep.jobs.Caller;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.run.RunDirectory;
 import dev.skep.jobs.run.RunJournal;
+import dev.skep.jobs.run.RunNotes;
 import dev.skep.ops.compare.ComparisonOptions;
 import dev.skep.sql.config.HarmlessSettings;
 import dev.skep.sql.config.SessionConfig;
@@ -269,7 +270,7 @@ public final class SqlSession implements AutoCloseable {
             ResultReceiver results) {
         List<Step> draft = draftOfRun(script);
         RunDirectory directory = session.run(name);
-        try (RunDirectory.Lock lock = directory.lock()) {
+        try (RunDirectory.Lock lock = new RunNotes(directory).lockForCommand()) {
             RunTry attempt = new RunTry(directory, origin, request.detach(), caller);
             output.redirectDuring(
                     () -> attempt.carryOut(() -> runLocked(script, draft, request, attempt)), attempt, results);

@@ -6,6 +6,7 @@ import dev.skep.core.StoredForm;
 import dev.skep.core.storage.Storage;
 import dev.skep.jobs.Secrets;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -23,6 +24,9 @@ public record RunNotes(RunDirectory directory) {
     private static final String SUPERVISION_FILE = "supervision.json";
     private static final String TUNING_FILE = "tuning.json";
 
+    private static final Duration FOR_A_RESUME = Duration.ofSeconds(30);
+    private static final Duration FOR_A_NOTE = Duration.ofMillis(500);
+
     private static final StoredForm<KeptScript> SCRIPT = new StoredForm<>("the script of a run", KeptScript.class, 1);
     private static final StoredForm<Supervision> SUPERVISION =
             new StoredForm<>("the supervision of a run", Supervision.class, 1);
@@ -30,6 +34,19 @@ public record RunNotes(RunDirectory directory) {
             new StoredForm<>("the tuning of a run", TunedStreams.class, 1);
 
     record TunedStreams(@JsonProperty("streams") List<Scaling> streams) {}
+
+    /** Takes the lock for a command. It waits out the supervisor's short use of it, and fails if another command has it. */
+    public RunDirectory.Lock lockForCommand() {
+        Instant deadline = Instant.now().plus(supervision().isActive() ? FOR_A_RESUME : FOR_A_NOTE);
+        while (Instant.now().isBefore(deadline)) {
+            Optional<RunDirectory.Lock> lock = directory.tryLock();
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            JobControl.pause();
+        }
+        return directory.lock();
+    }
 
     /** Empty for a materialized table, and for a run that an older Skep has begun. */
     public Optional<KeptScript> script() {

@@ -207,6 +207,44 @@ class JobRecoveryTest {
         assertThat(journal.runningJobs()).isEqualTo(Map.of(STEP.key(), attempt));
     }
 
+    @ParameterizedTest
+    @CsvSource({"FINISHED, OFF,", "CANCELED, OFF,", "FAILED, WATCHED, Job failed", ", WATCHED, no longer knows the job"
+    })
+    void theSupervisorLetsGoOfAJobThatHasFinishedOrWasCancelled(
+            JobStatus status, Supervision.Phase phase, String cause) {
+        nextCommand(StartMode.CHECKED, true, STEP);
+        statuses.put(submit(false).job(), status);
+        journal.detached();
+        endCommand();
+        RunDirectory run = RunStore.inHome(runs).run("job");
+        RunJobs jobs = new RunJobs(run, clusters);
+
+        assertThat(jobs.allRun()).isFalse();
+        try (RunDirectory.Lock lock = run.lock()) {
+            new RunNotes(run).enter(Supervision.Phase.WATCHED);
+            assertThat(jobs.review().stream())
+                    .hasSize(cause == null ? 0 : 1)
+                    .allSatisfy(failure -> assertThat(failure).hasStackTraceContaining(cause));
+        }
+        assertThat(new RunNotes(run).supervision().phase()).isEqualTo(phase);
+    }
+
+    @Test
+    void aResumeDoesNotBeginAgainABatchThatHasJustFinished() {
+        nextCommand(StartMode.CHECKED, true, STEP);
+        statuses.put(submit(false).job(), JobStatus.FINISHED);
+        journal.detached();
+        endCommand();
+        RunDirectory run = RunStore.inHome(runs).run("job");
+        RunJournal.Request request =
+                new RunJournal.Request("", runs.resolve("job.sql"), runs, true, false, StartMode.CHECKED, true);
+
+        try (RunDirectory.Lock lock = run.lock()) {
+            assertThatThrownBy(() -> RunJournal.openLocked(run, List.of(STEP), request, true, clusters, line -> {}))
+                    .hasMessageContaining("RUN_FINISHED");
+        }
+    }
+
     @Test
     void aDetachedBatchRunEndsWithItsJobsSoTheNextCommandBeginsAnother() {
         nextCommand(StartMode.CHECKED, true, STEP);
