@@ -75,7 +75,9 @@ class SubmitIT extends WithHome {
                     assertThat(found.location().line()).isEqualTo(3);
                 });
 
-        assertThat(log()).contains("INSERT INTO mine: started").doesNotContain("error[");
+        assertThat(log())
+                .contains("INSERT INTO mine: started", "error[INVALID_SQL]")
+                .doesNotContain("RUN_NAME_TAKEN");
         assertThat(skep("start", name).succeeds().err()).contains("INSERT INTO mine: started", "/savepoint-");
         skep("stop", name).succeeds();
         assertThat(submit("mine", "WHERE n > 0")).contains("Resuming", "/savepoint-");

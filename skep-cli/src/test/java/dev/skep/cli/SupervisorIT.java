@@ -144,6 +144,25 @@ class SupervisorIT extends WithStreams {
 
     @Test
     @Tag("long")
+    void aJobThatCannotBeResumedLeavesTheRunsOtherJobRunning() throws Exception {
+        createTopic(1);
+        send(5);
+        sql("CREATE TABLE ${t}_other (id INT)");
+        skep("run", script(COPY + "INSERT INTO ${t}_other SELECT id FROM events;"), "--detach")
+                .succeeds();
+        awaitEachRowOnce(name + "_other");
+
+        skep("stop", listed(name).job()).succeeds();
+        eventually(() -> assertThat(log(name)).contains("no longer supervised"));
+        sql("DROP TABLE ${t}_other");
+        assertThat(skep("start", name).fails()).startsWith("error[TABLE_NOT_FOUND]");
+
+        send(5);
+        awaitEachRowOnce(name);
+    }
+
+    @Test
+    @Tag("long")
     void aSecretIsNotKeptAndAServerWithoutItSaysSo() throws Exception {
         createTopic(1);
         send(5);

@@ -60,7 +60,10 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
             Workspace workspace,
             SessionConfig config,
             boolean embedded) {
-        Map<String, String> variables = new TreeMap<>(workspace.environment().variables());
+        Map<String, String> variables = new TreeMap<>(
+                config.hive().ignoresEnvironment()
+                        ? Map.of()
+                        : workspace.environment().variables());
         variables.putAll(config.variables());
         return new KeptScript(
                 script.name(),
@@ -104,10 +107,12 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
         if (origin == null) {
             return Environment.NONE;
         }
-        boolean elsewhere = directory.isShared() || Files.notExists(Path.of(origin.file()));
-        return elsewhere && own.environment().name().equals(origin.name())
-                ? own.environment()
-                : ProjectFile.environmentOf(origin);
+        boolean moved = Files.notExists(Path.of(origin.file()))
+                && own.environment().name().equals(origin.name());
+        return ProjectFile.environmentOf(own.environment()
+                .origin()
+                .filter(any -> directory.isShared() || moved)
+                .orElse(origin));
     }
 
     /** The options that the command gave, for the workspace that {@link #workspace} has made. */
@@ -123,7 +128,7 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
                         .filter(name -> !name.isEmpty())
                         .map(Target::new))
                 .withVariables(kept.variables())
-                .withSettings(settingsIn(workspace.environment()));
+                .withSettings(settingsIn(hive.ignoresEnvironment() ? Environment.NONE : workspace.environment()));
     }
 
     /** In this process's own time zone, the same script would give other dates and windows. */
@@ -143,10 +148,9 @@ public record KeptCommand(RunDirectory directory, KeptScript kept) {
         return new SourceText(kept.label(), kept.text());
     }
 
-    RunJournal.Request request(boolean detach) {
-        EnvironmentOrigin origin = kept.environment();
+    RunJournal.Request request(Workspace workspace, boolean detach) {
         return new RunJournal.Request(
-                origin == null ? "" : origin.name(),
+                workspace.environment().name(),
                 Path.of(kept.file()),
                 Path.of(kept.workingDirectory()),
                 true,

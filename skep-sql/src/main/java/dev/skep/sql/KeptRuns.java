@@ -53,7 +53,7 @@ public record KeptRuns(Workspace workspace) {
         attempt.carryOut(() -> {
             Workspace own = command.workspace(workspace);
             try (SqlSession session = new SqlSession(own, command.config(own), caller)) {
-                session.resume(command.script(), command.request(detach), attempt, results)
+                session.resume(command.script(), command.request(own, detach), attempt, results)
                         .await();
             }
         });

@@ -78,6 +78,9 @@ final class RunTry implements Caller {
 
     /** The journal has taken the script as that of its run. */
     void accept(RunJournal journal, KeptScript script) {
+        if (origin == Origin.SUPERVISOR) {
+            journal.requireKnownEnds();
+        }
         boolean sameRun = earlierRecord.map(RunRecord::id).equals(Optional.of(journal.id()));
         supervised |= detach && sameRun && earlier.isActive();
         accepted = Optional.of(journal);
@@ -169,9 +172,12 @@ final class RunTry implements Caller {
             notes.log(ErrorReport.brief(failure));
             return;
         }
+        if (accepted.isEmpty() && isPersonsTryOfWatchedRun()) {
+            return;
+        }
         if (accepted.isPresent() && hasChangedNothing()) {
             earlierScript.ifPresent(notes::keep);
-            if (!origin.onlyResumes() && earlier.phase() == Phase.WATCHED && leavesAllRunning(accepted.get())) {
+            if (isPersonsTryOfWatchedRun() && leavesAllRunning(accepted.get())) {
                 if (wasDetached) {
                     accepted.get().detached();
                 }
@@ -185,6 +191,10 @@ final class RunTry implements Caller {
         } else {
             new RunFailure(notes, failure).noteOnly();
         }
+    }
+
+    private boolean isPersonsTryOfWatchedRun() {
+        return origin != Origin.SUPERVISOR && earlier.phase() == Phase.WATCHED;
     }
 
     private boolean isFinished() {

@@ -48,6 +48,7 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class SqlSession implements AutoCloseable {
+    private final Workspace workspace;
     private final SessionConfig config;
     private final CurrentOutput output;
     private final Session session;
@@ -63,6 +64,7 @@ public final class SqlSession implements AutoCloseable {
      * @param owner gets the progress of all that is not part of an operation
      */
     public SqlSession(Workspace workspace, SessionConfig config, Caller owner) {
+        this.workspace = workspace;
         this.config = config;
         this.output = new CurrentOutput(owner);
         this.session = new Session(workspace, config, output);
@@ -289,18 +291,28 @@ public final class SqlSession implements AutoCloseable {
                 session.clusters(),
                 output::progress)) {
             attempt.accept(
-                    journal,
-                    KeptCommand.keep(script, request, session.workspace(), config, session.usesEmbeddedServices()));
+                    journal, KeptCommand.keep(script, request, workspace, config, session.usesEmbeddedServices()));
             try (ScriptRunner runner =
                     session.runner(journal, output, new MaterializedStatements(session, output, !request.detach()))) {
                 session.open(draft);
                 List<Step> steps = session.reader(journal.id()).reread(script, draft);
                 if (request.detach()) {
-                    runner.detach(steps);
+                    detach(runner, steps, attempt.origin().onlyResumes());
                     attempt.warnUnlessServed(session.workspace().services());
                 } else {
                     runner.run(steps);
                 }
+            }
+        }
+    }
+
+    /** One job that cannot be resumed is no reason to stop the run's others. */
+    private static void detach(ScriptRunner runner, List<Step> steps, boolean resumed) {
+        try {
+            runner.detach(steps);
+        } finally {
+            if (resumed) {
+                var unused = runner.leaveJobs();
             }
         }
     }

@@ -49,8 +49,11 @@ public record RunJobs(RunDirectory directory, Clusters clusters) {
         List<Entry> gone = unfinished().stream()
                 .filter(entry -> !journal.runningJobs().containsKey(entry.key()))
                 .toList();
+        List<String> ownStops = notes.supervision().stopping();
         Optional<Entry> stopped = gone.stream()
-                .filter(entry -> entry.state() == State.STOPPED || entry.state() == State.CANCELLED)
+                .filter(RunJobs::wasStopped)
+                .filter(entry ->
+                        !ownStops.contains(entry.lastAttempt().orElseThrow().jobId()))
                 .findFirst();
         if (stopped.isPresent()) {
             notes.enter(Phase.OFF);
@@ -63,13 +66,20 @@ public record RunJobs(RunDirectory directory, Clusters clusters) {
             notes.enter(Phase.OFF);
             notes.log(directory.name() + " has finished");
         }
+        List<Entry> broken = gone.stream().filter(entry -> !wasStopped(entry)).toList();
+        if (broken.size() < gone.size()) {
+            notes.enter(Phase.DUE);
+        }
         // A job that is lost has no cause that a person could mend, so a failed one comes first.
-        return gone.stream()
+        return broken.stream()
                 .filter(entry -> entry.state() == State.FAILED)
                 .findFirst()
-                .or(() -> gone.stream().filter(RunJobs::mayHaveFinished).findFirst())
-                .or(() -> gone.stream().findFirst())
+                .or(() -> broken.stream().findFirst())
                 .map(this::causeOf);
+    }
+
+    private static boolean wasStopped(Entry entry) {
+        return entry.state() == State.STOPPED || entry.state() == State.CANCELLED;
     }
 
     /** For a write whose job has failed, or has vanished with its cluster. */
@@ -78,25 +88,13 @@ public record RunJobs(RunDirectory directory, Clusters clusters) {
         if (entry.state() == State.FAILED) {
             return clusters.failureOf(attempt.target(), attempt.job());
         }
-        if (mayHaveFinished(entry)) {
-            return new SkepException(
-                            ErrorCode.CANNOT_RESUME,
-                            "the cluster no longer knows how " + entry.summary() + " ended",
-                            "It may have finished.")
-                    .withAdvice("To complete the run writes nothing twice to a Hive table, but may to any other.");
+        if (UnknownEnds.isForgottenBatch(attempt)) {
+            return UnknownEnds.forgottenBatch(entry);
         }
         return new SkepException(
                 ErrorCode.FLINK_UNREACHABLE,
                 "Flink no longer knows the job " + attempt.jobId(),
                 "The cluster has probably been restarted.");
-    }
-
-    /** A session cluster forgets how a batch job ended. */
-    private static boolean mayHaveFinished(Entry entry) {
-        Attempt attempt = entry.lastAttempt().orElseThrow();
-        return !attempt.checkpointed()
-                && !attempt.target().isLocal()
-                && !attempt.target().isApplication();
     }
 
     /**
@@ -113,7 +111,7 @@ public record RunJobs(RunDirectory directory, Clusters clusters) {
         if (key.isEmpty() || journal.runningJobs().size() < unfinished().size()) {
             return false;
         }
-        new RunNotes(directory).enter(Phase.DUE);
+        new RunNotes(directory).update(before -> before.beforeStopping(List.of(attempt)));
         JobControl control = new JobControl(clusters);
         Optional<Outcome> outcome =
                 cancel ? Optional.of(control.cancel(attempt)) : control.trySavepointAndStop(attempt);

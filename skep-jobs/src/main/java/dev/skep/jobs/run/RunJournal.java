@@ -220,6 +220,11 @@ public final class RunJournal extends Journal implements AutoCloseable {
         entries.clear();
     }
 
+    /** Fails if a job may have finished unseen, so that only a person may run it again. */
+    public void requireKnownEnds() {
+        UnknownEnds.refuseUnattended(directory.name(), entries(), running.keySet());
+    }
+
     /** Differs from run to run, and stays the same when a run is resumed. */
     public String id() {
         return id;

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param failures how many have come in a row
  * @param startedAt when the last try began, in milliseconds since the epoch
+ * @param stopping the ids of the jobs that Skep itself has last asked to stop. Such a stop can outlast whoever asked.
  */
 @JsonAutoDetect(isGetterVisibility = JsonAutoDetect.Visibility.NONE)
 public record Supervision(
         @JsonProperty("phase") Phase phase,
         @JsonProperty("error") @Nullable LastError error,
         @JsonProperty("failures") int failures,
-        @JsonProperty("startedAt") long startedAt) {
+        @JsonProperty("startedAt") long startedAt,
+        @JsonProperty("stopping") List<String> stopping) {
 
-    public static final Supervision NONE = new Supervision(Phase.OFF, null, 0, 0);
+    public static final Supervision NONE = new Supervision(Phase.OFF, null, 0, 0, List.of());
 
     private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
     /** A failure this long after the last pause has ended begins a new row. */
@@ -71,18 +75,28 @@ public record Supervision(
     }
 
     public Supervision in(Phase other) {
-        return new Supervision(other, error, failures, startedAt);
+        return new Supervision(other, error, failures, startedAt, stopping);
+    }
+
+    /** Before Skep stops jobs that the supervisor is to resume. */
+    Supervision beforeStopping(Collection<Attempt> jobs) {
+        return new Supervision(
+                Phase.DUE,
+                error,
+                failures,
+                startedAt,
+                jobs.stream().map(Attempt::jobId).toList());
     }
 
     /** After the beginning of a try. */
     public Supervision started(Phase other, Instant now) {
         return new Supervision(
-                other, error, failures, Math.max(now.toEpochMilli(), error == null ? 0 : error.time + 1));
+                other, error, failures, Math.max(now.toEpochMilli(), error == null ? 0 : error.time + 1), stopping);
     }
 
     /** After a person's try, with which the pauses begin anew. */
     public Supervision withoutFailures() {
-        return new Supervision(phase, error, 0, startedAt);
+        return new Supervision(phase, error, 0, startedAt, stopping);
     }
 
     /** How many failures in a row there would be with one more. */
@@ -93,13 +107,12 @@ public record Supervision(
                 : failures + 1;
     }
 
-    /** After a failure. The pause doubles with each in a row, up to the longest. */
-    public Supervision failed(Phase other, String code, String message, Instant now, Duration longestPause) {
-        int count = failuresWithOneAt(now);
+    /** After the failure of that number in a row. The pause doubles with each, up to the longest. */
+    public Supervision failed(Phase other, int count, String code, String message, Instant now, Duration longestPause) {
         Duration pause = ObjectUtils.min(FIRST_PAUSE.multipliedBy(1L << Math.min(count - 1, 20)), longestPause);
         // Another machine's clock may be ahead.
         long time = Math.max(now.toEpochMilli(), startedAt);
         return new Supervision(
-                other, new LastError(code, message, time, now.plus(pause).toEpochMilli()), count, startedAt);
+                other, new LastError(code, message, time, now.plus(pause).toEpochMilli()), count, startedAt, stopping);
     }
 }

@@ -50,7 +50,8 @@ public final class UnattendedJobs {
             boolean resumed = notes.supervision().isActive();
             if (resumed) {
                 // Otherwise the supervisor would take the stop for a person's.
-                notes.enter(Supervision.Phase.DUE);
+                notes.update(
+                        before -> before.beforeStopping(journal.runningJobs().values()));
             }
             journal.runningJobs().forEach((key, attempt) -> {
                 if (attempt.target().isLocal()) {

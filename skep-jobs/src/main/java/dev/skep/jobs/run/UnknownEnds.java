@@ -14,6 +14,33 @@ final class UnknownEnds {
 
     private UnknownEnds() {}
 
+    /** For a try that no person has asked for, whether or not the run had been detached. */
+    static void refuseUnattended(String name, Collection<Entry> entries, Set<String> running) {
+        refuse(name, entries, running, false);
+        for (Entry entry : entries) {
+            if (entry.state() == State.STARTED
+                    && !running.contains(entry.key())
+                    && entry.lastAttempt().filter(UnknownEnds::isForgottenBatch).isPresent()) {
+                throw forgottenBatch(entry);
+            }
+        }
+    }
+
+    /** For a job that its cluster does not know. */
+    static boolean isForgottenBatch(Attempt attempt) {
+        return !attempt.checkpointed()
+                && !attempt.target().isLocal()
+                && !attempt.target().isApplication();
+    }
+
+    static SkepException forgottenBatch(Entry entry) {
+        return new SkepException(
+                        ErrorCode.CANNOT_RESUME,
+                        "the cluster no longer knows how " + entry.summary() + " ended",
+                        "It may have finished.")
+                .withAdvice("Completing the run writes nothing twice to a Hive table, but may to any other sink.");
+    }
+
     /** @param detach whether the command would leave today's batch to a job that completes an earlier one */
     static void refuse(String name, Collection<Entry> entries, Set<String> running, boolean detach) {
         for (Entry entry : entries) {

@@ -230,6 +230,37 @@ class JobRecoveryTest {
     }
 
     @Test
+    void aStopOfSkepsOwnIsNotTakenForAPersonsThoughItEndsAfterATakeover() {
+        nextCommand(StartMode.CHECKED, true, STEP);
+        Attempt attempt = submit(true);
+        journal.detached();
+        endCommand();
+        RunDirectory run = RunStore.inHome(runs).run("job");
+        RunNotes notes = new RunNotes(run);
+
+        try (RunDirectory.Lock lock = run.lock()) {
+            notes.update(before -> before.beforeStopping(List.of(attempt)));
+            notes.update(before -> before.started(Supervision.Phase.WATCHED, Instant.now()));
+            statuses.put(attempt.job(), JobStatus.CANCELED);
+
+            assertThat(new RunJobs(run, clusters).review()).isEmpty();
+        }
+        assertThat(notes.supervision().phase()).isEqualTo(Supervision.Phase.DUE);
+    }
+
+    @Test
+    void theSupervisorDoesNotRepeatABatchJobThatASessionClusterMayHaveFinished() {
+        nextCommand();
+        submit(false);
+        journal.requireKnownEnds();
+
+        Attempt forgotten = new Attempt(new JobID().toHexString(), new Target("http://flink.invalid"), true, List.of());
+        journal.submitting(STEP, false, journal.startOf(STEP), forgotten, ResourceVersions.NONE);
+
+        assertThatThrownBy(journal::requireKnownEnds).hasMessageContainingAll("CANNOT_RESUME", "may have finished");
+    }
+
+    @Test
     void aResumeDoesNotBeginAgainABatchThatHasJustFinished() {
         nextCommand(StartMode.CHECKED, true, STEP);
         statuses.put(submit(false).job(), JobStatus.FINISHED);

@@ -1,6 +1,8 @@
 package dev.skep.sql.error;
 
 import dev.skep.core.ErrorCode;
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
@@ -54,7 +56,11 @@ public enum RetryPolicy {
                 .anyMatch(cause -> cause instanceof SocketException
                         || cause instanceof InterruptedIOException
                         || cause instanceof UnknownHostException);
-        return network || PASSING.contains(code) ? WITH_BACKOFF : NEVER;
+        // HDFS and S3 report their passing faults as plain IOExceptions.
+        boolean storage = code == ErrorCode.CANNOT_RESUME
+                && ExceptionUtils.indexOfType(failure, IOException.class) >= 0
+                && ExceptionUtils.indexOfType(failure, FileNotFoundException.class) < 0;
+        return network || storage || PASSING.contains(code) ? WITH_BACKOFF : NEVER;
     }
 
     public Duration longestPause() {

@@ -62,18 +62,22 @@ public record RunFailure(RunNotes notes, Throwable failure) {
     }
 
     private boolean keepsFailingInBatch() {
-        return Diagnosis.of(failure).code() == ErrorCode.JOB_FAILED
-                && failuresInARow() >= MOST_BATCH_FAILURES
-                && notes.directory().read().stream()
-                        .flatMap(record -> record.entries().stream())
-                        .filter(entry -> !entry.finished())
-                        .map(RunRecord.Entry::lastAttempt)
-                        .flatMap(Optional::stream)
-                        .anyMatch(attempt -> !attempt.checkpointed());
+        return RetryPolicy.of(failure) != RetryPolicy.SOON && isInBatchJob() && failuresInARow() >= MOST_BATCH_FAILURES;
     }
 
+    private boolean isInBatchJob() {
+        return notes.directory().read().stream()
+                .flatMap(record -> record.entries().stream())
+                .filter(entry -> !entry.finished())
+                .map(RunRecord.Entry::lastAttempt)
+                .flatMap(Optional::stream)
+                .anyMatch(attempt -> !attempt.checkpointed());
+    }
+
+    /** A stream that has run for a while was healthy. A batch job that fails after an hour was not. */
     private int failuresInARow() {
-        return notes.supervision().failuresWithOneAt(Instant.now());
+        Supervision before = notes.supervision();
+        return isInBatchJob() ? before.failures() + 1 : before.failuresWithOneAt(Instant.now());
     }
 
     /** Returns whether a stream was on trial at a new size, which may be the cause. */
@@ -99,6 +103,7 @@ public record RunFailure(RunNotes notes, Throwable failure) {
         boolean repeated = RetryPolicy.of(failure) == RetryPolicy.SOON && failuresInARow() > MOST_LOGGED_OUTAGES;
         Supervision noted = notes.update(before -> before.failed(
                 phase,
+                failuresInARow(),
                 Diagnosis.of(failure).code().name(),
                 ErrorReport.brief(failure),
                 Instant.now(),

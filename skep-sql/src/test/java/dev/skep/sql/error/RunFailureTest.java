@@ -11,7 +11,7 @@ import dev.skep.jobs.run.RunStore;
 import dev.skep.jobs.run.Supervision;
 import dev.skep.jobs.run.Supervision.Phase;
 import java.io.FileNotFoundException;
-import java.net.ConnectException;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,7 +82,8 @@ class RunFailureTest {
         assertThat(after(new SkepException(ErrorCode.CANNOT_RESUME, new FileNotFoundException(), "unreadable"))
                         .phase())
                 .isEqualTo(Phase.HALTED);
-        assertThat(after(new SkepException(ErrorCode.CANNOT_RESUME, new ConnectException(), "unreadable"))
+        assertThat(after(new SkepException(
+                                ErrorCode.CANNOT_RESUME, new IOException("Could not obtain block"), "unreadable"))
                         .phase())
                 .isEqualTo(Phase.DUE);
     }
