@@ -15,7 +15,7 @@ final class Crew {
     record Duty(String name, Supplier<Supervised> work) {}
 
     private final Caller caller;
-    private final Map<Object, Worker> workers = new HashMap<>();
+    private final Map<Object, RoundsThread> workers = new HashMap<>();
     private final List<CompletableFuture<?>> leaving = new ArrayList<>();
     private boolean dismissed;
 
@@ -26,7 +26,7 @@ final class Crew {
     /** Starts a worker for each new key, and stops those whose keys are gone. */
     synchronized void assign(Map<Object, Duty> duties) {
         leaving.removeIf(CompletableFuture::isDone);
-        for (Map.Entry<Object, Worker> worker : Map.copyOf(workers).entrySet()) {
+        for (Map.Entry<Object, RoundsThread> worker : Map.copyOf(workers).entrySet()) {
             if (!duties.containsKey(worker.getKey()) || worker.getValue().hasEnded()) {
                 leaving.add(worker.getValue().stop());
                 workers.remove(worker.getKey());
@@ -34,7 +34,7 @@ final class Crew {
         }
         if (!dismissed) {
             duties.forEach((key, duty) -> workers.computeIfAbsent(
-                    key, absent -> new Worker(duty.name(), duty.work().get(), caller).start()));
+                    key, absent -> new RoundsThread(duty.name(), duty.work().get(), caller).start()));
         }
     }
 

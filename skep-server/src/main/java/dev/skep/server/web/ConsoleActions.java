@@ -35,7 +35,7 @@ public final class ConsoleActions implements Actions, AutoCloseable {
 
     private final Workspace workspace;
     private final SessionConfig config;
-    private final Set<Submission> submissions = ConcurrentHashMap.newKeySet();
+    private final Set<ConsoleSubmission> submissions = ConcurrentHashMap.newKeySet();
 
     public ConsoleActions(Workspace workspace, SessionConfig config) {
         this.workspace = workspace;
@@ -74,7 +74,7 @@ public final class ConsoleActions implements Actions, AutoCloseable {
                             "the name " + name + " belongs to the materialized table " + table)
                     .withAdvice("Give the job another name.");
         });
-        Submission submission = new Submission(caller);
+        ConsoleSubmission submission = new ConsoleSubmission(caller);
         submissions.removeIf(earlier -> earlier.done().isDone());
         submissions.add(submission);
         submission.carryOut(name, own -> detach(name, script, own));
@@ -120,7 +120,8 @@ public final class ConsoleActions implements Actions, AutoCloseable {
     @Override
     public void close() {
         submissions.forEach(submission -> submission.interruption().abandon());
-        CompletableFuture.allOf(submissions.stream().map(Submission::done).toArray(CompletableFuture[]::new))
+        CompletableFuture.allOf(
+                        submissions.stream().map(ConsoleSubmission::done).toArray(CompletableFuture[]::new))
                 .handle((done, failure) -> true)
                 .completeOnTimeout(false, FOR_SUBMISSIONS.toMillis(), TimeUnit.MILLISECONDS)
                 .join();

@@ -10,9 +10,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives one supervised thing its rounds on a thread of its own, so that one which hangs delays no other. */
-final class Worker {
+final class RoundsThread {
 
-    private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+    private static final Logger LOG = LoggerFactory.getLogger(RoundsThread.class);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
 
     private final String name;
@@ -22,13 +22,13 @@ final class Worker {
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private String lastFailure = "";
 
-    Worker(String name, Supervised work, Caller caller) {
+    RoundsThread(String name, Supervised work, Caller caller) {
         this.name = name;
         this.work = work;
         this.caller = caller;
     }
 
-    Worker start() {
+    RoundsThread start() {
         SharedThreads.start("skep-supervisor " + name, this::loop);
         return this;
     }

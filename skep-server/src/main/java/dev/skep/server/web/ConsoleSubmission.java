@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** A script from the console on its way to being detached. It goes on when its page stops waiting. */
-final class Submission implements Caller {
+final class ConsoleSubmission implements Caller {
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
@@ -20,7 +20,7 @@ final class Submission implements Caller {
     private volatile CompletableFuture<?> done = new CompletableFuture<>();
     private volatile boolean awaited = true;
 
-    Submission(Caller page) {
+    ConsoleSubmission(Caller page) {
         this.page = page;
     }
 
