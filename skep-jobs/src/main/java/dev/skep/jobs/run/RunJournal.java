@@ -123,7 +123,7 @@ public final class RunJournal extends Journal implements AutoCloseable {
                             .withAdvice("To run its script anew, give 'skep run'.");
                 }
                 if (!journal.finished) {
-                    script.requireOwn(directory.name(), journal.script, List.copyOf(journal.entries()), steps, request);
+                    script.requireOwn(directory, journal.script, List.copyOf(journal.entries()), steps, request);
                 }
                 if (directory.isDetached() && request.start() != StartMode.FRESH) {
                     UnknownEnds.refuse(

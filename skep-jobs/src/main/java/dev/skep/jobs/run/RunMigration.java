@@ -7,6 +7,8 @@ import dev.skep.jobs.store.RunFiles;
 import dev.skep.jobs.store.RunFiles.Content;
 import dev.skep.jobs.store.SharedRunFiles;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +36,7 @@ record RunMigration(String name, SharedRuns shared, HomeRunFiles home) {
         NAME_TAKEN
     }
 
+    private static final String PROJECT_FILE = "skep.yaml";
     private static final String RECEIPT = "migrated-";
 
     /** Takes the place of the record. An earlier release refuses it as too new, where it would start the run again. */
@@ -74,13 +77,27 @@ record RunMigration(String name, SharedRuns shared, HomeRunFiles home) {
                 .flatMap(known -> known.entries().stream())
                 .flatMap(entry -> entry.lastAttempt().stream())
                 .toList();
-        return wanted
-                ? environment.map(shared.origin().name()::equals).orElse(true)
-                : environment.equals(Optional.of(shared.origin().name()))
-                        && !shared.hive().isEmpty()
-                        && !attempts.isEmpty()
-                        && attempts.stream()
-                                .noneMatch(attempt -> attempt.target().isLocal());
+        // Several projects can have one home, and the same names for their environments.
+        Optional<Path> project = record.map(RunRecord::script).map(script -> Path.of(script.directory(), PROJECT_FILE));
+        boolean ownProject = project.map(file ->
+                        ScriptIdentity.isSame(file.toString(), shared.origin().file()))
+                .orElseGet(() -> attempts.stream().anyMatch(this::usesOwnCheckpoints));
+        if (wanted) {
+            return environment.map(shared.origin().name()::equals).orElse(true)
+                    && (ownProject || project.filter(Files::exists).isEmpty());
+        }
+        return ownProject
+                && environment.equals(Optional.of(shared.origin().name()))
+                && !shared.hive().isEmpty()
+                && !attempts.isEmpty()
+                && attempts.stream().noneMatch(attempt -> attempt.target().isLocal());
+    }
+
+    /** All that a record of format 1 tells of its project. */
+    private boolean usesOwnCheckpoints(Attempt attempt) {
+        return shared.checkpoints()
+                .filter(directory -> attempt.stateDirectories().contains(directory + "/" + attempt.jobId()))
+                .isPresent();
     }
 
     private boolean isOnCluster(Registration registration) {

@@ -1,11 +1,13 @@
 package dev.skep.jobs.run;
 
 import dev.skep.core.SkepException;
+import dev.skep.core.concurrent.SharedThreads;
 import dev.skep.core.storage.Storage;
 import dev.skep.jobs.store.HomeRunFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,7 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,10 @@ public final class RunStore {
         SHARED
     }
 
+    private static final int LOOKS_AT_ONCE = 16;
+    private static final Duration REST = Duration.ofMinutes(1);
+
+    private final Map<String, Long> finishedSince = new ConcurrentHashMap<>();
     private final Path home;
     private final @Nullable SharedRuns shared;
     private final Consumer<String> progress;
@@ -74,7 +82,10 @@ public final class RunStore {
         return new RunStore(home, shared, progress, Scope.HOME);
     }
 
-    /** Leaves out the home's own runs. */
+    /**
+     * For a server. Leaves out the home's own runs, and lists none that has finished. There can be thousands of those, so it
+     * looks only once a minute whether one has begun again.
+     */
     public RunStore sharedOnly() {
         return new RunStore(home, shared().orElseThrow(), progress, Scope.SHARED);
     }
@@ -102,20 +113,58 @@ public final class RunStore {
                 }
             }
             for (SharedRuns store : shared().stream().toList()) {
+                List<SharedRun> candidates = new ArrayList<>();
                 for (String name : store.store().runNames()) {
-                    if (!RunDirectory.isName(name) || (runs.containsKey(name) && RunMigration.hasRun(inHome(name)))) {
-                        continue;
-                    }
-                    SharedRun run = new SharedRun(name, store, inHome(name));
-                    if (run.files().exists() && run.otherHome().isEmpty()) {
-                        runs.put(name, new RunDirectory(run));
+                    if (RunDirectory.isName(name) && !(runs.containsKey(name) && RunMigration.hasRun(inHome(name)))) {
+                        candidates.add(new SharedRun(name, store, inHome(name)));
                     }
                 }
+                lookAt(candidates).forEach(run -> runs.put(run.name(), run));
             }
         } catch (IOException e) {
             throw Storage.failed("list the runs", e);
         }
         return List.copyOf(runs.values());
+    }
+
+    private List<RunDirectory> lookAt(List<SharedRun> runs) {
+        ExecutorService threads = SharedThreads.group("skep-runs", LOOKS_AT_ONCE);
+        try {
+            return runs.stream()
+                    .filter(run -> !isResting(run))
+                    .map(run -> CompletableFuture.supplyAsync(() -> lookAt(run), threads))
+                    .toList()
+                    .stream()
+                    .flatMap(look -> look.join().stream())
+                    .toList();
+        } finally {
+            threads.shutdown();
+        }
+    }
+
+    private boolean isResting(SharedRun run) {
+        Long since = finishedSince.get(run.name());
+        return since != null && System.nanoTime() - since < REST.toNanos();
+    }
+
+    private Optional<RunDirectory> lookAt(SharedRun run) {
+        RunDirectory directory = new RunDirectory(run);
+        try {
+            if (!run.files().exists() || run.otherHome().isPresent()) {
+                return Optional.empty();
+            }
+            if (scope == Scope.SHARED
+                    && directory.read().filter(RunRecord::finished).isPresent()
+                    && !new RunNotes(directory).supervision().isActive()
+                    && directory.readFile(RunDirectory.REGISTRATION).isEmpty()) {
+                finishedSince.put(run.name(), System.nanoTime());
+                return Optional.empty();
+            }
+            return Optional.of(directory);
+        } catch (IOException | SkepException unreadable) {
+            // Whoever reads it is told why, and the other runs go on.
+            return Optional.of(directory);
+        }
     }
 
     /** Those that can have a job on this home's embedded Flink. The shared store is asked only if one of its runs has. */

@@ -41,11 +41,12 @@ record ScriptIdentity(
      * @param owner null in a record of format 1
      */
     void requireOwn(
-            String name,
+            RunDirectory run,
             @Nullable ScriptIdentity owner,
             List<Entry> entries,
             List<ScriptStep> steps,
             RunJournal.Request request) {
+        String name = run.name();
         List<Entry> begun = entries.stream().filter(Entry::holdsRows).toList();
         if (begun.isEmpty() || (owner != null && (isSame(owner.file, file) || isCopyOf(owner, steps)))) {
             return;
@@ -55,8 +56,10 @@ record ScriptIdentity(
                 .anyMatch(entry -> steps.stream()
                         .anyMatch(step -> step.key().equals(entry.key())
                                 || !Collections.disjoint(step.targets(), entry.targets())));
+        // The script of a shared run may well be there, on another machine.
+        boolean mayDrop = request.start() == RunJournal.StartMode.FRESH && (request.named() || !run.isShared());
         // A script that is gone has moved, and a name that was given says which run is meant.
-        if ((!ownerIsThere || request.named()) && (related || request.start() == RunJournal.StartMode.FRESH)) {
+        if ((!ownerIsThere || request.named()) && (related || mayDrop)) {
             return;
         }
         throw new SkepException(

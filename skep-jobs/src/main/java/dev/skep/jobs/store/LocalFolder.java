@@ -16,6 +16,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /** A directory on a mounted file system. Hadoop's listing would drop a name whose file goes before it has been looked at. */
 record LocalFolder(Path store, Path directory, Visibility visibility) implements Folder {
+    private static final int SETGID = 02000;
+
     @Override
     public List<String> names() throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
@@ -68,11 +70,24 @@ record LocalFolder(Path store, Path directory, Visibility visibility) implements
             }
             throw e;
         }
-        // The umask may have taken some of it away.
-        if (!Files.getPosixFilePermissions(missing).equals(mode)) {
+        if (mode.contains(PosixFilePermission.GROUP_WRITE)) {
+            giveToGroup(missing, mode);
+        } else if (!Files.getPosixFilePermissions(missing).equals(mode)) {
+            // The umask has taken some of it away.
             Files.setPosixFilePermissions(missing, mode);
         }
         DurableWrite.sync(parent);
+    }
+
+    /** With the setgid bit, its files get the store's group too, and not that of their writer. */
+    private void giveToGroup(Path made, Set<PosixFilePermission> mode) throws IOException {
+        Files.setAttribute(made, "unix:gid", Files.getAttribute(store, "unix:gid"));
+        Files.setAttribute(
+                made,
+                "unix:mode",
+                SETGID
+                        | FsPermission.valueOf("d" + PosixFilePermissions.toString(mode))
+                                .toShort());
     }
 
     private FsPermission modeOfStore() throws IOException {

@@ -51,7 +51,10 @@ class RunStoreTest {
     private RunStore on(String machine, Path place) throws IOException {
         String uri = "file://" + place;
         SharedStore store = new SharedStore(uri, () -> new SharedStore.Connection(uri, HiveSettings.empty()));
-        return home(machine).sharing(new SharedRuns(store, origin(machine), hive(machine), true), said::add);
+        return home(machine)
+                .sharing(
+                        new SharedRuns(store, origin(machine), hive(machine), Optional.of("file:///checkpoints"), true),
+                        said::add);
     }
 
     private static RunRecord record(String id, Target target, State state, String checkpoints) {
@@ -242,6 +245,49 @@ class RunStoreTest {
 
         assertThat(MaterializedTableRun.registrations(on("deeper/b")))
                 .containsExactly(new Registration(table, "1", hive("deeper/b"), "", origin("deeper/b")));
+    }
+
+    @Test
+    void anotherProjectsRunStaysThoughItsEnvironmentHasTheSameName() throws IOException {
+        Path other = Files.createDirectories(root.resolve("other"));
+        Files.createFile(other.resolve("skep.yaml"));
+        for (Path project : List.of(other, root.resolve("a"))) {
+            ScriptIdentity script = new ScriptIdentity("job.sql", project.toString(), "");
+            write(
+                    home("a").run(project.getFileName().toString()),
+                    new RunRecord(RunRecord.FORMAT, "1", false, running("1").entries(), List.of(), script));
+        }
+        write(home("a").run("older"), record("2", CLUSTER, State.STARTED, "file:///elsewhere/job"));
+
+        on("a").migrate();
+
+        assertThat(on("a").forCluster().run("other").isShared()).isFalse();
+        assertThat(on("b").list()).extracting(RunDirectory::name).containsExactly("a");
+    }
+
+    @Test
+    void anotherMachinesScriptOfTheSameNameCannotDropARun() throws IOException {
+        RunDirectory run = on("a").forCluster().run("ingest");
+        write(run, running("1"));
+        ScriptIdentity owner = new ScriptIdentity("/on/another/machine/ingest.sql", "/on/another/machine", "theirs");
+        RunJournal.Request fresh = new RunJournal.Request(
+                "production", root.resolve("ingest.sql"), root, false, false, RunJournal.StartMode.FRESH, false);
+        List<ScriptStep> steps = List.of(TestStep.insert("unrelated", "another table"));
+
+        assertThatThrownBy(() -> ScriptIdentity.of(fresh, steps)
+                        .requireOwn(run, owner, running("1").entries(), steps, fresh))
+                .hasMessageContaining("RUN_NAME_TAKEN");
+    }
+
+    @Test
+    void aServerIsGivenNoFinishedRunAndADamagedOneHidesNoOther() throws IOException {
+        for (String name : List.of("damaged", "running")) {
+            write(on("a").forCluster().run(name), running(name));
+        }
+        write(on("a").forCluster().run("finished"), record("1", CLUSTER, State.FINISHED, STATE));
+        Files.writeString(root.resolve("store/runs/damaged/files.9.ab.0"), "{");
+
+        assertThat(on("b").sharedOnly().list()).extracting(RunDirectory::name).containsExactly("damaged", "running");
     }
 
     /** Users' stores hold runs in this form: if this fails, migrate them. */

@@ -126,6 +126,8 @@ class SharedRunFilesTest {
         machines.patient("a").run("job").tryLock().orElseThrow().close();
 
         assertThat(modeOf(store.resolve("runs/job"))).isEqualTo("rwxrwx---");
+        int setgid = (int) Files.getAttribute(store.resolve("runs/job"), "unix:mode") & 02000;
+        assertThat(setgid).isNotZero();
     }
 
     @Test

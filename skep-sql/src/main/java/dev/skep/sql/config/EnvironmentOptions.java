@@ -169,6 +169,7 @@ public final class EnvironmentOptions {
                             () -> new SharedStore.Connection(withSecrets(location), new HiveSettings(logIn(hive)))),
                     environment.origin().orElseThrow(),
                     hive,
+                    environment.streaming().checkpoints(),
                     environment.streaming().isOnCluster());
         });
     }
