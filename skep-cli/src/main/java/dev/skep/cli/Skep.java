@@ -15,7 +15,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
-import org.jline.utils.Signals;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -95,7 +94,7 @@ public final class Skep {
         // Whatever a library prints is not a result.
         System.setOut(System.err);
         for (String signal : List.of("INT", "TERM")) {
-            Signals.register(signal, () -> {
+            Signals.handle(signal, () -> {
                 if (!console.interruption().request()) {
                     // Leases and locks end with the process, and the journal is always up to date.
                     console.progress("Interrupted.");
