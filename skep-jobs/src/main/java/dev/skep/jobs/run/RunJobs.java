@@ -6,6 +6,7 @@ import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.Outcome.State;
 import dev.skep.jobs.run.RunRecord.Entry;
 import dev.skep.jobs.run.Supervision.Phase;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,7 +50,7 @@ public record RunJobs(RunDirectory directory, Clusters clusters) {
         List<Entry> gone = unfinished().stream()
                 .filter(entry -> !journal.runningJobs().containsKey(entry.key()))
                 .toList();
-        List<String> ownStops = notes.supervision().stopping();
+        List<String> ownStops = notes.supervision().ownStopsAt(Instant.now());
         Optional<Entry> stopped = gone.stream()
                 .filter(RunJobs::wasStopped)
                 .filter(entry ->

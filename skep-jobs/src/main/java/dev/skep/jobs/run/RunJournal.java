@@ -125,7 +125,10 @@ public final class RunJournal extends Journal implements AutoCloseable {
                 if (!journal.finished) {
                     script.requireOwn(directory, journal.script, List.copyOf(journal.entries()), steps, request);
                 }
-                if (directory.isDetached() && request.start() != StartMode.FRESH) {
+                // A resume takes the mark of a detached run away, also one that fails.
+                boolean unattended = directory.isDetached()
+                        || new RunNotes(directory).supervision().phase() != Supervision.Phase.OFF;
+                if (unattended && request.start() != StartMode.FRESH) {
                     UnknownEnds.refuse(
                             directory.name(),
                             journal.entries(),

@@ -229,8 +229,9 @@ class JobRecoveryTest {
         assertThat(new RunNotes(run).supervision().phase()).isEqualTo(phase);
     }
 
-    @Test
-    void aStopOfSkepsOwnIsNotTakenForAPersonsThoughItEndsAfterATakeover() {
+    @ParameterizedTest
+    @CsvSource({"0, DUE", "60, OFF"})
+    void aStopThatSkepHasAskedForIsItsOwnUnlessTheJobHasRunOnForLong(int minutesAgo, Supervision.Phase phase) {
         nextCommand(StartMode.CHECKED, true, STEP);
         Attempt attempt = submit(true);
         journal.detached();
@@ -240,12 +241,13 @@ class JobRecoveryTest {
 
         try (RunDirectory.Lock lock = run.lock()) {
             notes.update(before -> before.beforeStopping(List.of(attempt)));
-            notes.update(before -> before.started(Supervision.Phase.WATCHED, Instant.now()));
+            notes.update(before ->
+                    before.started(Supervision.Phase.WATCHED, Instant.now().minusSeconds(60L * minutesAgo)));
             statuses.put(attempt.job(), JobStatus.CANCELED);
 
             assertThat(new RunJobs(run, clusters).review()).isEmpty();
         }
-        assertThat(notes.supervision().phase()).isEqualTo(Supervision.Phase.DUE);
+        assertThat(notes.supervision().phase()).isEqualTo(phase);
     }
 
     @Test
@@ -258,6 +260,20 @@ class JobRecoveryTest {
         journal.submitting(STEP, false, journal.startOf(STEP), forgotten, ResourceVersions.NONE);
 
         assertThatThrownBy(journal::requireKnownEnds).hasMessageContainingAll("CANNOT_RESUME", "may have finished");
+    }
+
+    @Test
+    void aRunThatAResumeHasLeftHaltedIsGuardedLikeADetachedOne() {
+        nextCommand();
+        submit(false);
+        endCommand();
+        RunDirectory run = RunStore.inHome(runs).run("job");
+        try (RunDirectory.Lock lock = run.lock()) {
+            new RunNotes(run).enter(Supervision.Phase.HALTED);
+        }
+
+        assertThatThrownBy(() -> nextCommand(StartMode.CHECKED, true, STEP))
+                .hasMessageContainingAll("CANNOT_RESUME", "no longer knows how");
     }
 
     @Test

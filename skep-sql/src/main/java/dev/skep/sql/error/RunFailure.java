@@ -61,8 +61,11 @@ public record RunFailure(RunNotes notes, Throwable failure) {
                         : Phase.DUE);
     }
 
+    /** Counts this failure, unless it is an outage. */
     private boolean keepsFailingInBatch() {
-        return RetryPolicy.of(failure) != RetryPolicy.SOON && isInBatchJob() && failuresInARow() >= MOST_BATCH_FAILURES;
+        return RetryPolicy.of(failure) != RetryPolicy.SOON
+                && isInBatchJob()
+                && notes.update(Supervision::withBatchFailure).batchFailures() >= MOST_BATCH_FAILURES;
     }
 
     private boolean isInBatchJob() {
@@ -74,10 +77,8 @@ public record RunFailure(RunNotes notes, Throwable failure) {
                 .anyMatch(attempt -> !attempt.checkpointed());
     }
 
-    /** A stream that has run for a while was healthy. A batch job that fails after an hour was not. */
     private int failuresInARow() {
-        Supervision before = notes.supervision();
-        return isInBatchJob() ? before.failures() + 1 : before.failuresWithOneAt(Instant.now());
+        return notes.supervision().failuresWithOneAt(Instant.now());
     }
 
     /** Returns whether a stream was on trial at a new size, which may be the cause. */
@@ -103,7 +104,6 @@ public record RunFailure(RunNotes notes, Throwable failure) {
         boolean repeated = RetryPolicy.of(failure) == RetryPolicy.SOON && failuresInARow() > MOST_LOGGED_OUTAGES;
         Supervision noted = notes.update(before -> before.failed(
                 phase,
-                failuresInARow(),
                 Diagnosis.of(failure).code().name(),
                 ErrorReport.brief(failure),
                 Instant.now(),

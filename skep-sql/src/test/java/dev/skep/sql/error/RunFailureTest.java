@@ -4,19 +4,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.skep.core.ErrorCode;
 import dev.skep.core.SkepException;
+import dev.skep.hiveql.Dialect;
 import dev.skep.jobs.Secrets;
+import dev.skep.jobs.Target;
+import dev.skep.jobs.cluster.Clusters;
+import dev.skep.jobs.run.Attempt;
+import dev.skep.jobs.run.ResourceVersions;
 import dev.skep.jobs.run.RunDirectory;
+import dev.skep.jobs.run.RunJournal;
 import dev.skep.jobs.run.RunNotes;
 import dev.skep.jobs.run.RunStore;
 import dev.skep.jobs.run.Supervision;
 import dev.skep.jobs.run.Supervision.Phase;
+import dev.skep.local.Home;
+import dev.skep.local.Services;
+import dev.skep.sql.script.ScriptReader;
+import dev.skep.sql.script.SourceText;
+import dev.skep.sql.script.Step;
+import dev.skep.sql.script.Variables;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -108,6 +124,27 @@ class RunFailureTest {
                 .endsWith(10L);
         assertThat(notes.directory().readLog().lines().filter(line -> line.contains("error[")))
                 .hasSize(10);
+    }
+
+    @Test
+    void aBatchJobIsGivenUpAtItsThirdFailureAndOutagesDoNotCount() {
+        List<Step> steps = new ScriptReader(new Variables(Map.of(), Set.of(), () -> "", ""), Dialect.FLINK)
+                .read(new SourceText("a.sql", "INSERT INTO t SELECT 1"));
+        RunJournal.Request request = new RunJournal.Request(
+                "", home.resolve("a.sql"), home, true, false, RunJournal.StartMode.CHECKED, true);
+        try (Services services = new Services(Home.open(home.resolve("home")), line -> {});
+                Clusters clusters = new Clusters(services, new Configuration());
+                RunJournal journal =
+                        RunJournal.openLocked(notes.directory(), steps, request, false, clusters, line -> {})) {
+            Attempt batch = new Attempt(new JobID().toHexString(), Target.LOCAL, true, List.of());
+            journal.submitting(steps.get(0), false, journal.startOf(steps.get(0)), batch, ResourceVersions.NONE);
+        }
+        pausesAfter(5, ErrorCode.FLINK_UNREACHABLE);
+
+        assertThat(Stream.generate(() -> after(new SkepException(ErrorCode.JOB_FAILED, "again"))
+                                .phase())
+                        .limit(3))
+                .containsExactly(Phase.DUE, Phase.DUE, Phase.HALTED);
     }
 
     @Test
