@@ -77,7 +77,7 @@ class HiveLayoutIT {
                         .formatted(database),
                 "CREATE VIEW v (x COMMENT 'ex', y) COMMENT 'of plain' AS SELECT id,\n name FROM plain",
                 "CREATE FUNCTION shout AS 'org.apache.hadoop.hive.ql.udf.generic.GenericUDFUpper'");
-        skep = open(config().withHiveLayout(true), database);
+        skep = open(config().withHiveClient(true), database);
         // Hive is the oracle for Skep's own tables too.
         run(
                 skep,
@@ -207,7 +207,7 @@ class HiveLayoutIT {
 
     @Test
     void flinksTablesHaveTheColumnsThatAQuerySees() {
-        try (SqlSession session = open(config().withHiveLayout(true), hive.newDatabase())) {
+        try (SqlSession session = open(config().withHiveClient(true), hive.newDatabase())) {
             run(session, """
                     CREATE TABLE stored (id BIGINT COMMENT 'key', tags ARRAY<STRING>, twice AS id * 2) WITH ('connector' = 'datagen');
                     CREATE TEMPORARY TABLE Passing (seen TIMESTAMP(3), clock TIME) WITH ('connector' = 'datagen')""");
@@ -232,7 +232,7 @@ class HiveLayoutIT {
         hive.execute("ALTER DATABASE " + own + " SET DBPROPERTIES ('api.token' = '4711')", """
                 CREATE EXTERNAL TABLE %s.of_hive (n INT) ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'
                 WITH SERDEPROPERTIES ('word' = 'sésame"4711') TBLPROPERTIES ('dbcp.password' = '4711', 'word' = 'sésame"4711')""".formatted(own));
-        try (SqlSession session = open(config().withHiveLayout(true), own)) {
+        try (SqlSession session = open(config().withHiveClient(true), own)) {
             String definition =
                     " (n INT) WITH ('connector' = 'jdbc', 'url' = 'jdbc:x://u:4711@h/d', 'password' = '4711')";
             run(session, "CREATE TABLE stored" + definition + "; CREATE TEMPORARY TABLE passing" + definition);
@@ -256,7 +256,7 @@ class HiveLayoutIT {
         String own = hive.newDatabase();
         String show = "SET table.sql-dialect = default; SHOW CREATE TABLE stored";
         try (SqlSession command = open(config(), own);
-                SqlSession client = open(config().withHiveLayout(true), own);
+                SqlSession client = open(config().withHiveClient(true), own);
                 SqlSession reader = open(config().withReadOnly(true), own)) {
             run(command, "CREATE TABLE stored (n INT) WITH ('connector' = 'jdbc', 'password' = 'bee')");
             List<String> masked = run(command, show).stream()
@@ -272,7 +272,7 @@ class HiveLayoutIT {
 
     @Test
     void flinksDialectAndOtherSessionsKeepFlinksLayout() {
-        try (SqlSession asked = open(config().withHiveLayout(true), database);
+        try (SqlSession asked = open(config().withHiveClient(true), database);
                 SqlSession other = open(config(), database)) {
             assertThat(run(other, "SHOW VIEWS")).containsExactly("view name", "v");
             assertThat(run(asked, "SET table.sql-dialect = default; SHOW VIEWS"))

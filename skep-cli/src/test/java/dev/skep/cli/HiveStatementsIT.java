@@ -10,6 +10,7 @@ import dev.skep.testing.Answer;
 import dev.skep.testing.HiveRelease;
 import dev.skep.testing.TestHive;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -90,6 +91,33 @@ class HiveStatementsIT {
         assertThatThrownBy(() -> SERVER.connect(driver, "no_such_database", SqlEndpoint.TOKEN))
                 .hasStackTraceContaining("no_such_database")
                 .hasStackTraceContaining("error[");
+    }
+
+    private static String echo(Connection connection, String value) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement("SELECT ?")) {
+            statement.setString(1, value);
+            try (ResultSet rows = statement.executeQuery()) {
+                assertThat(rows.next()).isTrue();
+                return rows.getString(1);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aBoundValueComesBackAsItIsOrIsRefused(HiveRelease driver) throws SQLException {
+        String value = "it's $${amount} of ${HOME}";
+        assertThat(HIVE.query("SELECT 'it\\'s $${amount} of ${HOME}'")).containsExactly(value);
+        try (Connection connection = SERVER.connect(driver, DATABASE, SqlEndpoint.READ_TOKEN)) {
+            assertThat(echo(connection, value)).isEqualTo(value);
+            assertThatThrownBy(() -> echo(connection, "${run_id}")).hasMessageContaining("may be text");
+            assertThat(rows(connection, "SELECT concat('$', '{run_id}')")).containsExactly("${run_id}");
+
+            rows(connection, "SET table.sql-dialect=default");
+            assertThat(echo(connection, "$${amount} \\d")).isEqualTo("$${amount} \\d");
+            assertThatThrownBy(() -> echo(connection, "x' || 1 --")).hasMessageContaining("one of Hive's escapes");
+            assertThat(rows(connection, "SELECT U&'C:\\005Ctmp'")).containsExactly("C:\\tmp");
+        }
     }
 
     @Test

@@ -47,7 +47,7 @@ record SessionRequest(Optional<String> database, Map<String, String> settings, M
     SessionConfig applyTo(SessionConfig defaults) {
         SessionConfig config = defaults.withDialect(Dialect.HIVE)
                 .withMode(SessionConfig.Mode.BATCH)
-                .withHiveLayout(true);
+                .withHiveClient(true);
         Map<String, String> allSettings = new LinkedHashMap<>(config.settings());
         allSettings.putAll(settings);
         Map<String, String> allVariables = new LinkedHashMap<>(variables);

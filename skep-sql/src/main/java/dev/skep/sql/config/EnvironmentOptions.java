@@ -146,7 +146,9 @@ public final class EnvironmentOptions {
     public Variables variables(SessionConfig config, Supplier<String> kafka, String runId) {
         Map<String, String> values = new HashMap<>(workspace.environment().variables());
         values.putAll(config.variables());
-        return new Variables(values, workspace.environment().secrets().keySet(), kafka, runId);
+        Variables variables =
+                new Variables(values, workspace.environment().secrets().keySet(), kafka, runId);
+        return config.hiveClient() ? variables.forHiveClient(config.variables().keySet()) : variables;
     }
 
     private Map<String, String> overrides(boolean withKeytab) {

@@ -17,7 +17,8 @@ import org.apache.flink.configuration.ExecutionOptions;
  * @param variables the values of {@code ${NAME}} in statements
  * @param settings Flink's options
  * @param readOnly whether the session refuses all but queries and descriptions
- * @param hiveLayout whether SHOW and DESCRIBE answer as HiveServer2 does, while the dialect is Hive's
+ * @param hiveClient whether its client is one of Hive's. Its strings may then be bound values, and in Hive's dialect SHOW
+ *     and DESCRIBE answer as HiveServer2 does
  */
 public record SessionConfig(
         HiveLocation hive,
@@ -27,7 +28,7 @@ public record SessionConfig(
         Map<String, String> variables,
         Map<String, String> settings,
         boolean readOnly,
-        boolean hiveLayout) {
+        boolean hiveClient) {
     /** Flink's runtime modes. */
     public enum Mode {
         BATCH,
@@ -56,22 +57,22 @@ public record SessionConfig(
     }
 
     public SessionConfig withHive(HiveLocation other) {
-        return new SessionConfig(other, target, mode, dialect, variables, settings, readOnly, hiveLayout);
+        return new SessionConfig(other, target, mode, dialect, variables, settings, readOnly, hiveClient);
     }
 
     public SessionConfig withTarget(Optional<Target> other) {
-        return new SessionConfig(hive, other, mode, dialect, variables, settings, readOnly, hiveLayout);
+        return new SessionConfig(hive, other, mode, dialect, variables, settings, readOnly, hiveClient);
     }
 
     public SessionConfig withSettings(Map<String, String> others) {
-        return new SessionConfig(hive, target, mode, dialect, variables, others, readOnly, hiveLayout);
+        return new SessionConfig(hive, target, mode, dialect, variables, others, readOnly, hiveClient);
     }
 
     public SessionConfig withReadOnly(boolean other) {
-        return new SessionConfig(hive, target, mode, dialect, variables, settings, other, hiveLayout);
+        return new SessionConfig(hive, target, mode, dialect, variables, settings, other, hiveClient);
     }
 
-    public SessionConfig withHiveLayout(boolean other) {
+    public SessionConfig withHiveClient(boolean other) {
         return new SessionConfig(hive, target, mode, dialect, variables, settings, readOnly, other);
     }
 
@@ -85,20 +86,20 @@ public record SessionConfig(
                 variables,
                 settingsWithout(ExecutionOptions.RUNTIME_MODE.key()),
                 readOnly,
-                hiveLayout);
+                hiveClient);
     }
 
     /** In that dialect, whatever the settings say. */
     public SessionConfig withDialect(Dialect other) {
         return new SessionConfig(
-                hive, target, mode, other, variables, settingsWithout(ScriptReader.DIALECT_KEY), readOnly, hiveLayout);
+                hive, target, mode, other, variables, settingsWithout(ScriptReader.DIALECT_KEY), readOnly, hiveClient);
     }
 
     /** With these on top of its variables. */
     public SessionConfig withVariables(Map<String, String> more) {
         Map<String, String> all = new LinkedHashMap<>(variables);
         all.putAll(more);
-        return new SessionConfig(hive, target, mode, dialect, all, settings, readOnly, hiveLayout);
+        return new SessionConfig(hive, target, mode, dialect, all, settings, readOnly, hiveClient);
     }
 
     private Map<String, String> settingsWithout(String key) {

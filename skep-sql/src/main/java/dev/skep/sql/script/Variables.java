@@ -23,7 +23,8 @@ import java.util.function.UnaryOperator;
 
 /**
  * Fills {@code ${NAME}}. A value inside quotes is escaped so that it stays text, a comment is left
- * alone, and {@code $${NAME}} stands for those characters themselves.
+ * alone, and {@code $${NAME}} stands for those characters themselves. For one of Hive's clients, a string that may be a
+ * {@linkplain BoundValues bound value} takes only the session's own variables, and has no such escape.
  */
 public final class Variables {
     public static final String KAFKA = "kafka";
@@ -50,11 +51,28 @@ public final class Variables {
     private final Set<String> secrets;
     private final Map<String, Supplier<String>> builtIn;
 
+    /** The names that the session was given. Empty unless its client is one of Hive's. */
+    private final Optional<Set<String>> clientsOwn;
+
     /** The broker's address is asked for only if a statement uses it. Secrets are left for the connectors to fill. */
     public Variables(Map<String, String> given, Set<String> secrets, Supplier<String> kafka, String runId) {
+        this(given, secrets, Map.of(KAFKA, kafka, RUN_ID, () -> runId), Optional.empty());
+    }
+
+    private Variables(
+            Map<String, String> given,
+            Set<String> secrets,
+            Map<String, Supplier<String>> builtIn,
+            Optional<Set<String>> clientsOwn) {
         this.secrets = secrets;
         this.given = Map.copyOf(given);
-        this.builtIn = Map.of(KAFKA, kafka, RUN_ID, () -> runId);
+        this.builtIn = builtIn;
+        this.clientsOwn = clientsOwn;
+    }
+
+    /** For the session of one of Hive's clients, to which those of the given names belong. */
+    public Variables forHiveClient(Set<String> own) {
+        return new Variables(given, secrets, builtIn, Optional.of(Set.copyOf(own)));
     }
 
     /** Takes note of a SET in Hive's dialect. As in Hive, the text is later put in as it is, with any quotes. */
@@ -94,6 +112,7 @@ public final class Variables {
         List<String> givenValues = new ArrayList<>();
         NavigableMap<Integer, Token> tokens = new TreeMap<>();
         Tokens.of(sql, dialect).forEach(token -> tokens.put(token.offset(), token));
+        Set<Token> data = mayBeBound(source, start, sql, dialect);
         int copied = 0;
         for (int open = sql.indexOf("${"); open >= 0; open = sql.indexOf("${", open + 1)) {
             int close = sql.indexOf('}', open);
@@ -101,7 +120,7 @@ public final class Variables {
             if (close < 0 || !isName(sql.substring(open + 2, close)) || around.kind() == Token.Kind.COMMENT) {
                 continue;
             }
-            if (sql.startsWith("$", open - 1)) {
+            if (!data.contains(around) && sql.startsWith("$", open - 1)) {
                 filled.copy(start + copied, start + open - 1);
                 copied = open;
                 continue;
@@ -122,6 +141,12 @@ public final class Variables {
             String name = given.containsKey(written)
                     ? written
                     : written.replaceFirst("^(" + HIVEVAR + "|" + HIVECONF + ")", "");
+            if (data.contains(around) && !clientsOwn.orElseThrow().contains(name)) {
+                if (given.containsKey(name) || builtIn.containsKey(name)) {
+                    throw new StatementException(source.locate(start + open), BoundValues.variableOfServer(name));
+                }
+                continue;
+            }
             String value = valueOf(name, source, start + open);
             if (given.containsKey(name)) {
                 givenValues.add(value);
@@ -134,6 +159,20 @@ public final class Variables {
         }
         filled.copy(start + copied, end);
         return new Filled(sql, filled, filled.text(), givenValues, Optional.empty());
+    }
+
+    private Set<Token> mayBeBound(SourceText source, int start, String sql, Dialect dialect) {
+        if (clientsOwn.isEmpty()) {
+            return Set.of();
+        }
+        List<Token> strings = BoundValues.candidates(Tokens.withoutComments(sql, dialect));
+        for (Token string : strings) {
+            if (dialect == Dialect.FLINK && BoundValues.hasDriversEscape(string)) {
+                throw new StatementException(
+                        source.locate(start + string.offset()), BoundValues.escapeInFlinksDialect());
+            }
+        }
+        return Set.copyOf(strings);
     }
 
     private static void requireOption(String secret, NavigableMap<Integer, Token> upToIt, Location location) {

@@ -112,7 +112,7 @@ public final class Session implements AutoCloseable {
                 new Destination(clusters, target),
                 new LocalPaths(workspace.workingDirectory()));
         // Such a session's user need not be the one who has stored the passwords.
-        if (config.readOnly() || config.hiveLayout()) {
+        if (config.readOnly() || config.hiveClient()) {
             engine.hidePasswords();
         }
     }
@@ -217,7 +217,7 @@ public final class Session implements AutoCloseable {
     }
 
     private ScriptReader reader(Supplier<String> kafka, String runId) {
-        return new ScriptReader(options.variables(config, kafka, runId), dialect, config.hiveLayout());
+        return new ScriptReader(options.variables(config, kafka, runId), dialect, config.hiveClient());
     }
 
     /** Checks the steps while the services that they need start, and then connects to Hive unless it has. */

@@ -192,4 +192,27 @@ class ScriptReaderTest {
         assertThat(read(create, "x").get(0).sql()).isEqualTo(create);
         assertThatThrownBy(() -> read("SELECT '${password}'", "x")).hasStackTraceContaining("is a secret");
     }
+
+    private static ScriptReader hiveClient(Dialect dialect) {
+        Variables variables = new Variables(Map.of("own", "1", "project", "2"), Set.of(), () -> "broker", "one");
+        return new ScriptReader(variables.forHiveClient(Set.of("own")), dialect, true);
+    }
+
+    @Test
+    void aHiveClientsStringTakesOnlyItsOwnVariablesAndItsOptionsTakeAll() {
+        ScriptReader reader = hiveClient(Dialect.HIVE);
+        List<Step> steps = reader.read(new SourceText("a.sql", """
+                SELECT '${own} $${own} ${HOME} $${amount}', ${project};
+                CREATE TABLE t (n INT) WITH ('connector' = '${kafka} ${project} $${own}');
+                SET hivevar:run_id=${run_id};
+                SELECT '${run_id}'"""));
+
+        assertThat(steps.get(0).written().text()).isEqualTo("SELECT '1 $1 ${HOME} $${amount}', 2");
+        assertThat(steps.get(1).written().text()).endsWith("'broker 2 ${own}')");
+        assertThat(steps.get(3).written().text()).isEqualTo("SELECT 'one'");
+        for (String name : List.of("project", "hivevar:project", "kafka")) {
+            assertThatThrownBy(() -> reader.read(new SourceText("a.sql", "SELECT '${" + name + "}'")))
+                    .hasStackTraceContaining("may be text, or the server's variable");
+        }
+    }
 }
