@@ -1,10 +1,14 @@
 package dev.skep.cli;
 
+import dev.skep.core.ErrorCode;
+import dev.skep.core.SkepException;
+import dev.skep.jobs.Target;
 import dev.skep.jobs.cluster.Clusters;
 import dev.skep.jobs.run.Runs;
 import dev.skep.sql.JobListing;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -17,13 +21,27 @@ final class JobsCommand extends HomeCommand {
     @Override
     void run(CommandContext context) {
         try (Clusters clusters = context.options().clusters(where.config())) {
-            List<JobListing.Line> lines = new JobListing(context.workspace().runs(), clusters)
-                    .lines(context.options().targetOfStreams(where.config(), clusters));
-            context.printer()
-                    .accept(
-                            List.of("name", "state", "statement", "job", "cause", "note"),
-                            lines.stream().map(JobsCommand::rowOf).toList());
+            JobListing listing = new JobListing(context.workspace().runs(), clusters);
+            Target target = context.options().targetOfStreams(where.config(), clusters);
+            try {
+                print(context, listing.lines(target));
+            } catch (SkepException e) {
+                // An outage is when the runs' causes are wanted most.
+                if (e.code() == ErrorCode.FLINK_UNREACHABLE) {
+                    Optional.of(listing.linesOfRuns(target))
+                            .filter(lines -> !lines.isEmpty())
+                            .ifPresent(lines -> print(context, lines));
+                }
+                throw e;
+            }
         }
+    }
+
+    private static void print(CommandContext context, List<JobListing.Line> lines) {
+        context.printer()
+                .accept(
+                        List.of("name", "state", "statement", "job", "cause", "note"),
+                        lines.stream().map(JobsCommand::rowOf).toList());
     }
 
     private static List<@Nullable String> rowOf(JobListing.Line line) {

@@ -34,7 +34,15 @@ public record JobListing(RunStore runs, Clusters clusters) {
     public record Line(Runs.Job job, Optional<String> cause, Optional<String> note) {}
 
     public List<Line> lines(Target target) {
-        List<Runs.Job> jobs = new Runs(runs, clusters).jobs(target);
+        return linesOf(new Runs(runs, clusters).jobs(target), target);
+    }
+
+    /** Without the jobs that belong to no run, so the target need not answer. */
+    public List<Line> linesOfRuns(Target target) {
+        return linesOf(new Runs(runs, clusters).jobsOfRuns(), target);
+    }
+
+    private List<Line> linesOf(List<Runs.Job> jobs, Target target) {
         List<Line> lines = new ArrayList<>();
         for (RunDirectory directory : runs.list()) {
             Optional<String> name = Optional.of(directory.name());

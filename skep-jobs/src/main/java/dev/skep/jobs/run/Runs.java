@@ -38,8 +38,8 @@ public final class Runs {
         return runs.home().resolve(".state");
     }
 
-    /** The last job of each run's writes, and then whatever else runs on the target. */
-    public List<Job> jobs(Target target) {
+    /** The last job of each run's writes. A cluster that does not answer is no failure. */
+    public List<Job> jobsOfRuns() {
         List<Job> jobs = new ArrayList<>();
         for (RunDirectory directory : runs.list()) {
             for (RunRecord.Entry entry :
@@ -53,6 +53,12 @@ public final class Runs {
                                 attempt.target())));
             }
         }
+        return jobs;
+    }
+
+    /** Those, and then whatever else runs on the target. */
+    public List<Job> jobs(Target target) {
+        List<Job> jobs = new ArrayList<>(jobsOfRuns());
         for (JobOverview other : runningOn(target)) {
             String id = other.id().toHexString();
             if (jobs.stream().noneMatch(job -> job.id().equals(id))) {

@@ -297,5 +297,10 @@ class FailoverIT {
         awaitRowsAfter(fed.get(), numbers);
         assertThat(second.skep("logs", "numbers").succeeds().out()).contains("savepoint-");
         assertEachRowOnceIn(numbers);
+
+        flink.close();
+        Program inOutage = second.skep("jobs", "--format=tsv");
+        assertThat(inOutage.fails()).contains("FLINK_UNREACHABLE");
+        assertThat(inOutage.out()).contains("numbers\tunreachable");
     }
 }
