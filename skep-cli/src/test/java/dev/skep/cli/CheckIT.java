@@ -135,6 +135,8 @@ class CheckIT extends WithHome {
                         "fail|mine stale",
                         "fail|mine missing",
                         "error|t_gone freshness");
+        // It is 2 if the server has read the table while it was empty.
+        long writtenBefore = latestSample().written();
 
         sql("INSERT INTO ${t} SELECT id + 2, dt FROM ${t}; DELETE FROM ${t} WHERE dt = '" + today + "'");
 
@@ -145,12 +147,16 @@ class CheckIT extends WithHome {
                         "fail|mine yesterday|the partition dt=" + today + " is empty");
         assertThat(results(skep("check", "--format=tsv")))
                 .contains("fail|t latest-partition|the partition dt=" + today + " is empty");
+        assertThat(latestSample())
+                .extracting(TableReading.Sample::rows, TableReading.Sample::written)
+                .containsExactly(2L, writtenBefore + 2);
+    }
+
+    private TableReading.Sample latestSample() throws IOException {
         try (HistoryDatabase history = new HistoryDatabase(Home.open(HOME).history("embedded"))) {
-            assertThat(history.get(TableReading.LATEST, "default." + name)
-                            .orElseThrow()
-                            .sample())
-                    .extracting(TableReading.Sample::rows, TableReading.Sample::written)
-                    .containsExactly(2L, 2L);
+            return history.get(TableReading.LATEST, "default." + name)
+                    .orElseThrow()
+                    .sample();
         }
     }
 

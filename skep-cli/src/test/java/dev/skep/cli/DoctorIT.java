@@ -303,9 +303,11 @@ class DoctorIT extends WithHome {
                 INSERT INTO ${t} SELECT * FROM g"""));
         try {
             awaitCommits(5);
-            assertThat(doctor("--database=default"))
-                    .anyMatch(line -> line.startsWith("warn|jobs|" + name + ": checkpoints take"))
-                    .anyMatch(line -> line.startsWith("warn|jobs|default." + name + " has 512 buckets"));
+            // Flink keeps an answer about checkpoints for 3 s, and the server may have asked before there were any.
+            await().atMost(Invocation.PATIENCE)
+                    .untilAsserted(() -> assertThat(doctor("--database=default"))
+                            .anyMatch(line -> line.startsWith("warn|jobs|" + name + ": checkpoints take"))
+                            .anyMatch(line -> line.startsWith("warn|jobs|default." + name + " has 512 buckets")));
         } finally {
             run.interrupt().succeeds();
         }

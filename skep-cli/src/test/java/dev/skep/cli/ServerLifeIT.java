@@ -9,10 +9,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server of a home of its own, from {@code skep up} to {@code skep down}. */
 @Tag("long")
@@ -84,5 +87,32 @@ class ServerLifeIT {
         lasting.interrupt().succeeds();
         await().atMost(Invocation.PATIENCE)
                 .until(() -> !skep("status").succeeds().out().contains("running"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void startsAgainThoughItsDirectoryHasBeenDeletedButNotWithoutItsProject(boolean hasProject) throws IOException {
+        Path release = Files.createDirectory(directory.resolve("release"));
+        Path project = release.resolve("skep.yaml");
+        String embedded = "default: laptop\nenvironments:\n  laptop:\n";
+        if (hasProject) {
+            Files.writeString(project, embedded);
+        }
+        Invocation.process(release, Map.of(), WithHome.LAUNCHER, "up", "--home", "../.skep")
+                .succeeds();
+        List<String> first = server();
+
+        FileUtils.deleteDirectory(release.toFile());
+        ProcessHandle.of(Long.parseLong(first.get(1))).orElseThrow().destroyForcibly();
+        if (hasProject) {
+            await().atMost(Invocation.PATIENCE)
+                    .until(() -> Files.readString(directory.resolve(".skep/logs/server.log"))
+                            .contains("the server waits for"));
+            assertThat(server()).isEmpty();
+            Files.createDirectory(release);
+            Files.writeString(project, embedded);
+        }
+
+        assertThat(awaitAnotherThan(first).get(0)).isEqualTo(first.get(0));
     }
 }

@@ -27,9 +27,18 @@ public final class ServiceLauncher {
     private static final List<String> IGNORING_TERMINAL_SIGNALS =
             List.of("/bin/sh", "-c", "trap '' INT HUP TSTP; exec \"$@\"", "skep-service");
 
-    // The command's own exit statuses end at 2.
-    private static final String RESTARTING = "trap '' INT HUP TSTP; hold=$1; shift;"
-            + " while \"$@\"; status=$?; [ $status -gt 2 ] && sleep 2 && [ -e \"$hold\" ]; do :; done; exit $status";
+    // The command's own exit statuses end at 2. Java cannot start in a directory that has been deleted or replaced.
+    // Any other will do, unless that had a project: without its file, the server would use another Hive.
+    private static final String RESTARTING = """
+            trap '' INT HUP TSTP; hold=$1; shift
+            place=$PWD; needed=$hold
+            [ -e skep.yaml ] && needed=$place/skep.yaml
+            while "$@"; status=$?; [ $status -gt 2 ] && sleep 2 && [ -e "$hold" ]; do
+              [ -e "$needed" ] || echo "Skep: the server waits for $needed"
+              until [ -e "$needed" ]; do sleep 2; [ -e "$hold" ] || exit; done
+              cd "$place" 2>/dev/null || cd "${hold%/*}"
+            done
+            exit $status""";
 
     private ServiceLauncher() {}
 

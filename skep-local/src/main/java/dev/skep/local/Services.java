@@ -5,6 +5,7 @@ import dev.skep.core.SkepException;
 import dev.skep.jobs.EmbeddedFlink;
 import dev.skep.jobs.EmbeddedServices;
 import dev.skep.jobs.FlinkToken;
+import dev.skep.jobs.compat.FlinkRestClient;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -178,9 +179,11 @@ public final class Services implements EmbeddedServices, AutoCloseable {
 
     @Override
     public synchronized RuntimeException explain(RuntimeException failure) {
-        boolean lostConnection = ExceptionUtils.getThrowableList(failure).stream()
-                .anyMatch(cause -> cause instanceof IOException
-                        || (cause instanceof SkepException own && UNREACHABLE.contains(own.code())));
+        // The server starts Flink again at once, and that one answers that it does not know the job.
+        boolean lostConnection = FlinkRestClient.isErrorReply(failure)
+                || ExceptionUtils.getThrowableList(failure).stream()
+                        .anyMatch(cause -> cause instanceof IOException
+                                || (cause instanceof SkepException own && UNREACHABLE.contains(own.code())));
         try {
             for (ServiceHandle handle : handles.values()) {
                 Optional<SkepException> reason = lostConnection ? handle.outOfMemory(failure) : Optional.empty();
